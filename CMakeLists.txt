@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.25)
+project(stoa VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(STOA_SANITIZERS "" CACHE STRING "A list for -fsanitize. A sanitizer's allocator replaces jemalloc.")
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false)
+endif()
+
+add_compile_options(-Wall -Wextra -Wthread-safety -Werror -Wno-missing-field-initializers -fno-omit-frame-pointer)
+add_link_options(-fuse-ld=lld-19)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_compile_options(-march=x86-64-v2) # The oldest CPU supported. Wider instructions are chosen at run time.
+endif()
+if(STOA_SANITIZERS)
+  add_compile_options(-fsanitize=${STOA_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${STOA_SANITIZERS})
+endif()
+
+include(cmake/dependencies.cmake)
+
+# One library for each layer, made of every source file in its folder.
+function(stoa_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(NOT sources)
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+    set(sources ${PROJECT_BINARY_DIR}/empty.cpp)
+  endif()
+  add_library(stoa_${name} STATIC ${sources})
+  target_include_directories(stoa_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(stoa_${name} ${ARGN})
+endfunction()
+
+stoa_layer(metrics PUBLIC Threads::Threads)
+stoa_layer(common PUBLIC stoa_metrics fmt::fmt PRIVATE hwy cctz xxhash)
+stoa_layer(sql PUBLIC stoa_common)
+stoa_layer(storage PUBLIC stoa_common PRIVATE zstd xxhash)
+stoa_layer(engine PUBLIC stoa_sql stoa_storage PRIVATE re2 simdjson z zstd stoa_parquet)
+stoa_layer(server PUBLIC stoa_engine PRIVATE PocoUtil PocoXML PocoNet PocoFoundation z)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/server/main.cpp)
+  add_executable(stoa server/main.cpp)
+  target_link_libraries(stoa PRIVATE stoa_server stoa_allocator)
+endif()
+
+add_subdirectory(tests EXCLUDE_FROM_ALL)

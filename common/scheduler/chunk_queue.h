@@ -1,0 +1,45 @@
+// A bounded pipe of bytes between the network or a file and a query. Neither end ever waits.
+#pragma once
+#include <deque>
+#include <string>
+#include "common/scheduler/task_group.h"
+
+namespace stoa {
+struct Chunk {
+  std::string bytes;
+  /// Set on the first chunk of each file of an import: its name as the user gave it.
+  std::optional<std::string> file_name;
+  /// With `file_name`: the file can also be read at this path. Never set from a request.
+  std::optional<std::string> local_path;
+};
+
+/// One producer and one consumer. An end that is told to wait leaves a waker, called once when it may go on.
+class ChunkQueue {
+ public:
+  enum class Status : uint8_t { Ready, Blocked, Finished };
+
+  explicit ChunkQueue(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
+
+  /// Whether the producer should push now. After abort(), always: the chunks are dropped.
+  bool hasRoom(const Waker& wake) STOA_EXCLUDES(mutex_);
+  /// Never refuses, so the queue can exceed its capacity by what is pushed between two calls of hasRoom().
+  void push(Chunk chunk) STOA_EXCLUDES(mutex_);
+  /// The data is complete.
+  void finish() STOA_EXCLUDES(mutex_);
+  /// Either end gives up: queued chunks are dropped, and pop() throws `reason`.
+  void abort(Error reason) STOA_EXCLUDES(mutex_);
+  bool isAborted() const STOA_EXCLUDES(mutex_);
+
+  Status pop(Chunk& chunk, const Waker& wake) STOA_EXCLUDES(mutex_);
+
+ private:
+  const size_t capacity_bytes_;
+  mutable Mutex mutex_;
+  std::deque<Chunk> chunks_ STOA_GUARDED_BY(mutex_);
+  size_t bytes_ STOA_GUARDED_BY(mutex_) = 0;
+  bool finished_ STOA_GUARDED_BY(mutex_) = false;
+  std::optional<Error> aborted_ STOA_GUARDED_BY(mutex_);
+  Waker producer_ STOA_GUARDED_BY(mutex_);
+  Waker consumer_ STOA_GUARDED_BY(mutex_);
+};
+}  // namespace stoa

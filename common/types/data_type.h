@@ -1,0 +1,93 @@
+// Logical types: what SQL sees.
+#pragma once
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+#include "common/types/physical_type.h"
+
+namespace stoa {
+class Value;
+
+enum class TypeId : UInt8 {
+  UInt8,
+  UInt16,
+  UInt32,
+  UInt64,
+  Int8,
+  Int16,
+  Int32,
+  Int64,
+  Float32,
+  Float64,
+  Bool,      ///< UInt8: 0 or 1.
+  String,    ///< Any bytes.
+  Date,      ///< UInt16: days since 1970-01-01.
+  DateTime,  ///< UInt32: Unix seconds.
+  Nothing,   ///< UInt8: the type of NULL and of the elements of [].
+  Array,     ///< List.
+  Tuple,     ///< Struct.
+  Map,       ///< A List of Struct(key, value).
+};
+
+/// A cheap value. Nullable and LowCardinality are flags on a type, not wrappers around it.
+class DataType {
+ public:
+  /// For types without parameters. Implicit, so that a TypeId serves wherever a type is wanted.
+  DataType(TypeId id = TypeId::Nothing) : id_(id) {}  // NOLINT(google-explicit-constructor)
+  /// The number or string type that is stored as `physical`.
+  static DataType of(PhysicalType physical);
+  /// An empty `time_zone` stands for the query's.
+  static DataType dateTime(std::string time_zone);
+  static DataType array(DataType element);
+  static DataType tuple(std::vector<DataType> fields, std::vector<std::string> names = {});
+  static DataType map(DataType key, DataType value);
+
+  TypeId id() const { return id_; }
+  PhysicalType physical() const;
+  bool isNullable() const { return nullable_; }
+  bool isLowCardinality() const { return low_cardinality_; }
+  /// Bool counts as an unsigned integer here, as it does in arithmetic.
+  bool isInteger() const { return id_ <= TypeId::Int64 || id_ == TypeId::Bool; }
+  bool isSignedInteger() const { return id_ >= TypeId::Int8 && id_ <= TypeId::Int64; }
+  bool isFloat() const { return id_ == TypeId::Float32 || id_ == TypeId::Float64; }
+  bool isNumber() const { return id_ <= TypeId::Bool; }
+  bool isString() const { return id_ == TypeId::String; }
+  bool isDateOrTime() const { return id_ == TypeId::Date || id_ == TypeId::DateTime; }
+  bool isNested() const { return id_ >= TypeId::Array; }
+
+  DataType withNullable(bool nullable = true) const;
+  DataType withLowCardinality(bool low_cardinality = true) const;
+  /// Without Nullable and LowCardinality.
+  DataType plain() const { return withNullable(false).withLowCardinality(false); }
+
+  /// The zone that the type names, or empty.
+  std::string_view timeZone() const;
+  /// An Array's element, a Tuple's fields, or a Map's one entry type: Tuple(key, value).
+  std::span<const DataType> children() const;
+  /// Empty unless this is a Tuple with named fields.
+  std::span<const std::string> fieldNames() const;
+
+  /// NULL if nullable, else zero or empty.
+  Value defaultValue() const;
+  /// ClickHouse's spelling, such as `LowCardinality(Nullable(String))`.
+  std::string name() const;
+  bool operator==(const DataType& other) const;
+
+ private:
+  struct Parameters;
+  DataType(TypeId id, Parameters parameters);
+
+  TypeId id_;
+  bool nullable_ = false;
+  bool low_cardinality_ = false;
+  std::shared_ptr<const Parameters> parameters_;
+};
+
+struct NamedType {
+  std::string name;
+  DataType type;
+};
+/// The names and types of a block's columns.
+using Schema = std::vector<NamedType>;
+}  // namespace stoa

@@ -1,0 +1,16 @@
+// What a function may know about the query that calls it.
+#pragma once
+#include <string>
+#include "common/types/physical_type.h"
+
+namespace stoa {
+class TimeZone;
+
+struct FunctionContext {
+  const TimeZone* time_zone = nullptr;  ///< For DateTime types that name none. Zones live as long as the process.
+  const TimeZone* server_time_zone = nullptr;
+  std::string current_database;
+  std::string query_id;
+  UInt32 now = 0;  ///< Unix seconds when the query began.
+};
+}  // namespace stoa

@@ -1,0 +1,96 @@
+// The logical plan: a tree of steps that name their columns by id.
+#pragma once
+#include <variant>
+#include "common/vectors/sorting.h"
+#include "engine/aggregates/aggregate_function.h"
+#include "engine/catalog/table_reader.h"
+
+namespace stoa {
+/// Outputs the first `request.output_count` of the request's columns.
+struct ScanStep {
+  std::shared_ptr<const TableReader> table;
+  ScanRequest request;
+};
+
+/// Outputs its input's columns.
+struct FilterStep {
+  ExpressionPtr condition;
+};
+
+/// Outputs exactly these columns. One that is passed through may keep its id.
+struct ProjectStep {
+  struct Item {
+    ColumnId id;
+    ExpressionPtr expression;
+  };
+  std::vector<Item> items;
+};
+
+/// Outputs the keys, under their input ids, then the aggregates. Without keys, always one row.
+struct AggregateStep {
+  struct Item {
+    ColumnId id;
+    BoundAggregate aggregate;
+    std::vector<ColumnId> arguments;
+  };
+  std::vector<ColumnId> keys;
+  std::vector<Item> items;
+  bool in_order = false;  ///< The input is sorted and an aggregate is order-sensitive, so it runs as one stream.
+};
+
+/// Keeps the first row for each value of the keys, in input order, as one stream. Outputs its input's columns.
+/// Where neither the order nor an early end matters, an AggregateStep does the same in parallel.
+struct DistinctStep {
+  std::vector<ColumnId> keys;
+};
+
+/// Outputs its input's columns.
+struct SortStep {
+  struct Key {
+    ColumnId column;
+    SortOrder order;
+  };
+  std::vector<Key> keys;
+  std::optional<UInt64> limit;  ///< Only this many rows are wanted, offset included: a top-N.
+};
+
+/// Outputs its input's columns.
+struct LimitStep {
+  UInt64 offset = 0;
+  std::optional<UInt64> limit;
+};
+
+/// Outputs its input's columns but the last, which holds RowIds of `table`, and then `columns` of those rows.
+struct FetchStep {
+  std::shared_ptr<const TableReader> table;
+  std::vector<ScanColumn> columns;
+};
+
+struct PlanNode {
+  std::variant<ScanStep, FilterStep, ProjectStep, AggregateStep, DistinctStep, SortStep, LimitStep, FetchStep> step;
+  std::vector<PlanNode> inputs;
+  /// The lanes that this step's query or subquery allows.
+  size_t max_threads = 1;
+
+  template <class Step>
+  Step* as() {
+    return std::get_if<Step>(&step);
+  }
+  template <class Step>
+  const Step* as() const {
+    return std::get_if<Step>(&step);
+  }
+  /// The ids of its output, in block order.
+  std::vector<ColumnId> outputs() const;
+};
+
+struct Plan {
+  PlanNode root;
+  /// The name and type of every column in the tree, indexed by ColumnId.
+  Schema columns;
+  /// The root's outputs, as the user sees them.
+  Schema header;
+
+  ColumnId addColumn(std::string name, DataType type);
+};
+}  // namespace stoa
