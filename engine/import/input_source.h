@@ -1,0 +1,28 @@
+// The one importer: turns the bytes of an insert, one file or many, into blocks.
+#pragma once
+#include "engine/formats/format_options.h"
+#include "engine/formats/input/input_target.h"
+#include "engine/pipeline/pipeline.h"
+
+namespace stoa {
+class ChunkQueue;
+
+/// As a format's name: each file's extension gives its format.
+constexpr std::string_view kFormatByExtension = "Auto";
+
+struct InputRequest {
+  /// An input format's name, in any case, or kFormatByExtension.
+  std::string format;
+  FormatOptions options;
+  InputTarget target;
+  /// The data that followed the statement in the query's text. It comes before what is in `chunks`.
+  std::string inline_data;
+  /// May be null.
+  std::shared_ptr<ChunkQueue> chunks;
+  /// Holds the nameless temporary files of formats that cannot be read as a stream. Made when first needed.
+  std::string spool_directory;
+};
+
+/// Refuses an unknown format at once. The source ends only when `chunks` has finished, and fails if it is aborted.
+std::shared_ptr<Source> makeInputSource(InputRequest request);
+}  // namespace stoa
