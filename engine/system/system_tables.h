@@ -1,0 +1,40 @@
+// The tables of the `system` database.
+#pragma once
+#include <functional>
+#include <map>
+#include "engine/catalog/table_reader.h"
+
+namespace stoa {
+class Context;
+
+constexpr std::string_view kSystemDatabase = "system";
+
+/// Takes one row: a value for each column.
+using AddRow = std::function<void(const Value::List&)>;
+
+struct SystemTable {
+  std::string help;
+  Schema schema;
+  /// The context must outlive the reader and its scans.
+  std::function<std::shared_ptr<TableReader>(const Context&)> open;
+};
+
+class SystemTableRegistry {
+ public:
+  /// Every system table. Never changes.
+  static const SystemTableRegistry& instance();
+
+  /// A table whose rows `fill` lists when a scan starts. `columns` reads as in CREATE TABLE: "name String, n UInt64".
+  void add(std::string_view name, std::string help, std::string_view columns,
+           std::function<void(const Context&, const AddRow&)> fill);
+  void add(std::string_view name, SystemTable table);
+
+  const std::map<std::string, SystemTable, std::less<>>& tables() const { return tables_; }
+
+ private:
+  std::map<std::string, SystemTable, std::less<>> tables_;
+};
+
+/// Reads `system.name`. Throws UNKNOWN_TABLE. `context` must outlive the reader and its scans.
+std::shared_ptr<TableReader> openSystemTable(std::string_view name, const Context& context);
+}  // namespace stoa
