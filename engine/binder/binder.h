@@ -1,0 +1,19 @@
+// Looks up the names in a syntax tree and gives it types.
+#pragma once
+#include "engine/plan/plan.h"
+#include "sql/ast.h"
+
+namespace stoa {
+class Context;
+
+/// The plain plan, step for step as the query is written.
+Plan bindSelect(const ast::Select& select, const Context& context);
+/// The plan to run: bindSelect(), then the rewrites.
+Plan planSelect(const ast::Select& select, const Context& context);
+
+/// One expression over `columns`, whose positions are their ColumnIds: a key, a default, a condition.
+/// Aggregates and subqueries are refused.
+ExpressionPtr bindExpression(const ast::Expr& expression, const Schema& columns, const FunctionContext& context);
+/// An expression that reads no column, computed. The result isConstant().
+ExpressionPtr bindConstant(const ast::Expr& expression, const FunctionContext& context);
+}  // namespace stoa

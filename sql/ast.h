@@ -1,0 +1,222 @@
+// The syntax tree: what a statement says, before any name in it is looked up.
+#pragma once
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+#include "common/types/value.h"
+
+namespace stoa::ast {
+struct Expr;
+struct Select;
+/// Null where an optional clause is absent.
+using ExprPtr = std::shared_ptr<const Expr>;
+using SelectPtr = std::shared_ptr<const Select>;
+
+/// Operators and special forms are calls: `a + 1` is plus(a, 1), `(a, b)` is tuple(a, b), `x::T` is CAST(x, 'T') and
+/// `x -> f(x)` is lambda(tuple(x), f(x)). The parser bounds a tree's height, so it is safe to recurse over.
+struct Expr {
+  enum class Kind : UInt8 { Literal, Identifier, Call, Asterisk, Subquery };
+
+  Kind kind = Kind::Literal;
+  bool is_bool = false;      ///< The Literal was written `true` or `false`.
+  bool is_operator = false;  ///< The Call was written with signs or keywords, not by name.
+  bool distinct = false;     ///< count(DISTINCT x)
+  UInt32 height = 1;
+  Value value;       ///< Of a Literal. Never a list.
+  std::string name;  ///< An Identifier's last part, or a Call's function as written.
+  /// What stands before the last dot of an Identifier or Asterisk.
+  std::vector<std::string> qualifiers;
+  std::vector<ExprPtr> arguments;   ///< Of a Call; or the Identifiers after an Asterisk's EXCEPT.
+  std::vector<ExprPtr> parameters;  ///< The 0.5 of quantile(0.5)(x).
+  SelectPtr subquery;
+  std::string alias;
+
+  bool isLiteral() const { return kind == Kind::Literal; }
+  bool isBareName() const { return kind == Kind::Identifier && qualifiers.empty(); }
+  bool isCall(std::string_view function) const { return kind == Kind::Call && name == function; }
+};
+
+ExprPtr makeLiteral(Value value);
+ExprPtr makeIdentifier(std::string name);
+ExprPtr makeCall(std::string function, std::vector<ExprPtr> arguments);
+
+struct TableName {
+  std::string database;  ///< Empty for the current one.
+  std::string table;
+};
+
+struct Setting {
+  std::string name;
+  /// A number or a string; `true` is 1, a bare word is a string, and DEFAULT is NULL.
+  Value value;
+};
+using SettingList = std::vector<Setting>;
+
+/// What stands in FROM: a table function if `function` is set, a subquery if `subquery` is, else the table `name`.
+struct TableSource {
+  TableName name;
+  ExprPtr function;
+  SelectPtr subquery;
+  std::string alias;
+};
+
+struct Select {
+  struct NamedSubquery {
+    std::string name;
+    SelectPtr query;
+  };
+  struct OrderKey {
+    ExprPtr expression;
+    bool descending = false;
+    bool nulls_first = false;
+  };
+
+  std::vector<NamedSubquery> with_subqueries;
+  std::vector<ExprPtr> with_aliases;
+  bool distinct = false;
+  std::vector<ExprPtr> columns;
+  std::optional<TableSource> from;
+  ExprPtr prewhere;
+  ExprPtr where;
+  std::vector<ExprPtr> group_by;
+  bool group_by_all = false;
+  ExprPtr having;
+  /// ORDER BY ALL is one key without an expression.
+  std::vector<OrderKey> order_by;
+  ExprPtr limit;
+  ExprPtr offset;
+  /// Of a subquery only: those of a statement's outermost SELECT are in Statement::settings.
+  SettingList settings;
+  UInt32 height = 1;
+};
+
+struct ColumnDefinition {
+  std::string name;
+  /// For parseDataType, with Nullable(...) around it if NULL followed. Empty if the default gives the type.
+  std::string type;
+  ExprPtr default_value;
+  std::string comment;
+  /// What stands inside CODEC(...), as text.
+  std::string codec;
+};
+
+struct CreateTable {
+  TableName name;
+  bool or_replace = false;
+  bool if_not_exists = false;
+  std::vector<ColumnDefinition> columns;
+  std::string engine;  ///< Empty if none is named.
+  std::vector<ExprPtr> engine_arguments;
+  // A key of several elements, or of none, is a call of `tuple`: see keyElements().
+  ExprPtr partition_by;
+  ExprPtr primary_key;  ///< Whether written among the columns or after them.
+  ExprPtr order_by;
+  SettingList table_settings;
+  std::string comment;
+  std::optional<TableName> as_table;
+  SelectPtr as_select;
+};
+
+/// A tuple's elements, or else the key itself. Nothing for null.
+std::vector<ExprPtr> keyElements(const ExprPtr& key);
+
+struct CreateDatabase {
+  std::string name;
+  bool if_not_exists = false;
+  std::string engine;  ///< Empty if none is named.
+};
+
+struct DropDatabase {
+  std::string name;
+  bool if_exists = false;
+};
+
+struct DropTable {
+  TableName name;
+  bool if_exists = false;
+};
+
+struct Truncate {
+  TableName name;
+  bool if_exists = false;
+};
+
+/// Takes its rows from `select`, or else from data in `format`, which is "Values" after VALUES.
+struct Insert {
+  TableName table;
+  std::vector<std::string> columns;  ///< Empty for all.
+  std::string format;
+  SelectPtr select;
+};
+
+struct Show {
+  enum class Subject : UInt8 { Databases, Tables, Processlist };
+  Subject subject = Subject::Databases;
+  std::string database;  ///< SHOW TABLES FROM database
+  /// WHERE, or [NOT] [I]LIKE as a condition on the column `name`.
+  ExprPtr where;
+  ExprPtr limit;
+};
+
+struct ShowCreateTable {
+  TableName name;
+};
+
+struct Describe {
+  TableSource source;
+};
+
+/// Asks for a database if `name.table` is empty.
+struct Exists {
+  TableName name;
+};
+
+struct Explain {
+  enum class Kind : UInt8 { Ast, Syntax, Plan, Pipeline };
+  Kind kind = Kind::Plan;
+  SettingList options;  ///< indexes = 1
+  SelectPtr select;
+};
+
+struct Set {
+  SettingList settings;
+};
+
+struct Use {
+  std::string database;
+};
+
+struct KillQuery {
+  enum class Mode : UInt8 { Async, Sync, Test };
+  ExprPtr where;  ///< Over the columns of system.processes.
+  Mode mode = Mode::Async;
+};
+
+struct System {
+  /// Its keywords in upper case, one space apart: "FLUSH LOGS", "RELOAD CONFIG", "DROP QUERY CONDITION CACHE".
+  std::string command;
+  /// The names after FLUSH LOGS, or the table after STOP MERGES.
+  std::vector<TableName> targets;
+};
+
+/// A ClickHouse statement that Stoa lacks, or one that writes and has a clause that Stoa lacks. It is refused when it
+/// is run and not when it is parsed, so that a read-only request can first be told that it may not write.
+struct Unsupported {
+  std::string feature;  ///< Such as "ALTER" or "CREATE VIEW".
+  bool writes = false;
+};
+
+struct Statement {
+  std::variant<Select, Explain, CreateTable, CreateDatabase, DropDatabase, DropTable, Truncate, Insert, Show,
+               ShowCreateTable, Describe, Exists, Set, Use, KillQuery, System, Unsupported>
+      body;
+  /// For the whole query, wherever they stood: after the outermost SELECT, after FORMAT, or before an INSERT's data.
+  SettingList settings;
+  std::string output_format;  ///< Empty if none is named.
+
+  /// Whether it changes data, tables or the server, and so is refused to a read-only request. SET and USE do not.
+  bool writes() const;
+};
+}  // namespace stoa::ast

@@ -1,0 +1,22 @@
+// Turns syntax trees back into text.
+#pragma once
+#include "sql/ast.h"
+
+namespace stoa {
+// Each of these gives one line of SQL that parses to the same tree.
+std::string formatStatement(const ast::Statement& statement);
+std::string formatSelect(const ast::Select& select);
+std::string formatExpression(const ast::Expr& expression);
+std::string formatTableName(const ast::TableName& name);
+std::string formatSettings(const ast::SettingList& settings);
+
+/// The name of a result column: its alias, or else ClickHouse's spelling of it, such as `plus(number, 1)`.
+std::string columnName(const ast::Expr& expression);
+
+/// 'text', escaped.
+std::string quoteString(std::string_view text);
+/// `name`, escaped.
+std::string quoteIdentifier(std::string_view name);
+/// Bare if it would be read back as this name.
+std::string quoteIdentifierIfNeeded(std::string_view name);
+}  // namespace stoa
