@@ -1,0 +1,67 @@
+// What one session, query or subquery knows: its settings, its database, and the way to what the server shares.
+#pragma once
+#include <memory>
+#include <span>
+#include "engine/context/settings.h"
+#include "engine/functions/function_context.h"
+#include "metrics/shared_mutex.h"
+
+namespace stoa {
+class BufferPool;
+class Catalog;
+class ContextSharedPart;
+class WorkerPool;
+struct FormatOptions;
+namespace ast {
+struct Setting;
+}
+
+/// Thread-safe, behind a mutex of its own: reading settings never touches the server's. A query's context outlives
+/// its pipelines and its commit, but operators should be given option structs instead.
+class Context {
+ public:
+  /// With the server's default settings and database.
+  explicit Context(ContextSharedPart& shared);
+  /// Starts as a copy of `parent`. Changes to either do not reach the other.
+  Context(const Context& parent);
+  Context& operator=(const Context&) = delete;
+
+  /// A context for a subquery with SETTINGS.
+  std::shared_ptr<Context> child(std::span<const ast::Setting> changes) const;
+
+  /// The settings as they are now. The snapshot never changes.
+  std::shared_ptr<const Settings> settings() const STOA_EXCLUDES(mutex_);
+  /// Applies all of the changes or none. Throws UNKNOWN_SETTING, READONLY, or why a value is wrong.
+  void changeSettings(std::span<const SettingChange> changes) STOA_EXCLUDES(mutex_);
+  void changeSettings(std::span<const ast::Setting> changes) STOA_EXCLUDES(mutex_);
+
+  std::string currentDatabase() const STOA_EXCLUDES(mutex_);
+  /// Throws UNKNOWN_DATABASE.
+  void useDatabase(std::string name) STOA_EXCLUDES(mutex_);
+  /// Gives this context a query's id, and the present as its now().
+  void beginQuery(std::string query_id) STOA_EXCLUDES(mutex_);
+
+  /// max_threads as a number of lanes: at least one, and no more than there are workers.
+  size_t maxThreads() const;
+  FunctionContext functionContext() const STOA_EXCLUDES(mutex_);
+  FormatOptions formatOptions() const;
+
+  ContextSharedPart& shared() const { return shared_; }
+  Catalog& catalog() const;
+  BufferPool& bufferPool() const;
+  WorkerPool& workers() const;
+  /// For work that waits for the disk.
+  WorkerPool& ioPool() const;
+
+ private:
+  struct State {
+    std::shared_ptr<const Settings> settings;
+    FunctionContext functions;
+  };
+  State state() const STOA_EXCLUDES(mutex_);
+
+  ContextSharedPart& shared_;
+  mutable SharedMutex mutex_{LockKind::Context};
+  State state_ STOA_GUARDED_BY(mutex_);
+};
+}  // namespace stoa

@@ -1,0 +1,55 @@
+// The settings of a query. Each is one row of the table below.
+#pragma once
+#include <string>
+#include "common/types/physical_type.h"
+
+// A row's type says how its value is read and checked: see setting_table.h.
+// clang-format off
+#define STOA_SETTINGS(M) \
+  M(UInt64, readonly, 0, "1 refuses statements that write, and changes of settings; 2 refuses only the statements.") \
+  M(Threads, max_threads, 0, "The workers that one query may use at once; 0 is all of them.") \
+  M(Threads, max_insert_threads, 0, "The workers that one insert may use at once; 0 is max_threads.") \
+  M(UInt64, max_memory_usage, 0, "The bytes that one query may hold; 0 leaves only the server's limit.") \
+  M(Seconds, max_execution_time, 0, "Seconds after which a query fails, time in the queue included; 0 is never.") \
+  M(Positive, max_block_size, 65536, "The most rows that a table is read in at a time.") \
+  M(UInt64, max_query_size, 262144, "The bytes of a statement, without an insert's data; 0 is any number.") \
+  M(UInt64, max_partitions_per_insert_block, 0, "The partitions that one insert may write to; 0 is any number.") \
+  M(UInt64, queue_max_wait_ms, 0, "How long a query may wait for a slot under max_concurrent_queries; 0 is forever.") \
+  M(Zone, session_timezone, "", "The time zone of DateTime types that name none; empty is the server's.") \
+  M(Bool, query_plan_enable_optimizations, true, "Whether plans are rewritten. Never changes an answer.") \
+  M(Bool, use_primary_key, true, "Whether indexes and min/max skip parts and granules. Never changes an answer.") \
+  M(Bool, use_query_condition_cache, true, "Whether granules that a filter emptied before are skipped.") \
+  M(Bool, log_queries, true, "Whether the query is recorded in system.query_log.") \
+  M(UInt64, log_queries_min_query_duration_ms, 0, "Faster queries stay out of system.query_log, unless they fail.") \
+  M(String, log_comment, "", "Any text, for the column of this name in system.query_log.") \
+  M(UInt64, http_response_buffer_size, 1048576, "The bytes of an answer held back, so that an error can get a status.") \
+  M(Bool, http_wait_end_of_query, false, "Whether all of an answer is held back; wait_end_of_query in a URL sets it.") \
+  M(Bool, cancel_http_readonly_queries_on_client_close, true, "Whether a reading query stops when its client leaves.")
+// clang-format on
+
+namespace stoa {
+/// How a value of each type of setting is stored.
+namespace setting_storage {
+using Bool = bool;
+using UInt64 = stoa::UInt64;
+using Positive = stoa::UInt64;
+using Threads = stoa::UInt64;
+using Seconds = double;
+using Ratio = double;
+using Char = char;
+using String = std::string;
+using Zone = std::string;
+}  // namespace setting_storage
+
+#define STOA_SETTING_FIELD(type, name, initial, help) setting_storage::type name = initial;
+
+struct Settings {
+  STOA_SETTINGS(STOA_SETTING_FIELD)
+};
+
+/// A new value as the user wrote it.
+struct SettingChange {
+  std::string name;
+  std::string value;
+};
+}  // namespace stoa

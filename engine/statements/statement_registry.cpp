@@ -1,0 +1,11 @@
+#include "engine/statements/statement_registry.h"
+
+namespace stoa {
+PreparedStatement prepareStatement(const ast::Statement& statement, StatementInput& input) {
+  return std::visit([&](const auto& body) { return prepare(body, input); }, statement.body);
+}
+
+PreparedStatement prepare(const ast::Unsupported& statement, StatementInput& /*input*/) {
+  throw Error(ErrorCode::NOT_IMPLEMENTED, "Stoa does not support {}", statement.feature);
+}
+}  // namespace stoa
