@@ -1,0 +1,23 @@
+// The settings that input and output formats obey. Each field names its setting.
+#pragma once
+#include <cstdint>
+#include "common/text/text_options.h"
+
+namespace stoa {
+struct PrettyOptions {
+  bool color = false;                   ///< output_format_pretty_color: 0, 1, or auto, which is off
+  bool row_numbers = true;              ///< output_format_pretty_row_numbers
+  uint64_t max_rows = 1000;             ///< output_format_pretty_max_rows; Vertical obeys it too
+  uint64_t max_value_width = 10000;     ///< output_format_pretty_max_value_width
+  uint64_t max_column_pad_width = 250;  ///< output_format_pretty_max_column_pad_width
+};
+
+struct FormatOptions {
+  TextOptions text;
+  PrettyOptions pretty;
+  bool tsv_crlf = false;            ///< output_format_tsv_crlf_end_of_line
+  bool csv_crlf = false;            ///< output_format_csv_crlf_end_of_line
+  bool json_validate_utf8 = false;  ///< output_format_json_validate_utf8; JSON and JSONCompact always do
+  bool write_statistics = true;     ///< output_format_write_statistics
+};
+}  // namespace stoa
