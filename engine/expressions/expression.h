@@ -29,6 +29,7 @@ struct Expression {
   std::shared_ptr<const BoundFunction> function;
   std::vector<ExpressionPtr> arguments;
   size_t hash = 0;            ///< Equal for expressions that are sameExpression().
+  size_t nodes = 1;           ///< In the whole tree, counting a shared subtree each time. Limited, so walks end.
   bool deterministic = true;  ///< Of the whole tree.
   bool can_throw = false;     ///< Of the whole tree.
 
@@ -45,8 +46,9 @@ ExpressionPtr makeLiteral(Value value);
 /// that fails stays unfolded, to fail only if a row reaches it.
 ///
 /// Shapes that rules rely on: `and` and `or` take two or more arguments. A comparison with a constant has the constant
-/// converted (exactly, or the comparison is folded) and the other side left bare. `in` and `notIn` take the set as a
-/// constant list. Every conversion that is added here is a call of "CAST" whose first argument is the value.
+/// converted (exactly, or the comparison is folded) and the other side left bare, on the left. `in` and `notIn` are
+/// given a value, tuple or array, and end up with a constant Array of the left side's type: sorted, distinct, without
+/// NULLs. Every conversion that is added here is a call of "CAST" whose first argument is the value.
 ExpressionPtr makeCall(std::string_view function, std::vector<ExpressionPtr> arguments, const FunctionContext& context);
 /// `expression` itself if it has that type already.
 ExpressionPtr makeCast(ExpressionPtr expression, const DataType& type, const FunctionContext& context);

@@ -1,0 +1,18 @@
+// The families of scalar functions. Each is one file, which defines the function named here.
+#pragma once
+
+// clang-format off
+#define STOA_FUNCTION_FAMILIES(M) \
+  M(registerArithmetic) \
+  M(registerComparisons) \
+  M(registerConditionals) \
+  M(registerLogic)
+// clang-format on
+
+namespace stoa {
+class FunctionRegistry;
+
+#define STOA_DECLARE_FAMILY(name) void name(FunctionRegistry& registry);
+STOA_FUNCTION_FAMILIES(STOA_DECLARE_FAMILY)
+#undef STOA_DECLARE_FAMILY
+}  // namespace stoa
