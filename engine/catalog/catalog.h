@@ -1,0 +1,82 @@
+// The databases and tables of one data directory.
+#pragma once
+#include <functional>
+#include <map>
+#include "engine/catalog/table.h"
+#include "metrics/shared_mutex.h"
+
+namespace stoa {
+class MergeTreeTable;
+class PartBatch;
+class Store;
+class TimeZone;
+struct Commit;
+
+constexpr std::string_view kDefaultDatabase = "default";
+
+struct CatalogOptions {
+  std::string data_directory;
+  const TimeZone* server_time_zone = nullptr;
+  /// The most part files that stay open between reads.
+  size_t max_open_part_files = 256;
+  /// Told of damage and repairs at start-up, and of failures in the background. Called from any thread.
+  std::function<void(const std::string&)> warn;
+};
+
+/// Thread-safe. Look-ups take a lock of the catalog's own just long enough to copy a pointer, and never wait for the
+/// disk. `default` always exists. `system` counts as a database, but its tables are not kept here.
+class Catalog {
+ public:
+  enum class IfExists : UInt8 { Fail, Skip, Replace };
+
+  /// Opens the directory, or makes a new one, and owns it until destroyed. Throws if someone else does.
+  explicit Catalog(CatalogOptions options);
+  /// A clean stop: checkpoints. No query may be running.
+  ~Catalog();
+
+  bool hasDatabase(std::string_view name) const;
+  /// Throws UNKNOWN_DATABASE, with a suggestion.
+  void requireDatabase(std::string_view name) const;
+  /// Sorted.
+  std::vector<std::string> databaseNames() const;
+  /// Null if the database or the table is missing.
+  TablePtr findTable(std::string_view database, std::string_view name) const;
+  /// Throws UNKNOWN_DATABASE or UNKNOWN_TABLE, with a suggestion.
+  TablePtr table(std::string_view database, std::string_view name) const;
+  /// Of all databases, sorted by database and name.
+  std::vector<TablePtr> tables() const;
+
+  const std::string& dataDirectory() const { return options_.data_directory; }
+  /// For temporary files. It may not exist yet.
+  std::string temporaryDirectory() const;
+
+  /// A table that nobody else sees until addTable(), so that rows can be written to it first. Does no I/O.
+  std::shared_ptr<const MergeTreeTable> draftTable(std::string database, std::string name, TableDefinition definition);
+  /// Whether a table of this name should be created now: throws, or says no, as addTable() would.
+  bool admitsTable(std::string_view database, std::string_view name, IfExists if_exists) const;
+
+  // Each of these is one durable commit, and waits for the disk.
+  void createDatabase(const std::string& name, bool if_not_exists) STOA_EXCLUDES(change_mutex_);
+  void dropDatabase(const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
+  /// Publishes a draft together with its first `parts`, which may be null.
+  void addTable(const std::shared_ptr<const MergeTreeTable>& draft, IfExists if_exists, PartBatch* parts)
+      STOA_EXCLUDES(change_mutex_);
+  void dropTable(const std::string& database, const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
+
+ private:
+  using Tables = std::map<std::string, TablePtr, std::less<>>;
+  using Databases = std::map<std::string, Tables, std::less<>>;
+
+  std::shared_ptr<const Databases> current() const STOA_EXCLUDES(mutex_);
+  /// Makes `commit` durable, and then `next` visible.
+  void publish(Commit commit, Databases next) STOA_REQUIRES(change_mutex_) STOA_EXCLUDES(mutex_);
+  Databases load() const;
+
+  const CatalogOptions options_;
+  const std::unique_ptr<Store> store_;
+  /// Held through a whole change, disk included.
+  Mutex change_mutex_;
+  mutable SharedMutex mutex_;
+  std::shared_ptr<const Databases> databases_ STOA_GUARDED_BY(mutex_);
+};
+}  // namespace stoa

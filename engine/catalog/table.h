@@ -1,0 +1,44 @@
+// A table of the catalog.
+#pragma once
+#include "engine/catalog/table_definition.h"
+#include "engine/catalog/table_reader.h"
+#include "storage/snapshot/parts_snapshot.h"
+
+namespace stoa {
+class BufferPool;
+
+using TableId = UInt64;
+
+/// Its name and definition never change. Thread-safe. It stays readable after a drop for those who still hold it.
+class Table {
+ public:
+  Table(TableId id, std::string database, std::string name)
+      : id_(id), database_(std::move(database)), name_(std::move(name)) {}
+  virtual ~Table() = default;
+
+  TableId id() const { return id_; }
+  const std::string& database() const { return database_; }
+  const std::string& name() const { return name_; }
+  /// For people: `database.name`, each quoted if need be.
+  std::string fullName() const;
+
+  /// A damaged table could not be loaded. It can be listed and dropped, and the calls below throw the reason.
+  virtual bool isDamaged() const { return false; }
+  virtual const TableDefinition& definition() const = 0;
+  virtual PartsSnapshot parts() const = 0;
+  /// Reads the rows that the table has now.
+  virtual std::shared_ptr<TableReader> read(BufferPool& pool) const = 0;
+
+  /// As SHOW CREATE TABLE prints it, on several lines.
+  std::string createStatement() const;
+  /// What follows `ENGINE = ` in it, on one line.
+  std::string engineClause() const;
+
+ private:
+  const TableId id_;
+  const std::string database_;
+  const std::string name_;
+};
+
+using TablePtr = std::shared_ptr<const Table>;
+}  // namespace stoa
