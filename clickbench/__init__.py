@@ -1,0 +1,1 @@
+"""The benchmarks: ClickBench beside its peers, and the lock experiments."""
