@@ -48,6 +48,7 @@ stoa_layer(server PUBLIC stoa_engine PRIVATE PocoUtil PocoXML PocoNet PocoFounda
 if(EXISTS ${PROJECT_SOURCE_DIR}/server/main.cpp)
   add_executable(stoa server/main.cpp)
   target_link_libraries(stoa PRIVATE stoa_server stoa_allocator)
+  include(cmake/install.cmake)
 endif()
 
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -20,7 +20,7 @@ TITLE_SHAPES = {
     " ({C})": 1.5, " {W}.ru": 2, ": {C}": 1.5, " «{C}»": 1, ' "{C}"': 0.3, " {w}'{w}": 0.1,
     " Goo{w}": 0.05,
 }  # fmt: skip
-PHRASE_SHAPES = {" {c}": 80, " в {c}": 4, " на {c}": 3, " {w}": 8, " {d}": 2, " {n}": 2}
+PHRASE_SHAPES: dict[str, float] = {" {c}": 80, " в {c}": 4, " на {c}": 3, " {w}": 8, " {d}": 2, " {n}": 2}
 
 
 def invent_words(rng: random.Random, onsets: str, vowels: str, endings: str) -> list[str]:
