@@ -10,7 +10,7 @@ set(STOA_SANITIZERS "" CACHE STRING "A list for -fsanitize. A sanitizer's alloca
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false)
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
 endif()
 
 add_compile_options(-Wall -Wextra -Wthread-safety -Werror -Wno-missing-field-initializers -fno-omit-frame-pointer)
