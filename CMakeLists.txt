@@ -14,6 +14,7 @@ if(CCACHE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wthread-safety -Werror -Wno-missing-field-initializers -fno-omit-frame-pointer)
+add_compile_options(-Wno-deprecated-declarations) # libstdc++ 12 sets this off in its own std::stable_sort.
 add_link_options(-fuse-ld=lld-19)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_compile_options(-march=x86-64-v2) # The oldest CPU supported. Wider instructions are chosen at run time.
