@@ -2,8 +2,8 @@
 #pragma once
 #include <optional>
 #include <string>
-#include "common/types/value.h"
-#include "common/vectors/vector.h"
+#include "storage/encodings/column_decoder.h"
+#include "storage/part/column_bounds.h"
 
 namespace stoa {
 class BufferPool;
@@ -23,32 +23,12 @@ class PartFile {
   virtual void read(UInt64 offset, std::span<char> target) const = 0;
 };
 
-/// What some rows of a column lie within.
-struct ColumnBounds {
-  /// Of the values that are neither NULL nor NaN; both NULL if there are none. Long strings are cut short, `max`
-  /// upwards, and then `exact` is false. A NULL `max` beside a `min` means no upper bound.
-  Value min;
-  Value max;
-  bool exact = true;
-  bool has_null = false;
-  bool has_nan = false;
-};
-
 struct RowGroup {
   UInt64 first_row;
   UInt32 rows;
   /// Granules are numbered through the whole part. A row group's last one may be short.
   UInt32 first_granule;
   UInt32 granules;
-};
-
-/// Some rows of a row group: those `listed`, ascending, or if there is no list, the range from `begin` to `end`.
-struct RowSubset {
-  UInt32 begin = 0;
-  UInt32 end = 0;
-  std::optional<Rows> listed;
-
-  size_t size() const { return listed ? listed->size() : end - begin; }
 };
 
 /// Cheap to make once the footer is in the pool. Thread-safe. Damage gives an error that names the part.
@@ -78,7 +58,10 @@ class PartReader {
 
  private:
   struct Footer;
-  class Chunk;
+  struct Streams;
+  std::optional<ColumnBounds> bounds(size_t column, size_t index) const;
+  std::shared_ptr<const Streams> streams(size_t column, size_t row_group) const;
+
   std::shared_ptr<const PartFile> file_;
   BufferPool* pool_;
   std::shared_ptr<const Footer> footer_;

@@ -1,0 +1,58 @@
+#include "storage/encodings/column_encoder.h"
+#include "common/vectors/vector_ops.h"
+#include "storage/encodings/integer_encoder.h"
+#include "storage/encodings/string_dictionary.h"
+
+namespace stoa {
+namespace {
+void encodeStrings(const Vector& dictionary, EncodedColumn& out) {
+  const size_t distinct = dictionary.values().size();
+  const bool has_codes = distinct * 10 < dictionary.size() * 9;
+  const Vector entries = has_codes ? dictionary.values() : flatten(dictionary);
+  out.streams.writeVarint(entries.size());
+  out.streams.writeFixed(has_codes);
+  if (has_codes) encodeIntegers(dictionary.codeVector().span<UInt32>(), out.streams);
+
+  const auto texts = entries.span<std::string_view>();
+  Buffer<UInt32> lengths(texts.size());
+  size_t bytes = out.string_bytes.size();
+  for (size_t i = 0; i < texts.size(); ++i) {
+    lengths[i] = static_cast<UInt32>(texts[i].size());
+    bytes += texts[i].size();
+  }
+  if (bytes > UINT32_MAX) {
+    throw Error(ErrorCode::TOO_LARGE_STRING_SIZE,
+                "One column of one row group holds {} bytes of strings (limit: 4 GiB)", bytes);
+  }
+  encodeIntegers<UInt32>(lengths, out.streams);
+  out.string_bytes.reserve(bytes);
+  for (const std::string_view text : texts) out.string_bytes.append(text);
+}
+
+void encodeNode(const Vector& values, const Vector& dictionary, EncodedColumn& out) {
+  const Vector flat = values.type() == PhysicalType::List ? packLists(values) : flatten(values);
+  out.streams.writeFixed(flat.type());
+  out.streams.writeFixed(flat.nulls() != nullptr);
+  if (flat.nulls()) encodeIntegers<UInt8>({flat.nulls(), flat.size()}, out.streams);
+
+  if (flat.type() == PhysicalType::String) {
+    encodeStrings(dictionary ? dictionary : buildDictionary(flat), out);
+  } else if (flat.type() == PhysicalType::List) {
+    Buffer<UInt32> sizes(flat.size());
+    for (size_t row = 0; row < flat.size(); ++row) sizes[row] = flat.data<ListRef>()[row].size;
+    encodeIntegers<UInt32>(sizes, out.streams);
+  } else if (flat.type() == PhysicalType::Struct) {
+    out.streams.writeVarint(flat.children().size());
+  } else {
+    dispatchWidth(widthOf(flat.type()), [&]<class T> { encodeIntegers(flat.span<T>(), out.streams); });
+  }
+  for (const Vector& child : flat.children()) encodeNode(child, {}, out);
+}
+}  // namespace
+
+EncodedColumn encodeColumn(const Vector& values, const Vector& dictionary) {
+  EncodedColumn encoded;
+  encodeNode(values, dictionary, encoded);
+  return encoded;
+}
+}  // namespace stoa

@@ -1,0 +1,20 @@
+// Encodes a vector as a tree of integer streams, with the bytes of its strings apart.
+//
+// A node is its PhysicalType, a flag for a stream of NULL flags and that stream, and then:
+//   a number  a stream of its bits
+//   String    a count of entries, a flag for a stream of codes and that stream, a stream of the entries' lengths
+//   List      a stream of sizes, and a node of all the elements
+//   Struct    a count of fields, and a node for each
+#pragma once
+#include "common/io/binary.h"
+#include "common/vectors/vector.h"
+
+namespace stoa {
+struct EncodedColumn {
+  BinaryWriter streams;
+  Buffer<char> string_bytes;
+};
+
+/// `dictionary`, if given, is buildDictionary(values).
+EncodedColumn encodeColumn(const Vector& values, const Vector& dictionary = {});
+}  // namespace stoa

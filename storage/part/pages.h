@@ -1,0 +1,39 @@
+// Segments, the units in which a part file is read, and the checksummed pages that they are stored as.
+#pragma once
+#include <functional>
+#include "common/io/binary.h"
+#include "common/memory/buffer.h"
+
+namespace stoa {
+/// The version tag of part files and of each of their pages.
+constexpr UInt8 kPartFormatVersion = 1;
+
+/// Consecutive pages of a file.
+struct Segment {
+  UInt64 offset = 0;
+  UInt64 stored_bytes = 0;
+  UInt64 bytes = 0;  ///< Once decompressed.
+};
+
+/// Appends segments to a file.
+class PageWriter {
+ public:
+  explicit PageWriter(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
+
+  /// Cuts `bytes` into pages, and compresses those that it makes a tenth smaller.
+  Segment add(std::string_view bytes);
+  /// Appends `trailer` as it is, and writes all that is still buffered.
+  void finish(std::string_view trailer);
+
+ private:
+  void addPage(std::string_view bytes);
+  void flush();
+
+  std::function<void(std::string_view)> write_;
+  Buffer<char> pending_;
+  UInt64 flushed_bytes_ = 0;
+};
+
+/// Verifies and decompresses `segment`, whose stored bytes `in` holds.
+Buffer<char> decodePages(BinaryReader in, const Segment& segment);
+}  // namespace stoa
