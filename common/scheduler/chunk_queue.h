@@ -9,7 +9,7 @@ struct Chunk {
   std::string bytes;
   /// Set on the first chunk of each file of an import: its name as the user gave it.
   std::optional<std::string> file_name;
-  /// With `file_name`: the file can also be read at this path. Never set from a request.
+  /// With `file_name`, instead of any bytes: the file is to be read at this path. Never set from a request.
   std::optional<std::string> local_path;
 };
 

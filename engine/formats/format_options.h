@@ -12,7 +12,15 @@ struct PrettyOptions {
   uint64_t max_column_pad_width = 250;  ///< output_format_pretty_max_column_pad_width
 };
 
+struct InputOptions {
+  bool skip_unknown_fields = true;  ///< input_format_skip_unknown_fields
+  bool csv_detect_header = true;    ///< input_format_csv_detect_header
+  bool tsv_detect_header = true;    ///< input_format_tsv_detect_header
+  uint64_t piece_bytes = 4 << 20;   ///< min_chunk_bytes_for_parallel_parsing
+};
+
 struct FormatOptions {
+  InputOptions input;
   TextOptions text;
   PrettyOptions pretty;
   bool tsv_crlf = false;            ///< output_format_tsv_crlf_end_of_line

@@ -1,0 +1,128 @@
+// The fields of CSV: RFC 4180, with blanks around a value dropped and a quote inside a bare value kept.
+#include "engine/formats/input/text/byte_finder.h"
+#include "engine/formats/input/text/delimited_syntax.h"
+
+namespace stoa {
+namespace {
+bool isBlank(char character, char delimiter) {
+  return character <= ' ' && (character == ' ' || character == '\t') && character != delimiter;
+}
+
+class CsvCursor {
+ public:
+  CsvCursor(std::string_view text, const TextOptions& options)
+      : position_(text.begin()),
+        end_(text.end()),
+        delimiter_(options.csv_delimiter),
+        null_(options.csv_null),
+        stops_(text, {delimiter_, '\n', '\r'}),
+        quotes_(text, {'"'}) {}
+
+  static size_t wholeRowBytes(std::string_view text, const TextOptions& options) {
+    ByteFinder<2> finder(text, {'"', '\n'});
+    const char* rows_end = text.begin();
+    const char* after_closing_quote = nullptr;
+    bool quoted = false;
+    for (const char* at = finder.find(text.begin()); at != text.end(); at = finder.find(at + 1)) {
+      if (*at == '\n') {
+        if (!quoted) rows_end = at + 1;
+      } else if (quoted) {
+        quoted = false;
+        after_closing_quote = at + 1;
+      } else {
+        quoted = at == after_closing_quote || startsField({rows_end, at}, options.csv_delimiter);
+      }
+    }
+    return rows_end - text.begin();
+  }
+
+  const char* position() const { return position_; }
+  void skipTo(const char* position) { position_ = position; }
+
+  Field next() {
+    skipBlanks();
+    Field field = position_ != end_ && *position_ == '"' ? readQuoted() : readBare();
+    field.ends_row = position_ == end_ || *position_ != delimiter_;
+    if (field.ends_row) {
+      skipLineBreak(field.text);
+    } else {
+      ++position_;
+    }
+    return field;
+  }
+
+ private:
+  /// Whether a field starts after this much of a row.
+  static bool startsField(std::string_view row, char delimiter) {
+    while (!row.empty() && (isBlank(row.back(), delimiter) || row.back() == '\r')) row.remove_suffix(1);
+    return row.empty() || row.back() == delimiter;
+  }
+
+  void skipBlanks() {
+    while (position_ != end_ && isBlank(*position_, delimiter_)) ++position_;
+  }
+
+  Field readBare() {
+    const char* start = std::exchange(position_, stops_.find(position_));
+    std::string_view text(start, position_);
+    while (!text.empty() && isBlank(text.back(), delimiter_)) text.remove_suffix(1);
+    if (spellsNull(text, null_)) return {text, Field::Kind::Null};
+    return {text, text.empty() ? Field::Kind::Omitted : Field::Kind::Text};
+  }
+
+  Field readQuoted() {
+    const char* opening = position_;
+    const char* closing = findQuote(opening + 1, opening);
+    std::string_view text(opening + 1, closing);
+    if (isDoubled(closing)) [[unlikely]] {
+      undoubled_.clear();
+      undoubled_.append(text);
+      while (isDoubled(closing)) {
+        const char* start = std::exchange(closing, findQuote(closing + 2, opening)) + 1;
+        undoubled_.append({start, closing});
+      }
+      text = undoubled_.view();
+    }
+    position_ = closing + 1;
+    skipBlanks();
+    if (position_ != end_ && *position_ != delimiter_ && *position_ != '\n' && *position_ != '\r') {
+      fail(opening, "text follows the closing quote of {}. Is a quote missing, or not doubled?", text);
+    }
+    return {text};
+  }
+
+  bool isDoubled(const char* quote) const { return quote + 1 != end_ && quote[1] == '"'; }
+
+  const char* findQuote(const char* from, const char* opening) {
+    const char* quote = quotes_.find(from);
+    if (quote == end_) fail(opening, "the quote that opens {} is never closed", {opening + 1, end_});
+    return quote;
+  }
+
+  void skipLineBreak(std::string_view last_field) {
+    while (position_ != end_ && *position_ == '\r') ++position_;
+    if (position_ == end_) return;
+    if (*position_ != '\n') fail(position_, "a lone carriage return follows {}. End lines with LF or CRLF", last_field);
+    ++position_;
+  }
+
+  [[noreturn]] static void fail(const char* position, const char* format, std::string_view value) {
+    throw TextError(position, {ErrorCode::INCORRECT_DATA, fmt::runtime(format), quoteExcerpt(value)});
+  }
+
+  const char* position_;
+  const char* const end_;
+  const char delimiter_;
+  const std::string_view null_;
+  ByteFinder<3> stops_;
+  ByteFinder<1> quotes_;
+  TextBuffer undoubled_;
+};
+}  // namespace
+
+std::unique_ptr<FormatReader> openCsv(std::shared_ptr<const InputFile> file, HeaderRows header) {
+  if (header == HeaderRows::Detect && !file->options.input.csv_detect_header) header = HeaderRows::None;
+  auto syntax = std::make_shared<DelimitedSyntax<CsvCursor>>(file, header);
+  return makeTextReader(std::move(file), std::move(syntax));
+}
+}  // namespace stoa

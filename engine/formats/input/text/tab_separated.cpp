@@ -1,0 +1,63 @@
+// The fields of TabSeparated: no quotes, and a backslash before whatever would end a field.
+#include "engine/formats/input/text/byte_finder.h"
+#include "engine/formats/input/text/delimited_syntax.h"
+
+namespace stoa {
+namespace {
+class TabSeparatedCursor {
+ public:
+  TabSeparatedCursor(std::string_view text, const TextOptions& options)
+      : position_(text.begin()), end_(text.end()), null_(options.tsv_null), stops_(text, {'\t', '\n', '\\'}) {}
+
+  /// A line break ends a row unless an odd number of backslashes precedes it.
+  static size_t wholeRowBytes(std::string_view text, const TextOptions& /*options*/) {
+    for (size_t end = 0; (end = text.rfind('\n')) != std::string_view::npos;) {
+      text = text.substr(0, end);
+      const size_t backslashes = end - (text.find_last_not_of('\\') + 1);
+      if (backslashes % 2 == 0) return end + 1;
+    }
+    return 0;
+  }
+
+  const char* position() const { return position_; }
+  void skipTo(const char* position) { position_ = position; }
+
+  Field next() {
+    const char* stop = stops_.find(position_);
+    bool has_escapes = false;
+    for (; stop != end_ && *stop == '\\'; stop = stops_.find(std::min(stop + 2, end_))) has_escapes = true;
+    Field field{.text = {position_, stop}, .ends_row = stop == end_ || *stop == '\n'};
+    position_ = std::min(stop + 1, end_);
+    if (field.ends_row && field.text.ends_with('\r')) field.text.remove_suffix(1);
+    if (spellsNull(field.text, null_)) {
+      field.kind = Field::Kind::Null;
+    } else if (has_escapes) {
+      field.text = decode(field.text);
+    }
+    return field;
+  }
+
+ private:
+  std::string_view decode(std::string_view text) {
+    unescaped_.clear();
+    if (!unescape(text, unescaped_)) {
+      throw TextError(text.begin(), {ErrorCode::CANNOT_PARSE_ESCAPE_SEQUENCE, "{} has a broken backslash escape",
+                                     quoteExcerpt(text)});
+    }
+    return unescaped_.view();
+  }
+
+  const char* position_;
+  const char* const end_;
+  const std::string_view null_;
+  ByteFinder<3> stops_;
+  TextBuffer unescaped_;
+};
+}  // namespace
+
+std::unique_ptr<FormatReader> openTabSeparated(std::shared_ptr<const InputFile> file, HeaderRows header) {
+  if (header == HeaderRows::Detect && !file->options.input.tsv_detect_header) header = HeaderRows::None;
+  auto syntax = std::make_shared<DelimitedSyntax<TabSeparatedCursor>>(file, header);
+  return makeTextReader(std::move(file), std::move(syntax));
+}
+}  // namespace stoa

@@ -1,0 +1,44 @@
+// Carries one file's bytes to the reader of its format, decompressing them on the way.
+#pragma once
+#include "engine/formats/input/input_format.h"
+#include "engine/import/decompressor.h"
+
+namespace stoa {
+class FileFeeder {
+ public:
+  FileFeeder(const InputFormat& format, std::shared_ptr<const InputFile> file);
+  ~FileFeeder();
+
+  /// Either reads the whole file from the disk,
+  void readFrom(const std::string& path);
+  /// or takes its bytes as they come, each time that step() has answered false, until close().
+  void append(std::string bytes);
+  void close() { closed_ = true; }
+
+  /// Gives the reader a bounded amount of work. False if that takes more bytes, or if the file isDone().
+  bool step();
+  bool isDone() const { return done_; }
+  FormatReader& reader() { return *reader_; }
+
+ private:
+  bool detectCompression();
+  bool readFromDisk();
+  bool passOn();
+  /// Adds the file's name to the errors of `action`.
+  void named(const std::function<void()>& action) const;
+
+  const InputFormat& format_;
+  const std::shared_ptr<const InputFile> file_;
+  const std::unique_ptr<FormatReader> reader_;
+  std::unique_ptr<File> on_disk_;
+  UInt64 disk_offset_ = 0;
+  std::string stored_bytes_;
+  /// The end of `stored_bytes_` that the reader has not had yet.
+  std::string_view unread_;
+  std::unique_ptr<Decompressor> decompressor_;
+  Buffer<char> decompressed_;
+  bool detected_ = false;
+  bool closed_ = false;
+  bool done_ = false;
+};
+}  // namespace stoa

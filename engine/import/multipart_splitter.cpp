@@ -1,0 +1,121 @@
+// Cuts a streamed multipart/form-data body into the files it holds.
+#include "engine/import/multipart_splitter.h"
+#include <strings.h>
+#include <algorithm>
+#include "common/scheduler/chunk_queue.h"
+
+namespace stoa {
+namespace {
+constexpr size_t kMaxBoundaryBytes = 70;
+constexpr size_t kMaxPartHeaderBytes = 16 << 10;
+constexpr size_t kNotFound = std::string_view::npos;
+
+[[noreturn]] void failBody(std::string_view problem) {
+  throw Error(ErrorCode::BAD_ARGUMENTS, "Cannot read the multipart body: {}", problem);
+}
+
+bool startsWithAnyCase(std::string_view text, std::string_view prefix) {
+  return text.size() >= prefix.size() && strncasecmp(text.data(), prefix.data(), prefix.size()) == 0;
+}
+
+/// Removes a header parameter's value, bare or in quotes, from the start of `text`.
+std::string takeValue(std::string_view& text) {
+  std::string value;
+  if (!text.starts_with('"')) {
+    value = text.substr(0, text.find_first_of("; \t"));
+    text.remove_prefix(value.size());
+    return value;
+  }
+  for (text.remove_prefix(1); !text.empty() && text[0] != '"'; text.remove_prefix(1)) {
+    if (text.starts_with("\\\"") || text.starts_with("\\\\")) text.remove_prefix(1);
+    value += text[0];
+  }
+  return value;
+}
+
+/// The parameter that `name_and_equals` introduces in a header such as `form-data; name="a"; filename="b"`.
+std::optional<std::string> findParameter(std::string_view header, std::string_view name_and_equals) {
+  for (size_t semicolon = 0; (semicolon = header.find(';')) != kNotFound;) {
+    header.remove_prefix(std::min(header.find_first_not_of("; \t", semicolon), header.size()));
+    const bool wanted = startsWithAnyCase(header, name_and_equals);
+    const size_t equals = header.find('=');
+    if (equals == kNotFound) break;
+    header.remove_prefix(equals + 1);
+    std::string value = takeValue(header);
+    if (wanted) return value;
+  }
+  return std::nullopt;
+}
+
+/// Each of `headers` starts and ends with CRLF.
+std::string fileNameIn(std::string_view headers) {
+  for (; headers.size() > 2; headers.remove_prefix(headers.find("\r\n", 2))) {
+    const std::string_view line = headers.substr(2, headers.find("\r\n", 2) - 2);
+    if (!startsWithAnyCase(line, "content-disposition:")) continue;
+    if (auto name = findParameter(line, "filename=")) return *name;
+  }
+  failBody("a part has no filename. Every part must be a file, and options go in the URL");
+}
+
+/// Where `delimiter` starts, or might start if more bytes followed; else the size of `bytes`.
+size_t findDelimiter(std::string_view bytes, std::string_view delimiter) {
+  for (size_t at = 0; (at = bytes.find(delimiter[0], at)) != kNotFound; ++at) {
+    if (delimiter.starts_with(bytes.substr(at, delimiter.size()))) return at;
+  }
+  return bytes.size();
+}
+}  // namespace
+
+// The first boundary lacks the line break that starts all others, so one is supplied.
+MultipartSplitter::MultipartSplitter(std::string_view content_type, ChunkQueue& files)
+    : files_(files), pending_("\r\n") {
+  const std::string boundary = findParameter(content_type, "boundary=").value_or("");
+  if (!startsWithAnyCase(content_type, "multipart/") || boundary.empty() || boundary.size() > kMaxBoundaryBytes) {
+    failBody("the Content-Type must be multipart/form-data with a boundary of 1 to 70 characters");
+  }
+  delimiter_ = "\r\n--" + boundary;
+}
+
+void MultipartSplitter::write(std::string_view bytes) {
+  if (!pending_.empty()) bytes = pending_.append(bytes);
+  while (const size_t used = step(bytes)) bytes.remove_prefix(used);
+  pending_ = std::string(bytes);
+}
+
+void MultipartSplitter::finish() {
+  if (state_ != State::Epilogue) failBody("it ends before its closing boundary");
+  files_.finish();
+}
+
+size_t MultipartSplitter::step(std::string_view bytes) {
+  if (state_ == State::Epilogue) return bytes.size();
+  return state_ == State::Headers ? readHeaders(bytes) : readContent(bytes);
+}
+
+size_t MultipartSplitter::readContent(std::string_view bytes) {
+  if (bytes.starts_with(delimiter_)) {
+    state_ = State::Headers;
+    return delimiter_.size();
+  }
+  const size_t length = findDelimiter(bytes, delimiter_);
+  if (length > 0 && state_ == State::Content) files_.push({std::string(bytes.substr(0, length))});
+  return length;
+}
+
+size_t MultipartSplitter::readHeaders(std::string_view bytes) {
+  if (bytes.starts_with("--")) {
+    state_ = State::Epilogue;
+    return bytes.size();
+  }
+  const size_t end = bytes.substr(0, kMaxPartHeaderBytes).find("\r\n\r\n");
+  if (end == kNotFound) {
+    if (bytes.size() >= kMaxPartHeaderBytes) failBody("the headers of a part are longer than 16 KiB");
+    return 0;
+  }
+  const size_t start = bytes.find_first_not_of(" \t");
+  if (!bytes.substr(start).starts_with("\r\n")) failBody("the boundary occurs inside a file");
+  files_.push({.file_name = fileNameIn(bytes.substr(start, end + 2 - start))});
+  state_ = State::Content;
+  return end + 4;
+}
+}  // namespace stoa
