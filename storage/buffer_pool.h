@@ -17,7 +17,7 @@ class BufferPool {
   };
   struct Entry {
     std::shared_ptr<const void> value;
-    size_t bytes = 0;
+    size_t bytes = 0;  ///< Counts toward the capacity. The value's own Buffers charge the budget.
   };
 
   /// Entries are charged to `budget`, the server's, and the pool shrinks when that runs short.
@@ -28,6 +28,8 @@ class BufferPool {
   std::shared_ptr<const void> get(Key key, const std::function<Entry()>& load);
   /// Drops unpinned entries, the least useful first, until `bytes` are freed or none is left.
   void shrink(size_t bytes);
+  /// Drops all the entries of a file that has been deleted.
+  void forget(UInt64 file);
   void setCapacity(size_t capacity_bytes);
   size_t usedBytes() const;
 

@@ -7,6 +7,8 @@ namespace stoa {
 /// The parts that a query may read. Thread-safe.
 class ActiveParts {
  public:
+  ~ActiveParts();
+
   /// Holds the parts lock, shared, just long enough to copy one pointer.
   PartsSnapshot snapshot() const STOA_EXCLUDES(mutex_);
   /// Removes and adds parts in one step, so that no reader sees a row twice or half of an insert. Changes nothing if
@@ -15,7 +17,7 @@ class ActiveParts {
 
  private:
   Mutex change_mutex_;
-  mutable PartsMutex mutex_;
+  mutable SharedMutex mutex_{LockKind::Parts};
   PartsSnapshot current_ STOA_GUARDED_BY(mutex_);
 };
 }  // namespace stoa

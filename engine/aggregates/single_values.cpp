@@ -1,0 +1,217 @@
+// Functions that keep one of their values: the least, the greatest, the first, the last, or the one beside an extreme.
+#include <algorithm>
+#include "engine/aggregates/adapters.h"
+#include "engine/aggregates/kernel.h"
+#include "engine/aggregates/value_bytes.h"
+
+namespace stoa {
+namespace {
+/// A value or none, which reads as the type's default.
+template <class T>
+struct Held {
+  T value;
+  bool present;
+
+  bool has() const { return present; }
+  T get() const { return value; }
+  void set(T replacement, Arena& /*arena*/) { *this = {replacement, true}; }
+};
+
+/// The bytes are in the arena, and are overwritten by any later value that fits.
+template <>
+struct Held<std::string_view> {
+  char* bytes;
+  UInt32 size;
+  UInt32 capacity;
+
+  bool has() const { return bytes != nullptr; }
+  std::string_view get() const { return {bytes, size}; }
+  void set(std::string_view text, Arena& arena) {
+    if (text.size() > capacity || !has()) {
+      if (text.size() > INT32_MAX)
+        throw Error(ErrorCode::TOO_LARGE_STRING_SIZE, "Cannot aggregate a string over 2 GiB");
+      capacity = std::max<UInt32>(text.size(), std::min<UInt32>(capacity, INT32_MAX) * 2);
+      bytes = arena.allocate(capacity);
+    }
+    size = text.copy(bytes, text.size());
+  }
+};
+
+// Each rule says whether a new value replaces the held one. Any number replaces NaN, so NaN wins only among NaNs.
+template <class T>
+bool isNaN(T value) {
+  if constexpr (std::is_floating_point_v<T>) return __builtin_isnan(value);
+  return false;
+}
+struct Least {
+  static bool replaces(auto value, auto held) { return value < held || isNaN(held); }
+};
+struct Greatest {
+  static bool replaces(auto value, auto held) { return value > held || isNaN(held); }
+};
+struct First {
+  static bool replaces(auto /*value*/, auto /*held*/) { return false; }
+};
+struct Last {
+  static bool replaces(auto /*value*/, auto /*held*/) { return true; }
+};
+
+template <class T, class Rule>
+struct Keep {
+  Held<T> held;
+
+  void add(T value, Arena& arena) {
+    if (!held.has() || Rule::replaces(value, held.get())) held.set(value, arena);
+  }
+  void addAll(std::span<const T> values, Arena& arena) {
+    T best = values[0];
+    for (const T value : values) best = Rule::replaces(value, best) ? value : best;
+    add(best, arena);
+  }
+  void merge(const Keep& other, Arena& arena) {
+    if (other.held.has()) add(other.held.get(), arena);
+  }
+  T result() const { return held.get(); }
+};
+
+/// Reads dictionaries in place, and does not offer a group the entry that it was offered last: that could not change
+/// a minimum or maximum.
+template <class Rule>
+class ExtremeString final : public KernelAggregate<Keep<std::string_view, Rule>, std::string_view> {
+  using Kernel = Keep<std::string_view, Rule>;
+  using Flat = KernelAggregate<Kernel, std::string_view>;
+
+ public:
+  void update(States states, Rows groups, std::span<const Vector> arguments, Arena& arena) const override {
+    if (!repeatsEntries(arguments[0])) return Flat::update(states, groups, arguments, arena);
+    addEntries(states, arguments[0], arena, [&](size_t row) { return groups[row]; });
+  }
+  void updateOne(char* state, size_t rows, std::span<const Vector> arguments, Arena& arena) const override {
+    if (!repeatsEntries(arguments[0])) return Flat::updateOne(state, rows, arguments, arena);
+    addEntries({state, 0}, arguments[0], arena, [](size_t /*row*/) { return UInt32{0}; });
+  }
+
+ private:
+  /// Clearing a mark for each entry only pays if a fair share of them have rows.
+  static bool repeatsEntries(const Vector& strings) {
+    return strings.isDictionary() && strings.values().size() <= strings.size() * 8;
+  }
+
+  template <class GroupOf>
+  static void addEntries(States states, const Vector& dictionary, Arena& arena, GroupOf group_of) {
+    const UInt32* codes = dictionary.codes();
+    const auto* entries = dictionary.values().data<std::string_view>();
+    Buffer<UInt32> offered_to(dictionary.values().size(), UINT32_MAX);
+    for (size_t row = 0, rows = dictionary.size(); row < rows; ++row) {
+      const UInt32 group = group_of(row);
+      if (std::exchange(offered_to[codes[row]], group) != group)
+        states.at<Kernel>(group).add(entries[codes[row]], arena);
+    }
+  }
+};
+
+/// Runs a function of strings over the bytes of nested values.
+TypedAggregate throughValueBytes(AggregatePtr of_strings, const DataType& type) {
+  const auto decode = [type](const Vector& strings) { return fromValueBytes(strings, type); };
+  return {convertResult(convertArguments(std::move(of_strings), toValueBytes), decode), type};
+}
+
+template <class Rule>
+TypedAggregate bindExtreme(const AggregateCall& call) {
+  const DataType& type = call.arguments[0];
+  if (type.isNested()) return throughValueBytes(std::make_shared<ExtremeString<Rule>>(), type);
+  if (type.isString()) return {std::make_shared<ExtremeString<Rule>>(), type};
+  return {dispatchNumber(type.physical(), []<class T> { return fromKernel<Keep<T, Rule>, T>(); }), type};
+}
+
+/// For rules that do not look at the values, so that one kernel serves all the numbers of a width.
+template <class Rule>
+TypedAggregate bindByPosition(const AggregateCall& call) {
+  const DataType& type = call.arguments[0];
+  if (!isNumber(type.physical())) {
+    AggregatePtr of_strings = fromKernel<Keep<std::string_view, Rule>, std::string_view>();
+    return type.isNested() ? throughValueBytes(std::move(of_strings), type) : TypedAggregate{of_strings, type};
+  }
+  AggregatePtr of_bits =
+      dispatchWidth(widthOf(type.physical()), []<class T> { return fromKernel<Keep<T, Rule>, T>(); });
+  const auto retype = [physical = type.physical()](const Vector& bits) { return bits.reinterpret(physical); };
+  return {convertResult(std::move(of_bits), retype), type};
+}
+
+template <class Key, class Rule>
+struct KeepBeside {
+  Held<Key> key;
+  Held<std::string_view> value_bytes;
+
+  /// Takes the key if it is the best so far. The caller then has to set the value.
+  bool offer(Key candidate, Arena& arena) {
+    const bool better = !key.has() || (Rule::replaces(candidate, key.get()) && !isNaN(candidate));
+    if (better) key.set(candidate, arena);
+    return better;
+  }
+  void merge(const KeepBeside& other, Arena& arena) {
+    if (other.key.has() && offer(other.key.get(), arena)) value_bytes.set(other.value_bytes.get(), arena);
+  }
+  std::string_view result() const { return value_bytes.get(); }
+};
+
+/// Keys are compared in their own type. Only the value of a row that takes the lead is encoded.
+template <class Key, class Rule>
+class ArgExtreme final : public KernelStates<KeepBeside<Key, Rule>> {
+ public:
+  void update(States states, Rows groups, std::span<const Vector> arguments, Arena& arena) const override {
+    const Vector keys = isNested(arguments[1].type()) ? toValueBytes(arguments[1]) : flatten(arguments[1]);
+    std::string bytes;
+    for (size_t row = 0; row < groups.size(); ++row) {
+      auto& state = states.at<KeepBeside<Key, Rule>>(groups[row]);
+      if (!state.offer(keys.data<Key>()[row], arena)) continue;
+      bytes.clear();
+      appendValueBytes(arguments[0], row, bytes);
+      state.value_bytes.set(bytes, arena);
+    }
+  }
+  void updateOne(char* state, size_t rows, std::span<const Vector> arguments, Arena& arena) const override {
+    update({state, 0}, Selection(rows, 0), arguments, arena);
+  }
+};
+
+template <class Rule>
+TypedAggregate bindArgExtreme(const AggregateCall& call) {
+  const PhysicalType key = call.arguments[1].isNested() ? PhysicalType::String : call.arguments[1].physical();
+  AggregatePtr function =
+      dispatchScalar(key, []<class Key>() -> AggregatePtr { return std::make_shared<ArgExtreme<Key, Rule>>(); });
+  const auto decode = [type = call.arguments[0]](const Vector& strings) { return fromValueBytes(strings, type); };
+  return {convertResult(std::move(function), decode), call.arguments[0]};
+}
+}  // namespace
+
+void registerSingleValues(AggregateRegistry& registry) {
+  const auto add_extreme = [&](const char* name, const char* help, auto* bind) {
+    registry.add({.name = name, .help = help, .bind = bind, .case_insensitive = true, .ignores_duplicates = true});
+  };
+  add_extreme("min", "The least value. NaN only if there is nothing else.", bindExtreme<Least>);
+  add_extreme("max", "The greatest value. NaN only if there is nothing else.", bindExtreme<Greatest>);
+
+  registry.add({.name = "any",
+                .help = "The first value met, which is the first of a sorted subquery.",
+                .bind = bindByPosition<First>,
+                .order_sensitive = true,
+                .ignores_duplicates = true});
+  registry.add({.name = "anyLast",
+                .help = "The last value met, which is the last of a sorted subquery.",
+                .bind = bindByPosition<Last>,
+                .order_sensitive = true});
+  registry.addAlias("any_value", "any", true);
+  registry.addAlias("first_value", "any", true);
+  registry.addAlias("last_value", "anyLast", true);
+
+  const auto add_beside = [&](const char* name, const char* help, auto* bind) {
+    registry.add(
+        {.name = name, .help = help, .bind = bind, .min_arguments = 2, .max_arguments = 2, .order_sensitive = true});
+  };
+  add_beside("argMin", "The first argument in a row where the second is least.", bindArgExtreme<Least>);
+  add_beside("argMax", "The first argument in a row where the second is greatest.", bindArgExtreme<Greatest>);
+  registry.addAlias("min_by", "argMin", true);
+  registry.addAlias("max_by", "argMax", true);
+}
+}  // namespace stoa

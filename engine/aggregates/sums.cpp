@@ -1,0 +1,147 @@
+// Counts, sums and averages.
+#include <algorithm>
+#include <cmath>
+#include "engine/aggregates/adapters.h"
+#include "engine/aggregates/kernel.h"
+
+namespace stoa {
+namespace {
+/// Adds in `Lane`s, which must not overflow over kSliceRows values. The narrower they are, the more fit in a register.
+constexpr size_t kSliceRows = 32768;
+
+template <class Lane, class T, class Part>
+Int128 sumInLanes(std::span<const T> values, Part part) {
+  Int128 total = 0;
+  for (size_t begin = 0; begin < values.size(); begin += kSliceRows) {
+    Lane sum = 0;
+    for (const T value : values.subspan(begin, std::min(kSliceRows, values.size() - begin))) sum += part(value);
+    total += sum;
+  }
+  return total;
+}
+
+template <std::integral T>
+Int128 wideSum(std::span<const T> values) {
+  if constexpr (sizeof(T) < 8) {
+    return sumInLanes<std::conditional_t<sizeof(T) <= 2, Int32, Int64>>(values, [](T value) { return value; });
+  } else {
+    // A signed value is its unsigned bits, less 2^64 if the top one is set. Flipping that bit spares a signed shift,
+    // which SSE lacks, and makes each value 2^63 too large instead.
+    constexpr UInt64 kBias = std::is_signed_v<T> ? UInt64{1} << 63 : 0;
+    const Int128 high = sumInLanes<UInt64>(values, [](T value) { return (static_cast<UInt64>(value) ^ kBias) >> 32; });
+    const Int128 low = sumInLanes<UInt64>(values, [](T value) { return static_cast<UInt64>(value) & UINT32_MAX; });
+    return (high << 32) + low - Int128{kBias} * values.size();
+  }
+}
+
+/// Several running sums, because the compiler may not reorder additions of floats by itself.
+template <std::floating_point T>
+Float64 wideSum(std::span<const T> values) {
+  constexpr size_t kLanes = 8;
+  Float64 lanes[kLanes] = {};
+  size_t row = 0;
+  for (; row + kLanes <= values.size(); row += kLanes) {
+    for (size_t lane = 0; lane < kLanes; ++lane) lanes[lane] += values[row + lane];
+  }
+  Float64 total = 0;
+  for (const Float64 lane : lanes) total += lane;
+  for (; row < values.size(); ++row) total += values[row];
+  return total;
+}
+
+struct Count {
+  UInt64 rows;
+
+  void add(Arena& /*arena*/) { ++rows; }
+  void merge(const Count& other, Arena& /*arena*/) { rows += other.rows; }
+  UInt64 result() const { return rows; }
+};
+
+/// Integers wrap around at 64 bits, as in ClickHouse.
+template <class T>
+struct Sum {
+  using Total = std::conditional_t<std::is_floating_point_v<T>, Float64, UInt64>;
+  using Result = std::conditional_t<std::signed_integral<T>, Int64, Total>;
+  Total total;
+
+  void add(T value, Arena& /*arena*/) { total += static_cast<Total>(value); }
+  void addAll(std::span<const T> values, Arena& /*arena*/) {
+    if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
+      Total sum = 0;
+      for (const T value : values) sum += static_cast<Total>(value);
+      total += sum;
+    } else {
+      total += static_cast<Total>(wideSum(values));
+    }
+  }
+  void merge(const Sum& other, Arena& /*arena*/) { total += other.total; }
+  Result result() const { return static_cast<Result>(total); }
+};
+
+/// The total cannot overflow in fewer than 2^47 rows.
+template <class T>
+struct [[gnu::packed, gnu::aligned(8)]] Average {
+  using Total =
+      std::conditional_t<std::is_floating_point_v<T>, Float64, std::conditional_t<sizeof(T) <= 2, Int64, Int128>>;
+  Total total;
+  UInt64 rows;
+
+  void add(T value, Arena& /*arena*/) {
+    total += value;
+    ++rows;
+  }
+  void addAll(std::span<const T> values, Arena& /*arena*/) {
+    total += static_cast<Total>(wideSum(values));
+    rows += values.size();
+  }
+  void merge(const Average& other, Arena& /*arena*/) {
+    total += other.total;
+    rows += other.rows;
+  }
+  Float64 result() const { return static_cast<Float64>(total) / static_cast<Float64>(rows); }
+};
+
+TypedAggregate bindSum(const AggregateCall& call) {
+  call.require(call.arguments[0].isNumber(), 0, "a number");
+  return dispatchNumber(call.arguments[0].physical(), []<class T> {
+    return TypedAggregate{fromKernel<Sum<T>, T>(), DataType::of(physicalTypeOf<typename Sum<T>::Result>())};
+  });
+}
+
+TypedAggregate bindAverage(const AggregateCall& call) {
+  const DataType& type = call.arguments[0];
+  call.require(type.isNumber() || type.isDateOrTime(), 0, "a number, date or time");
+  AggregatePtr average = dispatchNumber(type.physical(), []<class T> { return fromKernel<Average<T>, T>(); });
+  if (type.isNumber()) return {std::move(average), TypeId::Float64};
+
+  const auto to_nearest = [physical = type.physical()](const Vector& averages) {
+    Buffer<Float64> rounded;
+    for (const Float64 value : averages.span<Float64>()) rounded.append(std::isnan(value) ? 0 : std::nearbyint(value));
+    return fromFloat64(Vector::flat(std::move(rounded)), physical);
+  };
+  return {convertResult(std::move(average), to_nearest), type};
+}
+}  // namespace
+
+void registerSums(AggregateRegistry& registry) {
+  registry.add({.name = "count",
+                .help = "The number of rows, or of those where the argument is not NULL.",
+                .bind = [](const AggregateCall&) { return TypedAggregate{fromKernel<Count>(), TypeId::UInt64}; },
+                .min_arguments = 0,
+                .case_insensitive = true,
+                .never_null = true});
+  registry.addDistinct("uniqExact", "count",
+                       "The number of different values, or of different tuples of the arguments.");
+  for (const char* estimate : {"uniq", "uniqCombined", "uniqCombined64", "uniqHLL12"}) {
+    registry.addDistinct(estimate, "count", "The same as uniqExact: ClickHouse estimates it, Stoa counts.");
+  }
+  registry.add({.name = "sum",
+                .help = "The sum as a 64-bit number. Integers wrap around.",
+                .bind = bindSum,
+                .case_insensitive = true});
+  registry.add({.name = "avg",
+                .help = "The arithmetic mean, or NaN of no rows. Its sum does not wrap around.",
+                .bind = bindAverage,
+                .case_insensitive = true});
+}
+}  // namespace stoa
