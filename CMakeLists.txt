@@ -44,7 +44,10 @@ stoa_layer(common PUBLIC stoa_metrics fmt::fmt PRIVATE hwy cctz xxhash)
 stoa_layer(sql PUBLIC stoa_common)
 stoa_layer(storage PUBLIC stoa_common PRIVATE zstd xxhash)
 stoa_layer(engine PUBLIC stoa_sql stoa_storage PRIVATE re2 simdjson z zstd stoa_parquet)
-stoa_layer(server PUBLIC stoa_engine PRIVATE PocoUtil PocoXML PocoNet PocoFoundation z)
+stoa_layer(server PUBLIC stoa_engine PRIVATE PocoUtil PocoXML PocoNet PocoFoundation)
+# CLI11 takes long to optimise, and runs once.
+set_source_files_properties(server/commands/command_line.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS STOA_VERSION="${PROJECT_VERSION}")
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/server/main.cpp)
   add_executable(stoa server/main.cpp)

@@ -2,6 +2,7 @@
 #pragma once
 #include <memory>
 #include <span>
+#include <vector>
 #include "engine/context/settings.h"
 #include "engine/functions/function_context.h"
 #include "metrics/shared_mutex.h"
@@ -11,7 +12,7 @@ class BufferPool;
 class Catalog;
 class ContextSharedPart;
 class WorkerPool;
-struct FormatOptions;
+struct Configuration;
 namespace ast {
 struct Setting;
 }
@@ -34,6 +35,12 @@ class Context {
   /// Applies all of the changes or none. Throws UNKNOWN_SETTING, READONLY, or why a value is wrong.
   void changeSettings(std::span<const SettingChange> changes) STOA_EXCLUDES(mutex_);
   void changeSettings(std::span<const ast::Setting> changes) STOA_EXCLUDES(mutex_);
+  /// The changes made so far, here and in parents, in order: only the last for each name.
+  std::vector<SettingChange> changedSettings() const STOA_EXCLUDES(mutex_);
+  /// For a session: if the server's configuration is newer than this context, puts its changes on the new defaults.
+  void followConfiguration() STOA_EXCLUDES(mutex_);
+  /// The server's, as it was when this context was made or last followed it. Takes no lock of the server's.
+  std::shared_ptr<const Configuration> configuration() const STOA_EXCLUDES(mutex_);
 
   std::string currentDatabase() const STOA_EXCLUDES(mutex_);
   /// Throws UNKNOWN_DATABASE.
@@ -55,8 +62,12 @@ class Context {
 
  private:
   struct State {
+    std::shared_ptr<const Configuration> configuration;
     std::shared_ptr<const Settings> settings;
-    FunctionContext functions;
+    std::vector<SettingChange> changes;
+    std::string database;
+    std::string query_id;
+    UInt32 now = 0;
   };
   State state() const STOA_EXCLUDES(mutex_);
 

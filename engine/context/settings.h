@@ -2,8 +2,9 @@
 #pragma once
 #include <string>
 #include "common/types/physical_type.h"
+#include "engine/formats/format_options.h"
 
-// A row's type says how its value is read and checked: see setting_table.h.
+// A row's type says how its value is read and checked: see setting_types.h. Those of formats are in setting_table.cpp.
 // clang-format off
 #define STOA_SETTINGS(M) \
   M(UInt64, readonly, 0, "1 refuses statements that write, and changes of settings; 2 refuses only the statements.") \
@@ -36,7 +37,6 @@ using Positive = stoa::UInt64;
 using Threads = stoa::UInt64;
 using Seconds = double;
 using Ratio = double;
-using Char = char;
 using String = std::string;
 using Zone = std::string;
 }  // namespace setting_storage
@@ -45,6 +45,8 @@ using Zone = std::string;
 
 struct Settings {
   STOA_SETTINGS(STOA_SETTING_FIELD)
+  /// Without the time zone: see Context::formatOptions().
+  FormatOptions format;
 };
 
 /// A new value as the user wrote it.

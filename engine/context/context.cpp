@@ -1,0 +1,148 @@
+#include "engine/context/context.h"
+#include <algorithm>
+#include <ctime>
+#include "common/scheduler/worker_pool.h"
+#include "common/time/time_zone.h"
+#include "engine/catalog/catalog.h"
+#include "engine/context/configuration.h"
+#include "engine/context/context_shared_part.h"
+#include "engine/context/setting_table.h"
+#include "sql/ast.h"
+
+namespace stoa {
+namespace {
+std::string textOf(const ast::Setting& setting, const Settings& defaults) {
+  const Value& value = setting.value;
+  if (value.isNull()) return requireSetting(setting.name).get(defaults);
+  if (value.kind() == Value::Kind::Unsigned) return std::to_string(value.as<UInt64>());
+  if (value.kind() == Value::Kind::Signed) return std::to_string(value.as<Int64>());
+  return value.isNumber() ? setting_types::print(value.as<Float64>()) : value.string();
+}
+
+void requireChangeable(const SettingRow<Settings>& row, const Settings& before, const Settings& after) {
+  const bool fixed = before.readonly == 1 || (before.readonly != 0 && row.name == "readonly");
+  if (fixed && row.get(before) != row.get(after)) {
+    throw Error(ErrorCode::READONLY, "Cannot modify '{}' setting in readonly mode", row.name);
+  }
+}
+
+const TimeZone& zoneOf(const Settings& settings, const ContextSharedPart& shared) {
+  return settings.session_timezone.empty() ? shared.timeZone() : TimeZone::byName(settings.session_timezone);
+}
+
+std::shared_ptr<const Settings> defaultsOf(const std::shared_ptr<const Configuration>& configuration) {
+  return {configuration, &configuration->defaults};
+}
+}  // namespace
+
+Context::Context(ContextSharedPart& shared) : shared_(shared) {
+  state_.configuration = shared.configuration();
+  state_.settings = defaultsOf(state_.configuration);
+  state_.database = kDefaultDatabase;
+}
+
+Context::Context(const Context& parent) : shared_(parent.shared_), state_(parent.state()) {}
+
+Context::State Context::state() const {
+  const SharedLockGuard lock(mutex_);
+  return state_;
+}
+
+std::shared_ptr<Context> Context::child(std::span<const ast::Setting> changes) const {
+  auto context = std::make_shared<Context>(*this);
+  context->changeSettings(changes);
+  return context;
+}
+
+std::shared_ptr<const Settings> Context::settings() const {
+  const SharedLockGuard lock(mutex_);
+  return state_.settings;
+}
+
+void Context::changeSettings(std::span<const SettingChange> changes) {
+  if (changes.empty()) return;
+  const LockGuard lock(mutex_);
+  std::vector<SettingChange> expanded = state_.configuration->expandProfiles(changes);
+  auto next = std::make_shared<Settings>(*state_.settings);
+  for (const SettingChange& change : expanded) {
+    const SettingRow<Settings>& row = requireSetting(change.name);
+    row.set(*next, change.value);
+    requireChangeable(row, *state_.settings, *next);
+  }
+  state_.settings = std::move(next);
+  for (SettingChange& change : expanded) {
+    std::erase_if(state_.changes, [&](const SettingChange& earlier) { return earlier.name == change.name; });
+    state_.changes.push_back(std::move(change));
+  }
+}
+
+void Context::changeSettings(std::span<const ast::Setting> changes) {
+  std::vector<SettingChange> texts;
+  texts.reserve(changes.size());
+  for (const ast::Setting& change : changes) texts.push_back({change.name, textOf(change, configuration()->defaults)});
+  changeSettings(texts);
+}
+
+std::vector<SettingChange> Context::changedSettings() const {
+  const SharedLockGuard lock(mutex_);
+  return state_.changes;
+}
+
+void Context::followConfiguration() {
+  std::shared_ptr<const Configuration> current = shared_.configuration();
+  const LockGuard lock(mutex_);
+  if (current == state_.configuration) return;
+  auto next = std::make_shared<Settings>(current->defaults);
+  for (const auto& [name, value] : state_.changes) requireSetting(name).set(*next, value);
+  state_.configuration = std::move(current);
+  state_.settings = std::move(next);
+}
+
+std::shared_ptr<const Configuration> Context::configuration() const {
+  const SharedLockGuard lock(mutex_);
+  return state_.configuration;
+}
+
+std::string Context::currentDatabase() const {
+  const SharedLockGuard lock(mutex_);
+  return state_.database;
+}
+
+void Context::useDatabase(std::string name) {
+  catalog().requireDatabase(name);
+  const LockGuard lock(mutex_);
+  state_.database = std::move(name);
+}
+
+void Context::beginQuery(std::string query_id) {
+  const LockGuard lock(mutex_);
+  state_.query_id = std::move(query_id);
+  state_.now = static_cast<UInt32>(std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()));
+}
+
+size_t Context::maxThreads() const {
+  const size_t wanted = settings()->max_threads;
+  return wanted == 0 ? workers().size() : std::min(wanted, workers().size());
+}
+
+FunctionContext Context::functionContext() const {
+  const SharedLockGuard lock(mutex_);
+  return {.time_zone = &zoneOf(*state_.settings, shared_),
+          .server_time_zone = &shared_.timeZone(),
+          .current_database = state_.database,
+          .query_id = state_.query_id,
+          .now = state_.now};
+}
+
+FormatOptions Context::formatOptions() const {
+  const std::shared_ptr<const Settings> current = settings();
+  FormatOptions options = current->format;
+  options.text.time_zone = &zoneOf(*current, shared_);
+  return options;
+}
+
+Catalog& Context::catalog() const { return shared_.catalog(); }
+BufferPool& Context::bufferPool() const { return shared_.bufferPool(); }
+WorkerPool& Context::workers() const { return shared_.workers(); }
+WorkerPool& Context::ioPool() const { return shared_.ioPool(); }
+}  // namespace stoa

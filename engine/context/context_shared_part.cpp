@@ -1,0 +1,72 @@
+#include "engine/context/context_shared_part.h"
+#include <algorithm>
+#include "common/scheduler/worker_pool.h"
+#include "common/time/time_zone.h"
+#include "engine/catalog/catalog.h"
+#include "engine/context/configuration.h"
+#include "engine/context/machine.h"
+#include "engine/query/query_services.h"
+#include "metrics/gauges.h"
+#include "storage/buffer_pool.h"
+
+namespace stoa {
+namespace {
+constexpr size_t kMaxThreads = 1024;
+constexpr size_t kMaxOpenPartFiles = 4096;
+
+const TimeZone& zoneOf(const ServerSettings& settings) {
+  return settings.timezone.empty() ? TimeZone::system() : TimeZone::byName(settings.timezone);
+}
+
+size_t memoryLimit(const ServerSettings& settings) {
+  const auto share =
+      static_cast<size_t>(static_cast<double>(availableMemoryBytes()) * settings.max_server_memory_usage_to_ram_ratio);
+  return std::min(share ? share : SIZE_MAX,
+                  settings.max_server_memory_usage ? settings.max_server_memory_usage : SIZE_MAX);
+}
+
+size_t bufferPoolSize(const ServerSettings& settings) {
+  if (settings.buffer_pool_size) return settings.buffer_pool_size;
+  return std::min(memoryLimit(settings), availableMemoryBytes()) / 2;
+}
+
+std::unique_ptr<WorkerPool> makePool(const std::string& name, size_t threads) {
+  return std::make_unique<WorkerPool>(name, std::min(threads ? threads : availableCores(), kMaxThreads));
+}
+}  // namespace
+
+ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
+    : hooks_(std::move(hooks)),
+      time_zone_(zoneOf(configuration.server)),
+      open_file_limit_(raiseOpenFileLimit()),
+      memory_(std::make_shared<MemoryBudget>("max_server_memory_usage", memoryLimit(configuration.server))),
+      buffer_pool_(std::make_unique<BufferPool>(bufferPoolSize(configuration.server), memory_)),
+      catalog_(std::make_unique<Catalog>(CatalogOptions{
+          configuration.server.path, &time_zone_, std::min(open_file_limit_ / 4, kMaxOpenPartFiles), hooks_.warn})),
+      queries_(std::make_unique<QueryServices>()),
+      io_pool_(makePool("stoa-io", configuration.server.max_io_thread_pool_size)),
+      workers_(makePool("stoa-worker", configuration.server.max_thread_pool_size)) {
+  reconfigure(std::move(configuration));
+}
+
+ContextSharedPart::~ContextSharedPart() = default;
+
+std::shared_ptr<const Configuration> ContextSharedPart::configuration() const {
+  const SharedLockGuard lock(mutex_);
+  return configuration_;
+}
+
+void ContextSharedPart::reconfigure(Configuration configuration) {
+  auto next = std::make_shared<const Configuration>(std::move(configuration));
+  memory_->setLimit(memoryLimit(next->server));
+  buffer_pool_->setCapacity(bufferPoolSize(next->server));
+  queries_->configure(next->server);
+  const LockGuard lock(mutex_);
+  configuration_.swap(next);
+}
+
+void ContextSharedPart::refreshGauges() const {
+  setGauge(Gauge::MemoryTracking, static_cast<int64_t>(memory_->usedBytes()));
+  setGauge(Gauge::BufferPoolBytes, static_cast<int64_t>(buffer_pool_->usedBytes()));
+}
+}  // namespace stoa

@@ -1,0 +1,79 @@
+#include "engine/context/setting_table.h"
+#include <algorithm>
+#include "common/error.h"
+#include "common/suggest.h"
+#include "common/text/escaping.h"
+
+// The settings that live in FormatOptions, which gives their defaults.
+// clang-format off
+#define STOA_FORMAT_SETTINGS(M) \
+  M(String, format_tsv_null_representation, text.tsv_null, "How TabSeparated spells NULL.") \
+  M(String, format_csv_null_representation, text.csv_null, "How CSV spells NULL.") \
+  M(Char, format_csv_delimiter, text.csv_delimiter, "What separates the fields of CSV.") \
+  M(DateTimeOutputFormat, date_time_output_format, text.date_time_output, "simple, iso or unix_timestamp.") \
+  M(Bool, output_format_json_quote_64bit_integers, text.json_quote_64bit_integers, "Whether JSON has them as strings.") \
+  M(Bool, output_format_json_quote_denormals, text.json_quote_denormals, "Whether JSON has \"nan\" and \"inf\" for null.") \
+  M(Bool, output_format_json_escape_forward_slashes, text.json_escape_forward_slashes, "Whether JSON has \\/ for /.") \
+  M(Bool, output_format_json_validate_utf8, json_validate_utf8, "Whether JSONEachRow replaces bytes that are not UTF-8.") \
+  M(Bool, output_format_tsv_crlf_end_of_line, tsv_crlf, "Whether TabSeparated ends rows with CR LF.") \
+  M(Bool, output_format_csv_crlf_end_of_line, csv_crlf, "Whether CSV ends rows with CR LF.") \
+  M(Bool, output_format_write_statistics, write_statistics, "Whether JSON reports time, rows and bytes.") \
+  M(AutoBool, output_format_pretty_color, pretty.color, "Whether Pretty uses a terminal's bold and colours.") \
+  M(Bool, output_format_pretty_row_numbers, pretty.row_numbers, "Whether Pretty numbers its rows.") \
+  M(UInt64, output_format_pretty_max_rows, pretty.max_rows, "The most rows that Pretty and Vertical show.") \
+  M(UInt64, output_format_pretty_max_value_width, pretty.max_value_width, "Pretty cuts values that are wider.") \
+  M(UInt64, output_format_pretty_max_column_pad_width, pretty.max_column_pad_width, "Pretty pads no column wider.")
+// clang-format on
+
+namespace stoa {
+namespace {
+/// ClickHouse's settings that only tune speed. One that can change a result must never be listed here.
+// clang-format off
+constexpr std::string_view kWithoutEffect[] = {
+    "async_insert", "compile_aggregate_expressions", "compile_expressions",
+    "enable_filesystem_cache", "enable_http_compression", "group_by_two_level_threshold",
+    "group_by_two_level_threshold_bytes", "http_zlib_compression_level", "input_format_parallel_parsing",
+    "local_filesystem_read_method", "max_bytes_before_external_group_by", "max_bytes_before_external_sort",
+    "max_bytes_ratio_before_external_group_by", "max_bytes_ratio_before_external_sort", "max_compress_block_size",
+    "max_final_threads", "max_insert_block_size", "max_parsing_threads", "max_read_buffer_size",
+    "min_compress_block_size", "min_insert_block_size_bytes", "min_insert_block_size_rows",
+    "optimize_aggregation_in_order", "optimize_move_to_prewhere", "optimize_read_in_order",
+    "optimize_trivial_count_query", "optimize_trivial_insert_select", "optimize_use_implicit_projections",
+    "optimize_use_projections", "output_format_parallel_formatting", "preferred_block_size_bytes", "priority",
+    "query_plan_optimize_lazy_materialization", "use_query_cache", "use_skip_indexes", "use_uncompressed_cache",
+    "wait_for_async_insert"};
+// clang-format on
+
+std::vector<SettingRow<Settings>> makeRows() {
+#define STOA_OWN_ROW(type, name, initial, help) STOA_SETTING_ROW(Settings, type, name, name, help)
+#define STOA_FORMAT_ROW(type, name, member, help) STOA_SETTING_ROW(Settings, type, name, format.member, help)
+  std::vector<SettingRow<Settings>> rows{STOA_SETTINGS(STOA_OWN_ROW) STOA_FORMAT_SETTINGS(STOA_FORMAT_ROW)};
+#undef STOA_OWN_ROW
+#undef STOA_FORMAT_ROW
+  for (const std::string_view name : kWithoutEffect) {
+    rows.push_back({name, "String", "Accepted for ClickHouse's sake. Has no effect.",
+                    [](Settings&, std::string_view) {}, [](const Settings&) { return std::string(); }});
+  }
+  std::sort(rows.begin(), rows.end(), [](const auto& left, const auto& right) { return left.name < right.name; });
+  return rows;
+}
+}  // namespace
+
+std::span<const SettingRow<Settings>> settingRows() {
+  static const std::vector<SettingRow<Settings>> rows = makeRows();
+  return rows;
+}
+
+const SettingRow<Settings>* findSetting(std::string_view name) {
+  const auto rows = settingRows();
+  const auto found = std::partition_point(rows.begin(), rows.end(), [&](const auto& row) { return row.name < name; });
+  return found != rows.end() && found->name == name ? &*found : nullptr;
+}
+
+const SettingRow<Settings>& requireSetting(std::string_view name, std::span<const std::string> other_names) {
+  if (const SettingRow<Settings>* row = findSetting(name)) return *row;
+  std::vector<std::string> names(other_names.begin(), other_names.end());
+  for (const auto& row : settingRows()) names.emplace_back(row.name);
+  throw Error(ErrorCode::UNKNOWN_SETTING, "Unknown setting {}{}", quoteExcerpt(name), suggestNearest(name, names));
+}
+}  // namespace stoa

@@ -1,0 +1,248 @@
+#include "engine/query/query.h"
+#include "common/scheduler/worker_pool.h"
+#include "engine/context/context_shared_part.h"
+#include "engine/formats/output/output_formats.h"
+#include "engine/pipeline/executor.h"
+#include "engine/query/query_services.h"
+#include "engine/query/random_ids.h"
+#include "engine/query/statement_kind.h"
+#include "engine/statements/statement_registry.h"
+
+namespace stoa {
+namespace {
+using Clock = DeadlineTimer::Clock;
+
+class CountRows : public Transform {
+ public:
+  explicit CountRows(std::atomic<UInt64>& rows) : rows_(rows) {}
+  std::string name() const override { return "CountRows"; }
+  Flow apply(Block& block) override {
+    rows_.fetch_add(block.rows, std::memory_order_relaxed);
+    return Flow::More;
+  }
+
+ private:
+  std::atomic<UInt64>& rows_;
+};
+
+Clock::duration durationOf(double seconds) {
+  constexpr double kForever = 4e9;
+  return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min(seconds, kForever)));
+}
+
+std::shared_ptr<TaskGroup> makeGroup(const Context& context) {
+  return std::make_shared<TaskGroup>(std::make_shared<MemoryBudget>("max_memory_usage", 0, context.shared().memory()));
+}
+
+void requireWritable(const Settings& settings, std::string_view read_only_because) {
+  if (read_only_because.empty() && settings.readonly == 0) return;
+  throw Error(ErrorCode::READONLY, "Cannot execute query in readonly mode. {}",
+              read_only_because.empty() ? "The setting readonly is not 0" : read_only_because);
+}
+
+Error clientLeft() { return {ErrorCode::QUERY_WAS_CANCELLED, "Query was cancelled: its client has disconnected"}; }
+}  // namespace
+
+Query::Query(const Context& context, QueryRequest request)
+    : request_(std::move(request)),
+      context_(context),
+      services_(context.shared().queries()),
+      group_(makeGroup(context)),
+      reader_(std::move(request_.text), request_.input_continues_text ? request_.input : nullptr) {
+  if (request_.id.empty()) request_.id = randomUuid();
+  record_->id = request_.id;
+  record_->client = std::move(request_.client);
+  context_.beginQuery(request_.id);
+}
+
+Query::~Query() = default;
+
+void Query::start() { schedule(context_.workers(), &Query::readStatement); }
+
+void Query::cancel(const Error& reason) {
+  group_->cancel(reason);
+  if (request_.input) request_.input->abort(reason);
+}
+
+void Query::abandon() {
+  abandoned_ = true;
+  if (needs_client_) cancel(clientLeft());
+}
+
+QueryProgress Query::progress() const {
+  const EventCounters& events = group_->events();
+  return {events[ProfileEvent::SelectedRows],
+          events[ProfileEvent::SelectedBytes],
+          events[ProfileEvent::InsertedRows],
+          events[ProfileEvent::InsertedBytes],
+          result_rows_.load(std::memory_order_relaxed),
+          group_->memory()->peakBytes(),
+          Clock::now() - record_->started};
+}
+
+void Query::schedule(WorkerPool& pool, Step step) {
+  pool.submit(group_, [self = shared_from_this(), step] { self->attempt(step); });
+}
+
+void Query::attempt(Step step) {
+  try {
+    (this->*step)();
+  } catch (...) {
+    finish(std::current_exception());
+  }
+}
+
+void Query::readStatement() {
+  const UInt64 max_size = context_.settings()->max_query_size;
+  const Waker wake = [self = shared_from_this()] { self->start(); };
+  {
+    const EventTimer timer(ProfileEvent::QueryParseMicroseconds);
+    std::optional<ast::Statement> statement =
+        reader_.read({max_size ? max_size : SIZE_MAX, &request_.parameters}, wake);
+    if (!statement) return;
+    statement_ = std::move(statement);
+  }
+  // Before its SETTINGS are looked at, so that a refusal does not depend on them.
+  if (statement_->writes()) requireWritable(*context_.settings(), request_.read_only_because);
+  context_.changeSettings(statement_->settings);
+  announce();
+  bypassesAdmission(*statement_, record_->database) ? run() : awaitSlot();
+}
+
+/// Makes the query known to the process list, and arms all that can stop it.
+void Query::announce() {
+  describe();
+  countEvent(ProfileEvent::Query);
+  if (std::holds_alternative<ast::Select>(statement_->body)) countEvent(ProfileEvent::SelectQuery);
+  const auto* insert = std::get_if<ast::Insert>(&statement_->body);
+  if (insert) countEvent(ProfileEvent::InsertQuery);
+  services_.processes.add({record_, group_});
+  listed_ = true;
+
+  const std::shared_ptr<const Settings> settings = context_.settings();
+  group_->memory()->setLimit(settings->max_memory_usage);
+  if (settings->max_execution_time > 0) {
+    cancelAt(time_limit_, record_->started + durationOf(settings->max_execution_time),
+             {ErrorCode::TIMEOUT_EXCEEDED, "Timeout exceeded: the query has run for {} s (max_execution_time)",
+              settings->max_execution_time});
+  }
+  needs_client_ = settings->cancel_http_readonly_queries_on_client_close && (!insert || insert->select);
+  if (needs_client_ && abandoned_) throw clientLeft();
+}
+
+void Query::describe() {
+  record_->text = reader_.text().substr(0, QueryRecord::kMaxTextBytes);
+  record_->kind = statement_ ? statementKind(*statement_) : "";
+  record_->database = context_.currentDatabase();
+  record_->log_comment = context_.settings()->log_comment;
+  record_->changed_settings = context_.changedSettings();
+}
+
+void Query::cancelAt(std::optional<DeadlineTimer::Alarm>& alarm, Clock::time_point deadline, Error reason) {
+  alarm = services_.deadlines.set(deadline, [group = group_, reason = std::move(reason)] { group->cancel(reason); });
+}
+
+void Query::awaitSlot() {
+  queued_at_ = Clock::now();
+  const auto self = shared_from_this();
+  // The wait ends on another thread, which must not go on before this one has finished setting the wait up.
+  const auto arrivals = std::make_shared<std::atomic<int>>(0);
+  const Waker arrive = [self, arrivals] {
+    if (++*arrivals == 2) self->schedule(self->context_.workers(), &Query::resumeAfterQueue);
+  };
+  const std::optional<AdmissionQueue::Ticket> ticket = services_.admission.enter(arrive);
+  holds_slot_ = true;
+  if (!ticket) return run();
+
+  if (const UInt64 wait_ms = context_.settings()->queue_max_wait_ms) {
+    cancelAt(queue_limit_, queued_at_ + durationOf(static_cast<double>(wait_ms) / 1000),
+             {ErrorCode::TOO_MANY_SIMULTANEOUS_QUERIES,
+              "Too many simultaneous queries: none ended within {} ms (queue_max_wait_ms)", wait_ms});
+  }
+  const Waker withdraw = [self, arrive, ticket = *ticket] {
+    if (!self->services_.admission.withdraw(ticket)) return;
+    self->holds_slot_ = false;
+    arrive();
+  };
+  group_->onCancel(withdraw);
+  if (group_->isCancelled()) withdraw();
+  arrive();
+}
+
+void Query::resumeAfterQueue() {
+  countMicroseconds(ProfileEvent::ConcurrentQueryWaitMicroseconds, Clock::now() - queued_at_);
+  group_->onCancel({});
+  if (queue_limit_) services_.deadlines.clear(*queue_limit_);
+  run();
+}
+
+void Query::run() {
+  group_->throwIfCancelled();
+  running_.emplace(Gauge::Query);
+  PreparedStatement prepared;
+  {
+    const EventTimer timer(ProfileEvent::QueryPlanBuildMicroseconds);
+    StatementInput input{context_, request_.session.get(), reader_.takeData(), request_.input};
+    prepared = prepareStatement(*statement_, input);
+    if (prepared.result) attachOutput(prepared);
+  }
+  commit_ = std::move(prepared.commit);
+  began_ = true;
+  runPipelines(std::move(prepared.pipelines), context_.workers(), group_,
+               [self = shared_from_this()](const std::exception_ptr& failure) {
+                 if (failure || !self->commit_) return self->finish(failure);
+                 TaskScope::flush();
+                 self->schedule(self->context_.ioPool(), &Query::commit);
+               });
+}
+
+void Query::attachOutput(PreparedStatement& prepared) {
+  const std::string& named = statement_->output_format;
+  const OutputFormat& format = findOutputFormat(named.empty() ? request_.default_format : named);
+  const auto statistics = [this] {
+    TaskScope::flush();
+    const QueryProgress done = progress();
+    return QueryStatistics{std::chrono::duration<double>(done.elapsed).count(), done.read_rows, done.read_bytes};
+  };
+  Pipeline& last = prepared.pipelines.back();
+  last.keepOrder();
+  last.transforms.push_back(std::make_shared<CountRows>(result_rows_));
+  last.sink = makeOutputSink(format, *prepared.result, context_.formatOptions(), request_.output, statistics);
+  output_format_.store(&format, std::memory_order_release);
+}
+
+void Query::commit() {
+  group_->throwIfCancelled();
+  commit_();
+  finish(nullptr);
+}
+
+void Query::finish(const std::exception_ptr& failure) {
+  commit_ = nullptr;  // Lets go of what an insert has written and not published.
+  group_->onCancel({});
+  if (time_limit_) services_.deadlines.clear(*time_limit_);
+  if (failure) {
+    error_ = Error::from(failure);
+    countEvent(ProfileEvent::FailedQuery);
+  }
+  log();
+  running_.reset();
+  if (listed_) services_.processes.remove(id());
+  if (holds_slot_) services_.admission.leave();
+  done_.store(true, std::memory_order_release);
+  if (request_.input) request_.input->abort({ErrorCode::ABORTED, "The query has ended"});
+  request_.on_done();
+}
+
+void Query::log() {
+  const auto duration = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - record_->started);
+  countEvent(ProfileEvent::QueryTimeMicroseconds, duration.count());
+  TaskScope::flush();
+  if (!listed_) describe();
+  const std::shared_ptr<const Settings> settings = context_.settings();
+  const bool too_fast = static_cast<UInt64>(duration.count() / 1000) < settings->log_queries_min_query_duration_ms;
+  if (!settings->log_queries || (too_fast && !error_)) return;
+  services_.log.add({record_, duration, began_, error_, result_rows_.load(), group_->memory()->peakBytes(),
+                     group_->events().values()});
+}
+}  // namespace stoa

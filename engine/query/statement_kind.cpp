@@ -1,0 +1,43 @@
+#include "engine/query/statement_kind.h"
+#include "engine/system/system_tables.h"
+
+namespace stoa {
+namespace {
+template <class... Kinds>
+bool isOneOf(const ast::Statement& statement) {
+  return (std::holds_alternative<Kinds>(statement.body) || ...);
+}
+
+bool readsSystemTable(const ast::Select& select, std::string_view current_database) {
+  if (!select.from || select.from->function) return false;
+  if (select.from->subquery) return readsSystemTable(*select.from->subquery, current_database);
+  const ast::TableName& name = select.from->name;
+  for (const auto& named : select.with_subqueries) {
+    if (name.database.empty() && named.name == name.table) return readsSystemTable(*named.query, current_database);
+  }
+  const bool endless = name.table.starts_with("numbers") || name.table.starts_with("zeros");
+  return (name.database.empty() ? current_database : name.database) == kSystemDatabase && !endless;
+}
+}  // namespace
+
+std::string_view statementKind(const ast::Statement& statement) {
+  if (isOneOf<ast::Select>(statement)) return "Select";
+  if (isOneOf<ast::Insert>(statement)) return "Insert";
+  if (isOneOf<ast::CreateTable, ast::CreateDatabase>(statement)) return "Create";
+  if (isOneOf<ast::DropTable, ast::DropDatabase, ast::Truncate>(statement)) return "Drop";
+  if (isOneOf<ast::Show, ast::ShowCreateTable>(statement)) return "Show";
+  if (isOneOf<ast::Describe>(statement)) return "Describe";
+  if (isOneOf<ast::Exists>(statement)) return "Exists";
+  if (isOneOf<ast::Explain>(statement)) return "Explain";
+  if (isOneOf<ast::Set>(statement)) return "Set";
+  if (isOneOf<ast::Use>(statement)) return "Use";
+  if (isOneOf<ast::KillQuery>(statement)) return "KillQuery";
+  return isOneOf<ast::System>(statement) ? "System" : "";
+}
+
+bool bypassesAdmission(const ast::Statement& statement, std::string_view current_database) {
+  if (const auto* select = std::get_if<ast::Select>(&statement.body))
+    return readsSystemTable(*select, current_database);
+  return isOneOf<ast::KillQuery, ast::System, ast::Show, ast::Set, ast::Use>(statement);
+}
+}  // namespace stoa

@@ -1,0 +1,28 @@
+// GET /metrics: the server's events and gauges in Prometheus's text format, under ClickHouse's names.
+#include "engine/context/context_shared_part.h"
+#include "metrics/gauges.h"
+#include "server/api/routes.h"
+
+namespace stoa {
+namespace {
+template <class Number>
+void appendMetric(std::string_view prefix, const MetricDescription& metric, std::string_view type, Number value,
+                  std::string& out) {
+  out += fmt::format("# HELP {0}_{1} {2}\n# TYPE {0}_{1} {3}\n{0}_{1} {4}\n", prefix, metric.name, metric.help, type,
+                     value);
+}
+}  // namespace
+
+std::unique_ptr<Exchange> serveMetrics(const Call& call) {
+  std::string text;
+  const EventValues events = serverEvents();
+  for (size_t index = 0; index < events.size(); ++index) {
+    appendMetric("ClickHouseProfileEvents", describeProfileEvents()[index], "counter", events[index], text);
+  }
+  call.shared.refreshGauges();
+  for (size_t index = 0; index < describeGauges().size(); ++index) {
+    appendMetric("ClickHouseMetrics", describeGauges()[index], "gauge", gaugeValue(static_cast<Gauge>(index)), text);
+  }
+  return makeFixedResponse({.content_type = "text/plain; version=0.0.4; charset=UTF-8"}, std::move(text));
+}
+}  // namespace stoa

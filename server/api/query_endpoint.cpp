@@ -1,0 +1,141 @@
+// Turns the URL and the header of a request to / or /import into a query and its context.
+#include <Poco/Exception.h>
+#include <Poco/Net/HTTPBasicCredentials.h>
+#include <algorithm>
+#include "common/text/escaping.h"
+#include "engine/context/configuration.h"
+#include "engine/context/context_shared_part.h"
+#include "engine/import/input_source.h"
+#include "server/api/query_exchange.h"
+#include "server/api/routes.h"
+#include "sql/formatter.h"
+
+namespace stoa {
+namespace {
+constexpr std::string_view kParameterPrefix = "param_";
+
+/// Every other parameter of a URL is a setting.
+// clang-format off
+constexpr std::string_view kNotSettings[] = {
+    "query", "query_id", "database", "default_format", "user", "password", "quota_key", "session_id", "session_timeout",
+    "session_check", "close_session", "compress", "decompress", "client_protocol_version", "stacktrace"};
+constexpr std::pair<std::string_view, std::string_view> kShortNames[] = {
+    {"wait_end_of_query", "http_wait_end_of_query"}, {"buffer_size", "http_response_buffer_size"}};
+// clang-format on
+
+std::string_view parameterOrField(const RequestHead& head, std::string_view parameter, std::string_view field) {
+  return head.parameter(parameter).value_or(head.field(field).value_or(""));
+}
+
+bool isSwitchedOn(const RequestHead& head, std::string_view parameter) {
+  return setting_types::parseBool(parameter, head.parameter(parameter).value_or("0"));
+}
+
+/// There is one user, who has no password. Anyone who offers another must not be led to think that it was checked.
+void authenticate(const RequestHead& head) {
+  std::string user(parameterOrField(head, "user", "x-clickhouse-user"));
+  std::string password(parameterOrField(head, "password", "x-clickhouse-key"));
+  if (const auto authorization = head.field("authorization")) {
+    constexpr std::string_view kScheme = "basic ";
+    try {
+      if (!toLowerCase(*authorization).starts_with(kScheme)) throw Poco::DataFormatException();
+      const Poco::Net::HTTPBasicCredentials credentials{std::string(authorization->substr(kScheme.size()))};
+      user = credentials.getUsername();
+      password += credentials.getPassword();
+    } catch (const Poco::Exception&) {
+      throw Error(ErrorCode::AUTHENTICATION_FAILED,
+                  "The Authorization header is not of the Basic kind, or is malformed");
+    }
+  }
+  if ((user.empty() || user == "default") && password.empty()) return;
+  throw Error(ErrorCode::AUTHENTICATION_FAILED, "Authentication failed: the only user is 'default', with no password");
+}
+
+void refuseMissingFeatures(const RequestHead& head) {
+  for (const std::string_view parameter : {"compress", "decompress"}) {
+    if (isSwitchedOn(head, parameter)) {
+      throw Error(ErrorCode::NOT_IMPLEMENTED, "Stoa does not support ClickHouse's compressed blocks ({}=1)", parameter);
+    }
+  }
+}
+
+std::shared_ptr<Context> openSession(const Call& call) {
+  Sessions::Use use{.id = std::string(call.head.parameter("session_id").value_or(""))};
+  if (use.id.empty()) return nullptr;
+  const std::shared_ptr<const Configuration> configuration = call.shared.configuration();
+  const ServerSettings& server = configuration->server;
+  use.timeout_seconds = server.default_session_timeout;
+  if (const auto asked = call.head.parameter("session_timeout")) {
+    use.timeout_seconds = setting_types::parseSeconds("session_timeout", *asked);
+    if (use.timeout_seconds > server.max_session_timeout) {
+      throw Error(ErrorCode::INVALID_SESSION_TIMEOUT, "session_timeout is {} s, and max_session_timeout is {} s",
+                  use.timeout_seconds, server.max_session_timeout);
+    }
+  }
+  use.must_exist = isSwitchedOn(call.head, "session_check");
+  use.is_last = isSwitchedOn(call.head, "close_session");
+  std::shared_ptr<Context> session = call.sessions.open(use, server.max_sessions);
+  session->followConfiguration();
+  return session;
+}
+
+std::vector<SettingChange> settingsOf(const RequestHead& head, std::initializer_list<std::string_view> own_parameters) {
+  std::vector<SettingChange> changes;
+  for (const auto& [name, value] : head.parameters) {
+    if (name.starts_with(kParameterPrefix) || std::count(std::begin(kNotSettings), std::end(kNotSettings), name) ||
+        std::count(own_parameters.begin(), own_parameters.end(), name)) {
+      continue;
+    }
+    SettingChange& change = changes.emplace_back(SettingChange{name, value});
+    for (const auto& [short_name, setting] : kShortNames) {
+      if (name == short_name) change.name = setting;
+    }
+  }
+  return changes;
+}
+
+/// Fills in all of `request` but its text.
+std::unique_ptr<Exchange> serve(const Call& call, QueryRequest request,
+                                std::initializer_list<std::string_view> own_parameters) {
+  const RequestHead& head = call.head;
+  authenticate(head);
+  refuseMissingFeatures(head);
+  request.session = openSession(call);
+  Context context = request.session ? Context(*request.session) : Context(call.shared);
+  context.changeSettings(settingsOf(head, own_parameters));
+  if (const auto database = parameterOrField(head, "database", "x-clickhouse-database"); !database.empty()) {
+    context.useDatabase(std::string(database));
+  }
+  if (const auto format = parameterOrField(head, "default_format", "x-clickhouse-format"); !format.empty()) {
+    request.default_format = format;
+  }
+  for (const auto& [name, value] : head.parameters) {
+    if (name.starts_with(kParameterPrefix)) request.parameters[name.substr(kParameterPrefix.size())] = value;
+  }
+  request.id = parameterOrField(head, "query_id", "x-clickhouse-query-id");
+  request.client = {call.channel.peerAddress(), std::string(head.field("user-agent").value_or(""))};
+  if (head.method != "POST") request.read_only_because = "Over HTTP, only POST may write";
+  return makeQueryExchange(context, std::move(request), head, call.channel.waker());
+}
+}  // namespace
+
+std::unique_ptr<Exchange> serveQuery(const Call& call) {
+  if (toLowerCase(call.head.field("content-type").value_or("")).starts_with("multipart/form-data")) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED, "Stoa does not support queries or external tables in multipart/form-data");
+  }
+  QueryRequest request{.text = std::string(call.head.parameter("query").value_or("")), .input_continues_text = true};
+  if (!request.text.empty() && call.head.has_body) request.text += '\n';
+  return serve(call, std::move(request), {});
+}
+
+std::unique_ptr<Exchange> serveImport(const Call& call) {
+  const std::optional<std::string_view> table = call.head.parameter("table");
+  if (!table || !call.head.has_body) {
+    throw Error(ErrorCode::BAD_ARGUMENTS, "POST /import needs ?table=NAME, and files in a multipart/form-data body");
+  }
+  const std::string_view format = call.head.parameter("format").value_or(kFormatByExtension);
+  std::string text =
+      fmt::format("INSERT INTO {} FORMAT {}", formatTableName(parseTableName(*table)), quoteIdentifierIfNeeded(format));
+  return serve(call, {.text = std::move(text)}, {"table", "format"});
+}
+}  // namespace stoa

@@ -1,0 +1,51 @@
+#include "server/api/routes.h"
+#include "common/text/escaping.h"
+#include "engine/context/configuration.h"
+#include "engine/context/context_shared_part.h"
+
+namespace stoa {
+namespace {
+std::unique_ptr<Exchange> servePing(const Call& /*call*/) { return makeFixedResponse({}, "Ok.\n"); }
+
+std::unique_ptr<Exchange> serveQueryOrPing(const Call& call) {
+  return call.head.parameters.empty() && !call.head.has_body ? servePing(call) : serveQuery(call);
+}
+
+struct Route {
+  /// HEAD goes where GET does.
+  std::string_view method;
+  std::string_view path;
+  std::unique_ptr<Exchange> (*serve)(const Call&);
+};
+
+// clang-format off
+constexpr Route kRoutes[] = {
+    {"GET", "/", serveQueryOrPing},
+    {"POST", "/", serveQuery},
+    {"POST", "/import", serveImport},
+    {"GET", "/ping", servePing},
+    {"GET", "/metrics", serveMetrics},
+};
+// clang-format on
+}  // namespace
+
+std::shared_ptr<const ServerSettings> Routes::settings() const {
+  const std::shared_ptr<const Configuration> configuration = shared_.configuration();
+  return {configuration, &configuration->server};
+}
+
+std::unique_ptr<Exchange> Routes::open(const RequestHead& head, const Channel& channel) {
+  const std::string_view method = head.method == "HEAD" ? std::string_view("GET") : head.method;
+  for (const Route& route : kRoutes) {
+    if (route.path == head.path && route.method == method) return route.serve({head, channel, shared_, sessions_});
+  }
+  std::string known;
+  bool has_path = false;
+  for (const Route& route : kRoutes) {
+    known += fmt::format("{}{} {}", known.empty() ? "" : ", ", route.method, route.path);
+    has_path |= route.path == head.path;
+  }
+  throw HttpError(has_path ? 405 : 404, {ErrorCode::BAD_ARGUMENTS, "There is no handler for {}. Stoa answers {}",
+                                         quoteExcerpt(head.method + " " + head.path), known});
+}
+}  // namespace stoa

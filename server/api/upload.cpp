@@ -1,0 +1,78 @@
+#include "server/api/upload.h"
+#include <utility>
+#include "common/text/escaping.h"
+#include "engine/import/decompressor.h"
+#include "engine/import/multipart_splitter.h"
+
+namespace stoa {
+namespace {
+constexpr size_t kQueueBytes = 2 << 20;
+constexpr size_t kSliceBytes = 128 << 10;
+
+struct Encoding {
+  std::string_view name;
+  /// How its data begins, which is what selects a decompressor.
+  std::string_view magic;
+};
+constexpr Encoding kEncodings[] = {{"gzip", "\x1f\x8b\x08"}, {"x-gzip", "\x1f\x8b\x08"}, {"zstd", "\x28\xb5\x2f\xfd"}};
+
+std::unique_ptr<Decompressor> decompressorOf(const RequestHead& head) {
+  const std::string name = toLowerCase(head.field("content-encoding").value_or(""));
+  if (name.empty() || name == "identity") return nullptr;
+  for (const Encoding& encoding : kEncodings) {
+    if (encoding.name == name) return decompressorFor(encoding.magic);
+  }
+  throw Error(ErrorCode::NOT_IMPLEMENTED, "Unknown Content-Encoding {}. Stoa reads gzip and zstd", quoteExcerpt(name));
+}
+}  // namespace
+
+Upload::Upload(const RequestHead& head, bool holds_files, Waker wake)
+    : queue_(std::make_shared<ChunkQueue>(kQueueBytes)), wake_(std::move(wake)), decompressor_(decompressorOf(head)) {
+  if (holds_files) splitter_ = std::make_unique<MultipartSplitter>(head.field("content-type").value_or(""), *queue_);
+}
+
+Upload::~Upload() = default;
+
+size_t Upload::write(std::string_view bytes) {
+  if (decompressor_) {
+    std::string_view rest = bytes;
+    decompress(rest);
+    return bytes.size() - rest.size();
+  }
+  if (!queue_->hasRoom(wake_)) return 0;
+  deliver(std::string(bytes));
+  return bytes.size();
+}
+
+bool Upload::finish() {
+  if (decompressor_) {
+    std::string_view nothing;
+    if (!decompress(nothing)) return false;
+    decompressor_->finish();
+  }
+  splitter_ ? splitter_->finish() : queue_->finish();
+  return true;
+}
+
+bool Upload::decompress(std::string_view& bytes) {
+  // A small body can expand without end, and other connections share this thread: every other call yields to them.
+  if (std::exchange(must_yield_, false)) {
+    wake_();
+    return false;
+  }
+  if (!queue_->hasRoom(wake_)) return false;
+  std::string slice(kSliceBytes, '\0');
+  slice.resize(decompressor_->decompress(bytes, slice));
+  must_yield_ = slice.size() == kSliceBytes;
+  if (must_yield_) wake_();
+  slice.shrink_to_fit();
+  deliver(std::move(slice));
+  return !must_yield_;
+}
+
+void Upload::deliver(std::string bytes) {
+  if (bytes.empty()) return;
+  plain_bytes_ += bytes.size();
+  splitter_ ? splitter_->write(bytes) : queue_->push({std::move(bytes)});
+}
+}  // namespace stoa

@@ -1,0 +1,150 @@
+// Bodies are framed here and not by Poco's HTTPClientSession, which ends an upload properly even when it is given up,
+// and takes an answer that was cut off for a whole one.
+#include "server/client/http_client.h"
+#include <Poco/Net/HTTPRequest.h>
+#include <Poco/Net/HTTPResponse.h>
+#include <Poco/Net/SocketStream.h>
+#include <Poco/URI.h>
+#include <charconv>
+#include "server/api/error_trailer.h"
+
+namespace stoa {
+namespace {
+using Poco::Net::HTTPRequest;
+using Poco::Net::HTTPResponse;
+
+Poco::URI parseUrl(const std::string& url) {
+  try {
+    Poco::URI parsed(url);
+    if (parsed.getScheme() == "http" && !parsed.getHost().empty()) return parsed;
+  } catch (const Poco::SyntaxException&) {  // NOLINT(bugprone-empty-catch): refused below.
+  }
+  throw Error(ErrorCode::BAD_ARGUMENTS, "A server's address looks like {}, not '{}'", kDefaultUrl, url);
+}
+
+/// One request and its response.
+class Transfer {
+ public:
+  explicit Transfer(const Poco::URI& url)
+      : socket_(Poco::Net::SocketAddress(url.getHost(), url.getPort())), in_(socket_) {
+    socket_.setNoDelay(true);
+  }
+
+  void send(Poco::URI url, const ClientRequest& request) {
+    url.setPath(request.path);
+    for (const auto& [name, value] : request.parameters) url.addQueryParameter(name, value);
+    HTTPRequest head(HTTPRequest::HTTP_POST, url.getPathAndQuery(), HTTPRequest::HTTP_1_1);
+    head.setHost(url.getHost(), url.getPort());
+    head.set("User-Agent", "stoa");
+    head.setContentType(request.content_type);
+    head.setChunkedTransferEncoding(true);
+    Poco::Net::SocketOutputStream out(socket_);
+    head.write(out);
+    out.flush();
+    writeChunk(request.body);
+    for (std::string piece; request.more_body; writeChunk(piece)) {
+      if (socket_.poll(Poco::Timespan(0), Poco::Net::Socket::SELECT_READ)) return;
+      piece = request.more_body();
+      if (piece.empty()) break;
+    }
+    write("0\r\n\r\n");
+  }
+
+  const HTTPResponse& receiveHead() {
+    response_.read(in_);
+    unread_ = response_.hasContentLength() ? response_.getContentLength64() : 0;
+    return response_;
+  }
+
+  /// Appends the next piece of the body. False at its end, or where it was cut off.
+  bool receiveMore(std::string& text) {
+    constexpr size_t kPieceBytes = 256 << 10;
+    if (unread_ == 0 && response_.getChunkedTransferEncoding() && !complete_) {
+      in_ >> std::hex >> unread_;
+      in_.ignore(2);
+    }
+    complete_ = in_.good() && unread_ == 0;
+    const size_t before = text.size();
+    text.resize(before + std::min(unread_, kPieceBytes));
+    in_.read(text.data() + before, static_cast<std::streamsize>(text.size() - before));
+    text.resize(before + in_.gcount());
+    unread_ -= in_.gcount();
+    return text.size() > before;
+  }
+
+  bool isComplete() const { return complete_; }
+
+ private:
+  void writeChunk(std::string_view bytes) {
+    if (bytes.empty()) return;
+    write(fmt::format("{:x}\r\n", bytes.size()));
+    write(bytes);
+    write("\r\n");
+  }
+
+  void write(std::string_view bytes) {
+    while (!bytes.empty()) {
+      bytes.remove_prefix(socket_.sendBytes(bytes.data(), static_cast<int>(std::min<size_t>(bytes.size(), 1 << 30))));
+    }
+  }
+
+  Poco::Net::StreamSocket socket_;
+  Poco::Net::SocketInputStream in_;
+  HTTPResponse response_;
+  /// Of the body, or of its current chunk.
+  size_t unread_ = 0;
+  bool complete_ = false;
+};
+
+[[noreturn]] void throwServerError(Transfer& transfer, std::string text, const HTTPResponse& response) {
+  constexpr size_t kMaxErrorBytes = 1 << 20;
+  while (text.size() < kMaxErrorBytes && transfer.receiveMore(text)) continue;
+  if (const std::optional<Error> error = parseErrorText(text)) throw Error(*error);
+  throw Error(ErrorCode::NETWORK_ERROR, "The server answered {} {}: {}", static_cast<int>(response.getStatus()),
+              response.getReason(), text.substr(0, 500));
+}
+
+/// Passes the body on, less an error trailer: the last few bytes are held back, as one may begin in them.
+void relayBody(Transfer& transfer, const HTTPResponse& response, const std::function<void(std::string_view)>& out) {
+  const std::string trailer_start = errorTrailerStart(response.get("X-ClickHouse-Exception-Tag", ""));
+  std::string text;
+  for (bool more = true; more;) {
+    more = transfer.receiveMore(text);
+    const size_t trailer = text.find(trailer_start);
+    const size_t held = more ? std::min(text.size(), trailer_start.size()) : 0;
+    const size_t plain = trailer != std::string::npos ? trailer : text.size() - held;
+    if (out) out(std::string_view(text).substr(0, plain));
+    if (trailer != std::string::npos) throwServerError(transfer, text.substr(trailer + trailer_start.size()), response);
+    text.erase(0, plain);
+  }
+  if (!transfer.isComplete()) throw Error(ErrorCode::NETWORK_ERROR, "The server's answer was cut off");
+}
+
+uint64_t summaryField(std::string_view summary, std::string_view name) {
+  const std::string key = fmt::format(R"("{}":")", name);
+  uint64_t value = 0;
+  if (const size_t at = summary.find(key); at != std::string_view::npos) {
+    std::from_chars(summary.data() + at + key.size(), summary.data() + summary.size(), value);
+  }
+  return value;
+}
+}  // namespace
+
+HttpClient::HttpClient(const std::string& url) : url_(url) { parseUrl(url); }
+
+QuerySummary HttpClient::post(const ClientRequest& request) const {
+  const Poco::URI url = parseUrl(url_);
+  try {
+    Transfer transfer(url);
+    transfer.send(url, request);
+    const HTTPResponse& response = transfer.receiveHead();
+    if (response.getStatus() != HTTPResponse::HTTP_OK) throwServerError(transfer, "", response);
+    relayBody(transfer, response, request.on_output);
+    const std::string summary = response.get("X-ClickHouse-Summary", "");
+    return {summaryField(summary, "read_rows"), summaryField(summary, "written_rows")};
+  } catch (const Poco::Exception& error) {
+    throw Error(ErrorCode::NETWORK_ERROR, "Cannot talk to the server at {}:{}: {}", url.getHost(), url.getPort(),
+                error.displayText());
+  }
+}
+}  // namespace stoa

@@ -1,0 +1,43 @@
+// The commands' blocking requests to a server, each over a connection of its own.
+#pragma once
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace stoa {
+constexpr std::string_view kDefaultUrl = "http://127.0.0.1:8123";
+
+using UrlParameters = std::vector<std::pair<std::string, std::string>>;
+
+/// What a query read and wrote.
+struct QuerySummary {
+  uint64_t read_rows = 0;
+  uint64_t written_rows = 0;
+};
+
+struct ClientRequest {
+  std::string path = "/";
+  /// Plain text: the client escapes it.
+  UrlParameters parameters;
+  std::string content_type = "text/plain";
+  std::string body;
+  /// If set, the body goes on with the pieces that this returns, up to an empty one. If it throws, the upload is
+  /// broken off, so that the server keeps none of it. It is not called again once the server has refused.
+  std::function<std::string()> more_body;
+  /// Takes the answer as it arrives. May be empty.
+  std::function<void(std::string_view)> on_output;
+};
+
+class HttpClient {
+ public:
+  /// Parameters in `url` go with every request. Throws BAD_ARGUMENTS unless it is an http:// address.
+  explicit HttpClient(const std::string& url);
+
+  /// Throws the server's own Error, whether it came before or after output began, or else NETWORK_ERROR.
+  QuerySummary post(const ClientRequest& request) const;
+
+ private:
+  std::string url_;
+};
+}  // namespace stoa

@@ -1,0 +1,110 @@
+#include "server/client/local_engine.h"
+#include <cstring>
+#include <filesystem>
+#include "engine/context/context_shared_part.h"
+#include "engine/query/query.h"
+#include "server/config/config_source.h"
+
+namespace stoa {
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory() : path_(std::filesystem::temp_directory_path() / "stoa-local-XXXXXX") {
+    if (!mkdtemp(path_.data()))
+      throw Error(ErrorCode::CANNOT_OPEN_FILE, "Cannot create {}: {}", path_, std::strerror(errno));
+  }
+  ~TemporaryDirectory() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+namespace {
+constexpr size_t kQueueBytes = 4 << 20;
+
+/// Lets a thread sleep until a waker is called. A call that comes first is not lost.
+class Doorbell {
+ public:
+  void ring() STOA_EXCLUDES(mutex_) {
+    const LockGuard lock(mutex_);
+    rung_ = true;
+    changed_.notifyOne();
+  }
+  void wait() STOA_EXCLUDES(mutex_) {
+    const LockGuard lock(mutex_);
+    while (!rung_) changed_.wait(mutex_);
+    rung_ = false;
+  }
+
+ private:
+  Mutex mutex_;
+  Condition changed_;
+  bool rung_ STOA_GUARDED_BY(mutex_) = false;
+};
+
+/// Returns whether there is more data to come.
+bool feed(const LocalQuery& local, ChunkQueue& input, const Waker& wake) {
+  while (!input.isAborted() && input.hasRoom(wake)) {
+    std::optional<Chunk> chunk = local.next_data();
+    if (!chunk) {
+      input.finish();
+      return false;
+    }
+    input.push(std::move(*chunk));
+  }
+  return true;
+}
+
+void drain(const LocalQuery& local, ChunkQueue& output, const Waker& wake) {
+  for (Chunk chunk; output.pop(chunk, wake) == ChunkQueue::Status::Ready;) {
+    if (local.on_output) local.on_output(chunk.bytes);
+  }
+}
+}  // namespace
+
+LocalEngine::LocalEngine(const std::optional<std::string>& data_directory, std::vector<std::string> overrides) {
+  if (!data_directory) scratch_ = std::make_unique<TemporaryDirectory>();
+  overrides.push_back("path=" + (data_directory ? *data_directory : scratch_->path()));
+  shared_ = std::make_unique<ContextSharedPart>(ConfigSource(std::nullopt, overrides).load(),
+                                                ContextSharedPart::Hooks{.warn = [](const std::string& message) {
+                                                  fmt::print(stderr, "Warning: {}\n", message);
+                                                }});
+  session_ = std::make_shared<Context>(*shared_);
+}
+
+LocalEngine::~LocalEngine() = default;
+
+QuerySummary LocalEngine::run(const LocalQuery& query) {
+  const auto bell = std::make_shared<Doorbell>();
+  const Waker wake = [bell] { bell->ring(); };
+  const auto input = query.next_data ? std::make_shared<ChunkQueue>(kQueueBytes) : nullptr;
+  const auto output = std::make_shared<ChunkQueue>(kQueueBytes);
+  const auto running = std::make_shared<Query>(*session_, QueryRequest{.text = query.text,
+                                                                       .input = input,
+                                                                       .output = output,
+                                                                       .default_format = query.default_format,
+                                                                       .session = session_,
+                                                                       .on_done = wake});
+  running->start();
+  try {
+    for (bool feeding = input != nullptr; !running->isDone(); bell->wait()) {
+      feeding = feeding && feed(query, *input, wake);
+      drain(query, *output, wake);
+    }
+  } catch (...) {
+    running->cancel(Error::from(std::current_exception()));
+    while (!running->isDone()) bell->wait();
+    throw;
+  }
+  drain(query, *output, wake);
+  if (running->error()) throw Error(*running->error());
+  const QueryProgress progress = running->progress();
+  return {progress.read_rows, progress.written_rows};
+}
+}  // namespace stoa

@@ -1,0 +1,37 @@
+// The engine inside a command, with no server around it.
+#pragma once
+#include <optional>
+#include "common/scheduler/chunk_queue.h"
+#include "server/client/http_client.h"
+
+namespace stoa {
+class Context;
+class ContextSharedPart;
+class TemporaryDirectory;
+
+struct LocalQuery {
+  std::string text;
+  std::string default_format = "TabSeparated";
+  /// If set, gives an insert's data chunk by chunk, and then nothing. If it throws, nothing is inserted.
+  std::function<std::optional<Chunk>()> next_data;
+  /// Takes the result as it is made. May be empty.
+  std::function<void(std::string_view)> on_output;
+};
+
+/// One session over one data directory, which it owns for as long as it lives.
+class LocalEngine {
+ public:
+  /// Without `data_directory`, tables last until destruction. `overrides` are KEY=VALUE, as for `stoa server --set`.
+  explicit LocalEngine(const std::optional<std::string>& data_directory, std::vector<std::string> overrides = {});
+  ~LocalEngine();
+
+  Context& session() { return *session_; }
+  /// Returns when the statement has ended, or throws its Error. The callbacks run on this thread.
+  QuerySummary run(const LocalQuery& query);
+
+ private:
+  std::unique_ptr<TemporaryDirectory> scratch_;
+  std::unique_ptr<ContextSharedPart> shared_;
+  std::shared_ptr<Context> session_;
+};
+}  // namespace stoa

@@ -1,0 +1,143 @@
+#include "server/http/tcp_server.h"
+#include <boost/asio/executor_work_guard.hpp>
+#include <deque>
+#include <thread>
+#include <unordered_set>
+#include "metrics/gauges.h"
+#include "server/http/socket_channel.h"
+
+namespace stoa {
+namespace {
+using Acceptor = asio::basic_socket_acceptor<asio::ip::tcp, AsioExecutor>;
+
+/// A thread and the channels that it serves. Only that thread touches them, so they need no lock.
+class NetworkThread {
+ public:
+  ~NetworkThread() {
+    if (thread_.joinable()) stop();
+    join();
+  }
+
+  AsioExecutor executor() { return events_.get_executor(); }
+
+  void serve(AsioSocket socket, const TcpServer::Options& options, const std::function<void()>& on_close) {
+    const auto channel = std::make_shared<SocketChannel>(std::move(socket));
+    channels_.insert(channel);
+    channel->start(options.make_protocol, [this, weak = std::weak_ptr(channel), on_close] {
+      on_close();
+      channels_.erase(weak.lock());
+      if (stopping_ && channels_.empty()) keep_running_.reset();
+    });
+  }
+
+  void stop() {
+    asio::post(events_, [this] {
+      stopping_ = true;
+      if (channels_.empty()) keep_running_.reset();
+      for (const auto& channel : std::vector(channels_.begin(), channels_.end())) channel->breakOff();
+    });
+  }
+
+  void join() {
+    if (thread_.joinable()) thread_.join();
+  }
+
+ private:
+  asio::io_context events_{1};
+  asio::executor_work_guard<AsioExecutor> keep_running_{events_.get_executor()};
+  std::unordered_set<std::shared_ptr<SocketChannel>> channels_;
+  bool stopping_ = false;
+  std::thread thread_{[this] {
+    pthread_setname_np(pthread_self(), "stoa-http");
+    events_.run();
+  }};
+};
+}  // namespace
+
+/// The first thread also accepts.
+class TcpServer::State {
+ public:
+  explicit State(Options options)
+      : options_(std::move(options)), threads_(options_.threads), acceptor_(home()), retry_(home()) {
+    try {
+      listen();
+    } catch (const boost::system::system_error& error) {
+      throw Error(ErrorCode::NETWORK_ERROR, "Cannot listen on {}:{}: {}", options_.host, options_.port,
+                  error.code().message());
+    }
+    asio::post(home(), [this] { accept(); });
+  }
+
+  const std::string& address() const { return address_; }
+
+  void stop() {
+    // From the accepting thread, so that the others hear of it after the last connection that it hands them.
+    asio::post(home(), [this] {
+      AsioError ignored;
+      acceptor_.close(ignored);
+      retry_.cancel();
+      for (NetworkThread& thread : threads_) thread.stop();
+    });
+    for (NetworkThread& thread : threads_) thread.join();
+  }
+
+ private:
+  static constexpr std::chrono::milliseconds kRetryAfter{50};
+
+  AsioExecutor home() { return threads_.front().executor(); }
+
+  void listen() {
+    asio::ip::basic_resolver<asio::ip::tcp, AsioExecutor> resolver(home());
+    const asio::ip::tcp::endpoint endpoint = *resolver.resolve(options_.host, std::to_string(options_.port)).begin();
+    acceptor_.open(endpoint.protocol());
+    acceptor_.set_option(Acceptor::reuse_address(true));
+    acceptor_.bind(endpoint);
+    acceptor_.listen();
+    const std::string host = endpoint.address().to_string();
+    address_ = (endpoint.address().is_v6() ? "[" + host + "]" : host) + ":" +
+               std::to_string(acceptor_.local_endpoint().port());
+  }
+
+  void accept() {
+    if (!acceptor_.is_open()) return;
+    if (connections_ >= options_.max_connections()) return acceptLater();
+    NetworkThread& thread = threads_[accepted_++ % threads_.size()];
+    acceptor_.async_accept(thread.executor(), [this, &thread](AsioError error, AsioSocket socket) {
+      if (!acceptor_.is_open()) return;
+      if (error) return acceptLater();  // Most likely out of descriptors: trying again at once would spin.
+      countEvent(ProfileEvent::HTTPServerConnectionsCreated);
+      setGauge(Gauge::HTTPConnection, static_cast<int64_t>(++connections_));
+      asio::post(thread.executor(), [this, &thread, socket = std::move(socket)]() mutable {
+        thread.serve(std::move(socket), options_, [this] { asio::post(home(), [this] { noteClosed(); }); });
+      });
+      accept();
+    });
+  }
+
+  void acceptLater() {
+    retry_.expires_after(kRetryAfter);
+    retry_.async_wait([this](AsioError /*cancelled*/) { accept(); });
+  }
+
+  void noteClosed() {
+    setGauge(Gauge::HTTPConnection, static_cast<int64_t>(--connections_));
+    retry_.cancel();
+  }
+
+  const Options options_;
+  std::deque<NetworkThread> threads_;
+  Acceptor acceptor_;
+  AsioTimer retry_;
+  std::string address_;
+  size_t connections_ = 0;
+  size_t accepted_ = 0;
+};
+
+TcpServer::TcpServer(Options options) : state_(std::make_unique<State>(std::move(options))) {}
+
+TcpServer::~TcpServer() { stop(); }
+
+void TcpServer::stop() { state_->stop(); }
+
+std::string TcpServer::address() const { return state_->address(); }
+}  // namespace stoa

@@ -1,0 +1,33 @@
+// A running server: the engine, its HTTP interface, and the configuration that both follow.
+#pragma once
+#include "server/api/routes.h"
+#include "server/config/config_source.h"
+#include "server/http/tcp_server.h"
+
+namespace stoa {
+class Server {
+ public:
+  /// Opens the log and the data directory and starts to listen, or throws.
+  explicit Server(ConfigSource source);
+  /// Cancels every query, waits for them to end, and checkpoints.
+  ~Server();
+
+  /// Throws, and keeps the old configuration, if the new one is broken. Thread-safe.
+  void reloadConfiguration() STOA_EXCLUDES(reload_mutex_);
+  /// Reloads changed files and frees expired sessions. Returns how soon to call it again.
+  std::chrono::milliseconds keepHouse() STOA_EXCLUDES(reload_mutex_);
+
+ private:
+  std::unique_ptr<ContextSharedPart> openEngine() STOA_EXCLUDES(reload_mutex_);
+  TcpServer::Options listenerOptions();
+  bool haveFilesChanged() STOA_EXCLUDES(reload_mutex_);
+
+  const ConfigSource source_;
+  Mutex reload_mutex_;
+  std::string loaded_fingerprint_ STOA_GUARDED_BY(reload_mutex_);
+  std::unique_ptr<ContextSharedPart> shared_;
+  Sessions sessions_;
+  Routes routes_;
+  TcpServer listener_;
+};
+}  // namespace stoa
