@@ -10,6 +10,10 @@
   M(String, format_tsv_null_representation, text.tsv_null, "How TabSeparated spells NULL.") \
   M(String, format_csv_null_representation, text.csv_null, "How CSV spells NULL.") \
   M(Char, format_csv_delimiter, text.csv_delimiter, "What separates the fields of CSV.") \
+  M(Bool, input_format_skip_unknown_fields, input.skip_unknown_fields, "Whether inserts skip columns the table lacks.") \
+  M(Bool, input_format_csv_detect_header, input.csv_detect_header, "Whether CSV may start with column names.") \
+  M(Bool, input_format_tsv_detect_header, input.tsv_detect_header, "Whether TabSeparated may start with them.") \
+  M(UInt64, min_chunk_bytes_for_parallel_parsing, input.piece_bytes, "How much text a worker parses at a time.") \
   M(DateTimeOutputFormat, date_time_output_format, text.date_time_output, "simple, iso or unix_timestamp.") \
   M(Bool, output_format_json_quote_64bit_integers, text.json_quote_64bit_integers, "Whether JSON has them as strings.") \
   M(Bool, output_format_json_quote_denormals, text.json_quote_denormals, "Whether JSON has \"nan\" and \"inf\" for null.") \

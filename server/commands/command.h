@@ -44,6 +44,7 @@ struct Command {
 };
 
 Command serverCommand();
+Command importCommand();
 Command clientCommand();
 Command localCommand();
 }  // namespace stoa
