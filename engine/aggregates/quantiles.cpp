@@ -16,45 +16,49 @@ Float64 exactLow(Float64 level, Float64 count) {
   return level == 0.5 ? std::floor((count - 1) / 2) : exact(level, count);
 }
 
-/// The value of each list at each level, leaving out NaNs. Reorders `elements`.
+struct Quantiles {
+  std::vector<Float64> levels;
+  Position position_of;
+  bool nan_if_empty;
+};
+
+/// Reorders `values`, which is not empty.
 template <class T>
-Buffer<T> pickQuantiles(std::span<const ListRef> lists, std::span<T> elements, std::span<const Float64> levels,
-                        Position position_of) {
+T valueAt(std::span<T> values, Float64 position) {
+  const auto below = values.begin() + static_cast<ptrdiff_t>(position);
+  std::nth_element(values.begin(), below, values.end());
+  if constexpr (std::is_floating_point_v<T>) {
+    const Float64 fraction = position - std::floor(position);
+    if (fraction > 0) return *below * (1 - fraction) + *std::min_element(below + 1, values.end()) * fraction;
+  }
+  return *below;
+}
+
+/// The value of each list at each level, leaving out NaNs.
+template <class T>
+Vector pick(const Quantiles& quantiles, std::span<const ListRef> lists, const Vector& elements) {
+  const T of_nothing = quantiles.nan_if_empty ? std::numeric_limits<T>::quiet_NaN() : 0;
   Buffer<T> results;
+  Buffer<T> values;
   for (const ListRef list : lists) {
-    T* const begin = elements.data() + list.offset;
-    T* const end = std::remove_if(begin, begin + list.size, [](T value) { return std::isnan(value); });
-    for (const Float64 level : levels) {
-      if (begin == end) {
-        results.append(std::numeric_limits<T>::quiet_NaN());  // 0 for integers.
-        continue;
-      }
-      const Float64 position = position_of(level, static_cast<Float64>(end - begin));
-      T* const below = begin + static_cast<size_t>(position);
-      std::nth_element(begin, below, end);
-      const Float64 fraction = position - std::floor(position);
-      results.append(fraction == 0
-                         ? *below
-                         : static_cast<T>(static_cast<Float64>(*below) * (1 - fraction) +
-                                          static_cast<Float64>(*std::min_element(below + 1, end)) * fraction));
+    values.clear();
+    for (const T value : elements.span<T>().subspan(list.offset, list.size)) {
+      if (!std::isnan(value)) values.append(value);
+    }
+    for (const Float64 level : quantiles.levels) {
+      const Float64 position = quantiles.position_of(level, static_cast<Float64>(values.size()));
+      results.append(values.empty() ? of_nothing : valueAt<T>(values, position));
     }
   }
-  return results;
+  return Vector::flat(std::move(results));
 }
 
 /// 64-bit integers are selected as they are. Float64 holds all other numbers exactly.
-Vector quantilesOf(const Vector& lists, std::span<const Float64> levels, Position position_of, PhysicalType result) {
-  const auto pick = [&]<class T>(const Vector& elements) {
-    Buffer<T> scratch;
-    scratch.append(elements.span<T>());
-    return pickQuantiles<T>(lists.span<ListRef>(), scratch, levels, position_of);
-  };
+Vector pickAs(PhysicalType result, const Quantiles& quantiles, const Vector& lists) {
   const Vector& elements = lists.children()[0];
-  if (result == PhysicalType::UInt64) return Vector::flat(pick.operator()<UInt64>(elements));
-  if (result == PhysicalType::Int64) return Vector::flat(pick.operator()<Int64>(elements));
-  Buffer<Float64> picked = pick.operator()<Float64>(asFloat64(elements));
-  if (isInteger(result)) std::ranges::replace_if(picked, [](Float64 value) { return std::isnan(value); }, 0);
-  return fromFloat64(Vector::flat(std::move(picked)), result);
+  if (result == PhysicalType::UInt64) return pick<UInt64>(quantiles, lists.span<ListRef>(), elements);
+  if (result == PhysicalType::Int64) return pick<Int64>(quantiles, lists.span<ListRef>(), elements);
+  return fromFloat64(pick<Float64>(quantiles, lists.span<ListRef>(), asFloat64(elements)), result);
 }
 
 std::vector<Float64> levelsOf(const AggregateCall& call) {
@@ -76,13 +80,16 @@ TypedAggregate bindQuantiles(const AggregateCall& call, Position position_of, bo
   const DataType& type = call.arguments[0];
   call.require(type.isNumber() || type.isDateOrTime(), 0, "a number, date or time");
   const DataType result = position_of == interpolated && type.isNumber() ? TypeId::Float64 : type;
-  const auto finish = [=, levels = levelsOf(call)](const Vector& values) {
-    Vector quantiles = quantilesOf(values, levels, position_of, result.physical());
-    if (!as_array) return quantiles;
+  // Of no values, ClickHouse's arrays of exact quantiles hold zeros even for floats.
+  const Quantiles quantiles{levelsOf(call), position_of,
+                            result.isFloat() && (!as_array || position_of == interpolated)};
+  const auto finish = [=](const Vector& values) {
+    Vector picked = pickAs(result.physical(), quantiles, values);
+    if (!as_array) return picked;
     Buffer<ListRef> lists;
-    const auto length = static_cast<UInt32>(levels.size());
+    const auto length = static_cast<UInt32>(quantiles.levels.size());
     for (UInt32 row = 0; row < values.size(); ++row) lists.append({row * length, length});
-    return Vector::list(std::move(lists), quantiles);
+    return Vector::list(std::move(lists), picked);
   };
   return {convertResult(collectValues(type), finish), as_array ? DataType::array(result) : result};
 }

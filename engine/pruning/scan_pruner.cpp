@@ -45,9 +45,7 @@ class PartSelector {
     for (const PartRun& run : runs_) {
       const PartTotals before = parts_.totalsBefore(run.begin);
       const PartTotals through = parts_.totalsBefore(run.end);
-      candidates_.parts += through.parts - before.parts;
-      candidates_.rows += through.rows - before.rows;
-      candidates_.bytes += through.bytes - before.bytes;
+      candidates_ += {through.parts - before.parts, through.rows - before.rows, through.bytes - before.bytes};
     }
   }
 

@@ -1,16 +1,12 @@
 // The tables of the `system` database.
 #pragma once
-#include <functional>
 #include <map>
-#include "engine/catalog/table_reader.h"
+#include "engine/system/listed_rows.h"
 
 namespace stoa {
 class Context;
 
 constexpr std::string_view kSystemDatabase = "system";
-
-/// Takes one row: a value for each column.
-using AddRow = std::function<void(const Value::List&)>;
 
 struct SystemTable {
   std::string help;
@@ -34,6 +30,10 @@ class SystemTableRegistry {
  private:
   std::map<std::string, SystemTable, std::less<>> tables_;
 };
+
+void registerCatalogTables(SystemTableRegistry& registry);
+void registerFunctionTables(SystemTableRegistry& registry);
+void registerMetricTables(SystemTableRegistry& registry);
 
 /// Reads `system.name`. Throws UNKNOWN_TABLE. `context` must outlive the reader and its scans.
 std::shared_ptr<TableReader> openSystemTable(std::string_view name, const Context& context);

@@ -9,12 +9,6 @@ constexpr size_t kMaxSlots = 64;
 
 using Parts = std::span<const PartPtr>;
 
-void operator+=(PartTotals& totals, const PartTotals& more) {
-  totals.parts += more.parts;
-  totals.rows += more.rows;
-  totals.bytes += more.bytes;
-}
-
 bool inOrder(const PartPtr& left, const PartPtr& right) { return comesBefore(*left, *right); }
 
 /// Takes from the front of `parts` those that do not come after `last`.
@@ -23,6 +17,12 @@ Parts takeThrough(Parts& parts, const PartPtr& last) {
   return std::exchange(parts, parts.subspan(count)).first(count);
 }
 }  // namespace
+
+void PartTotals::operator+=(const PartTotals& more) {
+  parts += more.parts;
+  rows += more.rows;
+  bytes += more.bytes;
+}
 
 bool comesBefore(const PartEntry& left, const PartEntry& right) {
   if (const auto order = left.partition <=> right.partition; std::is_neq(order)) return std::is_lt(order);

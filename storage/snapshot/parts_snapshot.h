@@ -8,6 +8,8 @@ struct PartTotals {
   size_t parts = 0;
   UInt64 rows = 0;
   UInt64 bytes = 0;
+
+  void operator+=(const PartTotals& more);
 };
 
 /// An immutable list of parts, sorted by comesBefore(). Copying it copies one pointer.

@@ -1,0 +1,53 @@
+// The registry of system tables, and the two that only generate rows.
+#include "engine/system/system_tables.h"
+#include "common/suggest.h"
+#include "common/types/type_parser.h"
+#include "engine/table_functions/numbers.h"
+
+namespace stoa {
+namespace {
+void registerGenerators(SystemTableRegistry& registry) {
+  registry.add("one", "One row: what a SELECT without FROM reads.", "dummy UInt8",
+               [](const Context&, const AddRow& add) { add({Value(0U)}); });
+  for (const std::string name : {"numbers", "numbers_mt"}) {
+    const auto reader = makeNumbersReader("system." + name, {});
+    registry.add(
+        name, {"The numbers from 0 upwards, without end.", reader->schema(), [=](const Context&) { return reader; }});
+  }
+}
+}  // namespace
+
+const SystemTableRegistry& SystemTableRegistry::instance() {
+  static const SystemTableRegistry kRegistry = [] {
+    SystemTableRegistry registry;
+    registerGenerators(registry);
+    registerCatalogTables(registry);
+    registerFunctionTables(registry);
+    registerMetricTables(registry);
+    return registry;
+  }();
+  return kRegistry;
+}
+
+void SystemTableRegistry::add(std::string_view name, std::string help, std::string_view columns,
+                              std::function<void(const Context&, const AddRow&)> fill) {
+  const Schema schema = parseSchema(columns);
+  const auto open = [full_name = "system." + std::string(name), schema,
+                     fill = std::move(fill)](const Context& context) {
+    return makeListedReader(full_name, schema, [&fill, &context](const AddRow& add) { fill(context, add); });
+  };
+  add(name, {std::move(help), schema, open});
+}
+
+void SystemTableRegistry::add(std::string_view name, SystemTable table) {
+  STOA_CHECK(tables_.emplace(name, std::move(table)).second);
+}
+
+std::shared_ptr<TableReader> openSystemTable(std::string_view name, const Context& context) {
+  const auto& tables = SystemTableRegistry::instance().tables();
+  if (const auto found = tables.find(name); found != tables.end()) return found->second.open(context);
+  std::vector<std::string> names;
+  for (const auto& [known, table] : tables) names.push_back(known);
+  throw Error(ErrorCode::UNKNOWN_TABLE, "Table system.{} does not exist{}", name, suggestNearest(name, names));
+}
+}  // namespace stoa

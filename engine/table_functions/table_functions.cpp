@@ -1,0 +1,41 @@
+// The list of table functions.
+#include "engine/table_functions/table_functions.h"
+#include <strings.h>
+#include "common/suggest.h"
+#include "engine/functions/function.h"
+#include "engine/table_functions/numbers.h"
+#include "engine/table_functions/values.h"
+
+namespace stoa {
+namespace {
+constexpr TableFunction kTableFunctions[] = {
+    {"numbers", "numbers([first,] length[, step]): UInt64s counted from `first`, or from 0.", openNumbers},
+    {"numbers_mt", "The same as numbers, which is parallel too.", openNumbers},
+    {"values", "values(['name Type, ...',] row, ...): the rows given, each a tuple or a single value.", openValues,
+     true},
+};
+
+const TableFunction& findTableFunction(std::string_view name) {
+  std::vector<std::string> names;
+  for (const TableFunction& function : kTableFunctions) {
+    const bool same_letters =
+        name.size() == function.name.size() && strncasecmp(name.data(), function.name.data(), name.size()) == 0;
+    if (function.case_insensitive ? same_letters : name == function.name) return function;
+    names.emplace_back(function.name);
+  }
+  throw Error(ErrorCode::UNKNOWN_FUNCTION, "Unknown table function {}{}", name, suggestNearest(name, names));
+}
+}  // namespace
+
+std::span<const TableFunction> tableFunctions() { return kTableFunctions; }
+
+std::shared_ptr<TableReader> openTableFunction(std::string_view name, std::span<const ExpressionPtr> arguments,
+                                               const Context& context) {
+  const TableFunction& function = findTableFunction(name);
+  std::vector<ExpressionPtr> constants;
+  for (const ExpressionPtr& argument : arguments) {
+    constants.push_back(argument->isConstant() ? argument : makeConstant(evaluateConstant(argument), argument->type));
+  }
+  return function.open(constants, context);
+}
+}  // namespace stoa
