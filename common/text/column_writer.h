@@ -13,6 +13,7 @@ enum class TextStyle : UInt8 {
   Quoted,   ///< A SQL literal.
   Csv,
   Json,  ///< Bytes that are not UTF-8 pass through.
+  IndentedJson,  ///< Nested values spread over lines, as in a row of the JSON format.
 };
 
 /// Writes the rows of one vector, which it keeps alive. Immutable.

@@ -2,7 +2,8 @@
 // nothing wraps around or is clamped.
 #pragma once
 #include <limits>
-#include "common/types/physical_type.h"
+#include "common/text/text_cursor.h"
+#include "common/time/calendar.h"
 
 namespace stoa {
 class TimeZone;
@@ -45,9 +46,14 @@ bool parseNumber(std::string_view text, Float64& value);
 /// true/false, 1/0, t/f, yes/no, y/n, on/off, enable(d)/disable(d), in any case.
 bool parseBool(std::string_view text, UInt8& value);
 
+/// Takes the fields of a date, year first, without asking whether there is such a day.
+bool takeDate(TextCursor& text, CivilDate& date);
+/// Takes an offset from UTC: +05, +0530 or -05:30.
+bool takeUtcOffset(TextCursor& text, Int32& seconds);
+
 /// 2024-03-05, 2024/3/5 or 20240305, as a day of calendar.h, in the years 0 to 9999.
 bool parseDay(std::string_view text, Int32& day);
-/// parseDay(), within the range of Date.
+/// parseDay(), within the range of Date. MySQL's 0000-00-00 is the first day.
 bool parseDate(std::string_view text, UInt16& value);
 
 /// A Unix timestamp; or a date, and optionally a space or T, hh:mm[:ss[.fraction]], and Z or an offset such as +05:30.

@@ -25,6 +25,9 @@ constexpr Int32 daysInMonth(Int32 year, Int32 month) {
   if (month == 2) return isLeapYear(year) ? 29 : 28;
   return 30 + ((month + month / 8) & 1);
 }
+constexpr bool isValid(CivilDate date) {
+  return date.month >= 1 && date.month <= 12 && date.day >= 1 && date.day <= daysInMonth(date.year, date.month);
+}
 
 // The two conversions count years from March, so that the leap day comes last, and from the year -400, so that all
 // divisions are unsigned. They hold for the years -399 to a million.

@@ -1,0 +1,272 @@
+// A parser is a tree that mirrors its type. Leaves read whole fields; inner nodes split SQL literals among them.
+#include "common/text/column_parser.h"
+
+#include "common/memory/arena.h"
+#include "common/text/escaping.h"
+#include "common/text/scalar_parsing.h"
+#include "common/time/time_zone.h"
+#include "common/types/value.h"
+
+
+namespace stoa {
+namespace {
+class Node : public ColumnParser {
+ public:
+  /// Adds the SQL literal at the cursor. After a failure the caller must truncate().
+  virtual bool appendLiteral(TextCursor& text) = 0;
+  virtual void truncate(size_t rows) = 0;
+};
+using NodePtr = std::unique_ptr<Node>;
+
+std::string_view takeBareWord(TextCursor& text) {
+  return text.takeWhile([](char c) { return isAsciiDigit(c) || isAsciiLetter(c) || c == '-' || c == '+' || c == '.'; });
+}
+
+bool skipToken(TextCursor& text, char token) {
+  text.skipSpaces();
+  return text.skip(token);
+}
+
+/// An element of a nested value. NULL stands for the default where the type has no NULL.
+bool appendItem(Node& node, TextCursor& text) {
+  text.skipSpaces();
+  if (!text.skipWord("NULL")) return node.appendLiteral(text);
+  node.appendDefault();
+  return true;
+}
+
+class Leaf : public Node {
+ public:
+  bool appendLiteral(TextCursor& text) override {
+    if (text.peek() != '\'') {
+      const std::string_view word = takeBareWord(text);
+      return !word.empty() && append(word);
+    }
+    unquoted_.clear();
+    return !text.take(unquote(text.rest(), unquoted_)).empty() && append(unquoted_.view());
+  }
+
+ private:
+  TextBuffer unquoted_;
+};
+
+template <class T, class Parse>
+class FixedWidthNode final : public Leaf {
+ public:
+  explicit FixedWidthNode(Parse parse) : parse_(parse) {}
+  bool append(std::string_view text) override {
+    T value{};
+    if (!parse_(text, value)) return false;
+    values_.append(value);
+    return true;
+  }
+  void appendDefault() override { values_.append(T{}); }
+  size_t size() const override { return values_.size(); }
+  void truncate(size_t rows) override { values_.resize(rows); }
+  Vector finish() override { return Vector::flat(std::exchange(values_, {})); }
+
+ private:
+  Parse parse_;
+  Buffer<T> values_;
+};
+
+template <class T, class Parse>
+NodePtr fixedWidth(Parse parse) {
+  return std::make_unique<FixedWidthNode<T, Parse>>(parse);
+}
+
+class StringNode final : public Leaf {
+ public:
+  bool append(std::string_view text) override {
+    views_.append(bytes_.copy(text));
+    return true;
+  }
+  void appendDefault() override { append({}); }
+  size_t size() const override { return views_.size(); }
+  void truncate(size_t rows) override { views_.resize(rows); }
+  Vector finish() override {
+    return Vector::strings(std::exchange(views_, {}), {std::make_shared<Arena>(std::exchange(bytes_, {}))});
+  }
+
+ private:
+  Buffer<std::string_view> views_;
+  Arena bytes_;
+};
+
+class NullableNode final : public Node {
+ public:
+  explicit NullableNode(NodePtr values) : values_(std::move(values)) {}
+  bool append(std::string_view text) override { return markPresent(values_->append(text)); }
+  bool appendLiteral(TextCursor& text) override { return markPresent(values_->appendLiteral(text)); }
+  void appendDefault() override {
+    values_->appendDefault();
+    nulls_.append(1);
+  }
+  size_t size() const override { return nulls_.size(); }
+  void truncate(size_t rows) override {
+    values_->truncate(rows);
+    nulls_.resize(rows);
+  }
+  Vector finish() override { return values_->finish().withNulls(Vector::flat(std::exchange(nulls_, {}))); }
+
+ private:
+  bool markPresent(bool appended) {
+    if (appended) nulls_.append(0);
+    return appended;
+  }
+
+  NodePtr values_;
+  Buffer<UInt8> nulls_;
+};
+
+class Branch : public Node {
+ public:
+  bool append(std::string_view text) override {
+    const size_t rows = size();
+    TextCursor cursor(text);
+    if (appendLiteral(cursor) && cursor.atEnd()) return true;
+    truncate(rows);
+    return false;
+  }
+};
+
+/// An Array, or a Map of entries.
+class ListNode final : public Branch {
+ public:
+  ListNode(NodePtr elements, char open, char close) : elements_(std::move(elements)), open_(open), close_(close) {}
+  bool appendLiteral(TextCursor& text) override {
+    if (!text.skip(open_)) return false;
+    ListRef list{usedElements(), 0};
+    for (bool separated = true; !skipToken(text, close_); separated = skipToken(text, ',')) {
+      if (!separated || !appendItem(*elements_, text)) return false;
+      ++list.size;
+    }
+    lists_.append(list);
+    return true;
+  }
+  void appendDefault() override { lists_.append({usedElements(), 0}); }
+  size_t size() const override { return lists_.size(); }
+  void truncate(size_t rows) override {
+    lists_.resize(rows);
+    elements_->truncate(usedElements());
+  }
+  Vector finish() override { return Vector::list(std::exchange(lists_, {}), elements_->finish()); }
+
+ private:
+  UInt32 usedElements() { return lists_.empty() ? 0 : lists_.back().offset + lists_.back().size; }
+
+  NodePtr elements_;
+  Buffer<ListRef> lists_;
+  char open_;
+  char close_;
+};
+
+/// A Tuple, or a Map's entry, which is written `key:value`.
+class StructNode final : public Branch {
+ public:
+  StructNode(std::vector<NodePtr> fields, bool is_entry) : fields_(std::move(fields)), is_entry_(is_entry) {}
+  bool appendLiteral(TextCursor& text) override {
+    if (!is_entry_ && !text.skip('(')) return false;
+    for (const NodePtr& field : fields_) {
+      if (field != fields_.front() && !skipToken(text, is_entry_ ? ':' : ',')) return false;
+      if (!appendItem(*field, text)) return false;
+    }
+    ++rows_;
+    if (fields_.size() == 1) skipToken(text, ',');
+    return is_entry_ || skipToken(text, ')');
+  }
+  void appendDefault() override {
+    for (const NodePtr& field : fields_) field->appendDefault();
+    ++rows_;
+  }
+  size_t size() const override { return rows_; }
+  void truncate(size_t rows) override {
+    for (const NodePtr& field : fields_) field->truncate(rows);
+    rows_ = rows;
+  }
+  Vector finish() override {
+    std::vector<Vector> columns;
+    columns.reserve(fields_.size());
+    for (const NodePtr& field : fields_) columns.push_back(field->finish());
+    return Vector::structure(std::move(columns), std::exchange(rows_, 0));
+  }
+
+ private:
+  std::vector<NodePtr> fields_;
+  bool is_entry_;
+  size_t rows_ = 0;
+};
+
+NodePtr makeNode(const DataType& type, const TimeZone& zone);
+
+NodePtr makeStruct(const DataType& type, const TimeZone& zone, bool is_entry) {
+  std::vector<NodePtr> fields;
+  for (const DataType& field : type.children()) fields.push_back(makeNode(field, zone));
+  return std::make_unique<StructNode>(std::move(fields), is_entry);
+}
+
+NodePtr makeNode(const DataType& type, const TimeZone& zone) {
+  if (type.isNullable()) return std::make_unique<NullableNode>(makeNode(type.plain(), zone));
+  switch (type.id()) {
+    case TypeId::Nothing:
+      return fixedWidth<UInt8>([](std::string_view /*text*/, UInt8& /*value*/) { return false; });
+    case TypeId::Bool:
+      return fixedWidth<UInt8>(parseBool);
+    case TypeId::String:
+      return std::make_unique<StringNode>();
+    case TypeId::Date:
+      return fixedWidth<UInt16>(parseDate);
+    case TypeId::DateTime:
+      return fixedWidth<UInt32>([own_zone = &TimeZone::of(type, zone)](std::string_view text, UInt32& value) {
+        return parseDateTime(text, *own_zone, value);
+      });
+    case TypeId::Array:
+      return std::make_unique<ListNode>(makeNode(type.children()[0], zone), '[', ']');
+    case TypeId::Map:
+      return std::make_unique<ListNode>(makeStruct(type.children()[0], zone, true), '{', '}');
+    case TypeId::Tuple:
+      return makeStruct(type, zone, false);
+    default:
+      return dispatchNumber(type.physical(), []<class T> {
+        return fixedWidth<T>([](std::string_view text, T& value) { return parseNumber(text, value); });
+      });
+  }
+}
+
+/// ClickHouse tells a bad start from a good start with something after it.
+ErrorCode numberErrorCode(const DataType& type, std::string_view whole) {
+  TextCursor text(whole);
+  if (type.isInteger() && text.atEnd()) return ErrorCode::ATTEMPT_TO_READ_AFTER_EOF;
+  if (type.isInteger() && !type.isSignedInteger() && text.peek() == '-') return ErrorCode::CANNOT_PARSE_NUMBER;
+  const bool has_sign = text.skip('-') || text.skip('+');
+  if (type.isFloat()) text.skip('.');
+  const bool bad_start = !isAsciiDigit(text.peek()) && (has_sign || type.isFloat());
+  return bad_start ? ErrorCode::CANNOT_PARSE_NUMBER : ErrorCode::CANNOT_PARSE_TEXT;
+}
+}  // namespace
+
+std::unique_ptr<ColumnParser> makeColumnParser(const DataType& type, const TextOptions& options) {
+  return makeNode(type, options.time_zone ? *options.time_zone : TimeZone::utc());
+}
+
+std::optional<Value> parseValue(const DataType& type, std::string_view text, const TextOptions& options) {
+  const auto parser = makeColumnParser(type, options);
+  if (!parser->append(text)) return std::nullopt;
+  return parser->finish().valueAt(0);
+}
+
+ErrorCode parseErrorCode(const DataType& type, std::string_view text) {
+  switch (type.id()) {
+    case TypeId::Bool:
+      return ErrorCode::CANNOT_PARSE_BOOL;
+    case TypeId::Date:
+      return ErrorCode::CANNOT_PARSE_DATE;
+    case TypeId::DateTime:
+      return ErrorCode::CANNOT_PARSE_DATETIME;
+    case TypeId::Array:
+      return ErrorCode::CANNOT_PARSE_TEXT;
+    default:
+      return type.isNumber() ? numberErrorCode(type, text) : ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+  }
+}
+}  // namespace stoa
