@@ -53,6 +53,11 @@ WriterPtr requoted(WriterPtr inner, Quote quote) {
   });
 }
 
+struct JsonQuoter {
+  bool escape_slashes;
+  void operator()(std::string_view text, TextBuffer& out) const { writeJsonString(text, out, escape_slashes); }
+};
+
 /// What stands around and between the items of a nested value.
 struct Punctuation {
   std::string open;
@@ -67,6 +72,9 @@ class WriterBuilder {
       : style_(style), options_(options), depth_(depth) {}
 
   WriterPtr build(const DataType& type, const Vector& column) const {
+    if (style_ == TextStyle::JsonString && (!type.isString() || type.isNullable())) {
+      return requoted(WriterBuilder(TextStyle::Plain, options_, depth_).build(type, column), jsonQuoter());
+    }
     if (!column.isFlat()) {
       return writerOf([column, values = build(type, column.values())](size_t row, TextBuffer& out) {
         values->write(column.baseRow(row), out);
@@ -81,6 +89,7 @@ class WriterBuilder {
 
  private:
   bool isJson() const { return style_ == TextStyle::Json || style_ == TextStyle::IndentedJson; }
+  JsonQuoter jsonQuoter() const { return {options_.json_escape_forward_slashes}; }
   char dateQuote() const { return style_ == TextStyle::Quoted ? '\'' : isJson() || style_ == TextStyle::Csv ? '"' : 0; }
 
   std::string nullText() const {
@@ -133,10 +142,7 @@ class WriterBuilder {
   }
 
   WriterPtr string(const Vector& column) const {
-    if (isJson()) {
-      return stringWriter(column, [slashes = options_.json_escape_forward_slashes](
-                                      std::string_view text, TextBuffer& out) { writeJsonString(text, out, slashes); });
-    }
+    if (isJson() || style_ == TextStyle::JsonString) return stringWriter(column, jsonQuoter());
     if (style_ == TextStyle::Escaped) return stringWriter(column, writeEscaped);
     if (style_ == TextStyle::Csv) return stringWriter(column, writeCsvString);
     if (style_ == TextStyle::Quoted) {
@@ -219,12 +225,8 @@ class WriterBuilder {
   }
 
   WriterPtr mapEntry(const DataType& type, const Vector& entries) const {
-    const WriterBuilder keys(isJson() ? TextStyle::Plain : style_, options_, depth_);
+    const WriterBuilder keys(isJson() ? TextStyle::JsonString : style_, options_, depth_);
     WriterPtr key = keys.build(type.children()[0], entries.children()[0]);
-    if (isJson()) {
-      key = requoted(std::move(key), [slashes = options_.json_escape_forward_slashes](
-                                         std::string_view text, TextBuffer& out) { writeJsonString(text, out, slashes); });
-    }
     return writerOf([key = std::move(key), between = colon(), value = build(type.children()[1], entries.children()[1])](
                         size_t row, TextBuffer& out) {
       key->write(row, out);

@@ -12,8 +12,9 @@ enum class TextStyle : UInt8 {
   Escaped,  ///< A field of TabSeparated.
   Quoted,   ///< A SQL literal.
   Csv,
-  Json,  ///< Bytes that are not UTF-8 pass through.
+  Json,          ///< Bytes that are not UTF-8 pass through.
   IndentedJson,  ///< Nested values spread over lines, as in a row of the JSON format.
+  JsonString,    ///< Plain, inside a JSON string.
 };
 
 /// Writes the rows of one vector, which it keeps alive. Immutable.

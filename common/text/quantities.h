@@ -1,0 +1,12 @@
+// Large numbers, rounded for people.
+#pragma once
+#include <string>
+
+namespace stoa {
+/// 1.23 million
+std::string readableQuantity(double value);
+/// 1.18 MiB
+std::string readableSize(double bytes);
+/// 1.23 MB
+std::string readableDecimalSize(double bytes);
+}  // namespace stoa

@@ -1,0 +1,69 @@
+// The details follow ClickHouse's output.
+#include "engine/formats/output/cell_text.h"
+
+#include <cmath>
+#include "common/text/quantities.h"
+#include "common/text/text_cursor.h"
+#include "common/types/value.h"
+
+namespace stoa {
+namespace {
+std::string withPictures(std::string_view text, std::string_view kept) {
+  std::string visible;
+  for (const char c : text) {
+    if ((static_cast<UInt8>(c) >= ' ' && c != '\x7F') || kept.find(c) != std::string_view::npos) {
+      visible += c;
+    } else {
+      visible += "\xE2\x90";  // The pictures start at U+2400.
+      visible += static_cast<char>(0x80 + (c == '\x7F' ? 0x21 : c));
+    }
+  }
+  return visible;
+}
+
+std::string colored(int code, std::string_view text) { return fmt::format("\033[{}m{}\033[0m", code, text); }
+constexpr int kBold = 1;
+constexpr int kUnderlined = 4;
+constexpr int kGrey = 90;
+
+std::string underlineThousands(std::string_view number) {
+  TextCursor text(number);
+  std::string result = text.skip('-') ? "-" : "";
+  const std::string_view digits = text.takeWhile(isAsciiDigit);
+  if (digits.size() <= 4) return std::string(number);
+  for (size_t index = 0; index < digits.size(); ++index) {
+    const size_t following = digits.size() - index - 1;
+    const std::string_view digit = digits.substr(index, 1);
+    result += following > 0 && following % 3 == 0 ? colored(kUnderlined, digit) : digit;
+  }
+  return result.append(text.rest());
+}
+}  // namespace
+
+bool alignsRight(const DataType& type) { return (type.isNumber() && type.id() != TypeId::Bool) || type.isDateOrTime(); }
+
+std::string visibleValue(std::string_view text) { return withPictures(text, "\t\033\n"); }
+std::string visibleName(std::string_view text) { return withPictures(text, "\t\033"); }
+
+std::string largeNumberTip(const DataType& type, const Vector& column, size_t row) {
+  if (!type.isNumber() || column.isNull(row)) return "";
+  const auto value = column.valueAt(row).as<Float64>();
+  const bool like_hash = std::abs(value) >= 1e18 && std::abs(value) < 2e19;
+  return std::isfinite(value) && std::abs(value) > 1e6 && !like_hash ? " -- " + readableQuantity(value) : "";
+}
+
+std::string Highlighter::bold(std::string_view text) const {
+  return enabled ? colored(kBold, text) : std::string(text);
+}
+
+std::string Highlighter::grey(std::string_view text) const {
+  return enabled && !text.empty() ? colored(kGrey, text) : std::string(text);
+}
+
+std::string Highlighter::value(const DataType& type, std::string_view text) const {
+  if (enabled && type.isNumber()) return underlineThousands(text);
+  if (!enabled || !text.ends_with(' ')) return std::string(text);
+  const size_t spaces = text.find_last_not_of(' ') + 1;
+  return fmt::format("{}\033[31m{}", text.substr(0, spaces), colored(kUnderlined, text.substr(spaces)));
+}
+}  // namespace stoa

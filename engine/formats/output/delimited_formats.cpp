@@ -1,0 +1,49 @@
+// TabSeparated, CSV, Values and Markdown.
+#include "engine/formats/output/cell_text.h"
+#include "engine/formats/output/row_layout.h"
+
+namespace stoa {
+namespace {
+LayoutMaker tabSeparated(TextStyle style) {
+  return [style](const Schema& /*schema*/, const FormatOptions& options) {
+    return RowLayout{.style = style, .between_fields = "\t", .row_end = options.tsv_crlf ? "\r\n" : "\n"};
+  };
+}
+
+RowLayout csv(const Schema& /*schema*/, const FormatOptions& options) {
+  return {.style = TextStyle::Csv,
+          .between_fields = {options.text.csv_delimiter},
+          .row_end = options.csv_crlf ? "\r\n" : "\n"};
+}
+
+RowLayout values(const Schema& /*schema*/, const FormatOptions& /*options*/) {
+  return {.style = TextStyle::Quoted, .row_start = "(", .between_fields = ",", .row_end = ")", .between_rows = ","};
+}
+
+RowLayout markdown(const Schema& schema, const FormatOptions& options) {
+  RowLayout layout{.style = TextStyle::Escaped, .row_start = "| ", .between_fields = " | ", .row_end = " |\n"};
+  std::vector<std::string> names;
+  std::string alignments = "|";
+  for (const NamedType& column : schema) {
+    names.push_back(column.name);
+    alignments += alignsRight(column.type) ? "-:|" : ":-|";
+  }
+  layout.prefix = layout.rowOf(names, options.text) + alignments + '\n';
+  return layout;
+}
+}  // namespace
+
+void addDelimitedFormats(OutputFormats& formats) {
+  const std::string tsv = "text/tab-separated-values; charset=UTF-8";
+  for (const char* name : {"TabSeparated", "TSV"}) {
+    addRowFormatWithHeaders(formats, name, tsv, tsv, tabSeparated(TextStyle::Escaped));
+  }
+  for (const char* name : {"TabSeparatedRaw", "TSVRaw", "Raw"}) {
+    addRowFormatWithHeaders(formats, name, tsv, tsv, tabSeparated(TextStyle::Raw));
+  }
+  addRowFormatWithHeaders(formats, "CSV", "text/csv; charset=UTF-8; header=absent",
+                          "text/csv; charset=UTF-8; header=present", csv);
+  addRowFormat(formats, "Values", kPlainText, values);
+  addRowFormat(formats, "Markdown", kPlainText, markdown);
+}
+}  // namespace stoa
