@@ -56,3 +56,4 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/server/main.cpp)
 endif()
 
 add_subdirectory(tests EXCLUDE_FROM_ALL)
+add_subdirectory(clickbench/locks EXCLUDE_FROM_ALL)

@@ -47,4 +47,5 @@ Command serverCommand();
 Command importCommand();
 Command clientCommand();
 Command localCommand();
+Command benchmarkCommand();
 }  // namespace stoa

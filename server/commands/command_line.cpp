@@ -8,7 +8,9 @@
 
 namespace stoa {
 namespace {
-std::vector<Command> allCommands() { return {serverCommand(), importCommand(), clientCommand(), localCommand()}; }
+std::vector<Command> allCommands() {
+  return {serverCommand(), importCommand(), clientCommand(), localCommand(), benchmarkCommand()};
+}
 
 void describeCommand(const Command& command, CLI::App& app) {
   CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
