@@ -14,6 +14,14 @@ struct Select;
 using ExprPtr = std::shared_ptr<const Expr>;
 using SelectPtr = std::shared_ptr<const Select>;
 
+/// How large a tree is, counting a shared subtree each time it occurs.
+struct Extent {
+  size_t height = 1;
+  size_t bytes = 1;  ///< Roughly, of its text.
+
+  void addChild(const Extent& child);
+};
+
 /// Operators and special forms are calls: `a + 1` is plus(a, 1), `(a, b)` is tuple(a, b), `x::T` is CAST(x, 'T') and
 /// `x -> f(x)` is lambda(tuple(x), f(x)). The parser bounds a tree's height, so it is safe to recurse over.
 struct Expr {
@@ -23,7 +31,7 @@ struct Expr {
   bool is_bool = false;      ///< The Literal was written `true` or `false`.
   bool is_operator = false;  ///< The Call was written with signs or keywords, not by name.
   bool distinct = false;     ///< count(DISTINCT x)
-  UInt32 height = 1;
+  Extent extent;
   Value value;       ///< Of a Literal. Never a list.
   std::string name;  ///< An Identifier's last part, or a Call's function as written.
   /// What stands before the last dot of an Identifier or Asterisk.
@@ -38,6 +46,8 @@ struct Expr {
   bool isCall(std::string_view function) const { return kind == Kind::Call && name == function; }
 };
 
+/// Sets the node's extent.
+ExprPtr makeExpr(Expr node);
 ExprPtr makeLiteral(Value value);
 ExprPtr makeIdentifier(std::string name);
 ExprPtr makeCall(std::string function, std::vector<ExprPtr> arguments);
@@ -89,7 +99,10 @@ struct Select {
   ExprPtr offset;
   /// Of a subquery only: those of a statement's outermost SELECT are in Statement::settings.
   SettingList settings;
-  UInt32 height = 1;
+  Extent extent;
+
+  /// Those of all its clauses, but not of its subqueries.
+  std::vector<ExprPtr> expressions() const;
 };
 
 struct ColumnDefinition {

@@ -1,5 +1,7 @@
 // Turns syntax trees back into text.
 #pragma once
+#include <functional>
+#include "common/text/escaping.h"
 #include "sql/ast.h"
 
 namespace stoa {
@@ -9,12 +11,14 @@ std::string formatSelect(const ast::Select& select);
 std::string formatExpression(const ast::Expr& expression);
 std::string formatTableName(const ast::TableName& name);
 std::string formatSettings(const ast::SettingList& settings);
+/// Not for a list.
+std::string formatLiteral(const Value& value);
 
+/// Names what syntax alone cannot: a qualified name, an asterisk or a subquery.
+using ColumnNamer = std::function<std::string(const ast::Expr&)>;
 /// The name of a result column: its alias, or else ClickHouse's spelling of it, such as `plus(number, 1)`.
-std::string columnName(const ast::Expr& expression);
+std::string columnName(const ast::Expr& expression, const ColumnNamer& name_leaf = {});
 
-/// 'text', escaped.
-std::string quoteString(std::string_view text);
 /// `name`, escaped.
 std::string quoteIdentifier(std::string_view name);
 /// Bare if it would be read back as this name.

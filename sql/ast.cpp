@@ -1,0 +1,53 @@
+// Builds and inspects syntax trees.
+#include "sql/ast.h"
+#include <algorithm>
+
+namespace stoa::ast {
+void Extent::addChild(const Extent& child) {
+  height = std::max(height, child.height + 1);
+  bytes += child.bytes;
+}
+
+ExprPtr makeExpr(Expr node) {
+  node.extent = {.bytes = 1 + node.name.size() + node.alias.size()};
+  if (node.value.kind() == Value::Kind::String) node.extent.bytes += node.value.string().size();
+  for (const std::string& qualifier : node.qualifiers) node.extent.bytes += qualifier.size();
+  for (const ExprPtr& argument : node.arguments) node.extent.addChild(argument->extent);
+  for (const ExprPtr& parameter : node.parameters) node.extent.addChild(parameter->extent);
+  if (node.subquery) node.extent.addChild(node.subquery->extent);
+  return std::make_shared<const Expr>(std::move(node));
+}
+
+ExprPtr makeLiteral(Value value) { return makeExpr({.value = std::move(value)}); }
+
+ExprPtr makeIdentifier(std::string name) { return makeExpr({.kind = Expr::Kind::Identifier, .name = std::move(name)}); }
+
+ExprPtr makeCall(std::string function, std::vector<ExprPtr> arguments) {
+  return makeExpr({.kind = Expr::Kind::Call, .name = std::move(function), .arguments = std::move(arguments)});
+}
+
+std::vector<ExprPtr> Select::expressions() const {
+  std::vector<ExprPtr> all = with_aliases;
+  all.insert(all.end(), columns.begin(), columns.end());
+  if (from) all.push_back(from->function);
+  all.insert(all.end(), {prewhere, where});
+  all.insert(all.end(), group_by.begin(), group_by.end());
+  all.push_back(having);
+  for (const OrderKey& key : order_by) all.push_back(key.expression);
+  all.insert(all.end(), {limit, offset});
+  std::erase(all, nullptr);
+  return all;
+}
+
+std::vector<ExprPtr> keyElements(const ExprPtr& key) {
+  if (!key) return {};
+  return key->isCall("tuple") ? key->arguments : std::vector{key};
+}
+
+bool Statement::writes() const {
+  if (const auto* unsupported = std::get_if<Unsupported>(&body)) return unsupported->writes;
+  const auto is_any_of = [this]<class... Kinds> { return (std::holds_alternative<Kinds>(body) || ...); };
+  return is_any_of
+      .operator()<CreateTable, CreateDatabase, DropDatabase, DropTable, Truncate, Insert, KillQuery, System>();
+}
+}  // namespace stoa::ast

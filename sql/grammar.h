@@ -1,0 +1,59 @@
+// The rules of the grammar that its files share. Each reads from the cursor and leaves it after what it read.
+#pragma once
+#include "sql/operators.h"
+#include "sql/token_cursor.h"
+
+namespace stoa::grammar {
+using StatementBody = decltype(ast::Statement::body);
+
+/// Whether an alias may follow without AS.
+enum class BareAlias : UInt8 { Allowed, Refused };
+
+// operator_grammar.cpp
+/// Stops before any operator that binds less tightly than `weakest`.
+ast::ExprPtr expression(TokenCursor& in, Precedence weakest = Precedence::Lambda);
+ast::ExprPtr aliasedExpression(TokenCursor& in, BareAlias bare = BareAlias::Refused);
+/// `node` with the alias that comes next, if one does.
+ast::ExprPtr withAlias(TokenCursor& in, ast::ExprPtr node, BareAlias bare = BareAlias::Refused);
+/// Empty if none comes next.
+std::string alias(TokenCursor& in, BareAlias bare);
+/// Comma-separated expressions, if any, and then `closing`.
+std::vector<ast::ExprPtr> listUntil(TokenCursor& in, std::string_view closing);
+ast::ExprPtr makeOperator(std::string_view function, std::vector<ast::ExprPtr> operands);
+
+// operand_grammar.cpp
+/// With its subscripts, fields and `::` casts.
+ast::ExprPtr operand(TokenCursor& in);
+/// With its sign, if any. Nothing if no number comes next.
+std::optional<Value> number(TokenCursor& in);
+/// As text, evenly spaced.
+std::string type(TokenCursor& in);
+/// From `(` to its `)`, as text, evenly spaced.
+std::string bracketedText(TokenCursor& in);
+
+// keyword_grammar.cpp
+/// CASE, CAST(x AS T), INTERVAL 1 DAY and their like; or null if none begins here.
+ast::ExprPtr keywordForm(TokenCursor& in);
+
+// select_grammar.cpp
+/// Whether a SELECT begins `distance` tokens ahead.
+bool startsSelect(const TokenCursor& in, size_t distance = 0);
+/// Perhaps in brackets.
+ast::Select select(TokenCursor& in);
+ast::SelectPtr subquery(TokenCursor& in);
+/// A statement's own SELECT, whose SETTINGS are added to `query_settings`.
+ast::Select outermostSelect(TokenCursor& in, ast::SettingList& query_settings);
+ast::TableName tableName(TokenCursor& in);
+ast::TableSource tableSource(TokenCursor& in);
+/// Adds `name = value, ...` to `settings`.
+void settingList(TokenCursor& in, ast::SettingList& settings);
+
+// definition_grammar.cpp: each begins after its statement's first word.
+StatementBody create(TokenCursor& in, ast::SettingList& query_settings);
+StatementBody drop(TokenCursor& in, ast::SettingList& query_settings);
+StatementBody truncate(TokenCursor& in, ast::SettingList& query_settings);
+ast::ColumnDefinition columnDefinition(TokenCursor& in);
+
+/// In upper case.
+std::string takeKeyword(TokenCursor& in);
+}  // namespace stoa::grammar

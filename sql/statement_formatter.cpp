@@ -1,0 +1,172 @@
+// Writes statements as SQL.
+#include "sql/formatter.h"
+
+namespace stoa {
+namespace {
+template <class Item, class Format>
+std::string commaSeparated(const std::vector<Item>& items, Format format) {
+  std::string text;
+  for (const Item& item : items) text += (text.empty() ? "" : ", ") + format(item);
+  return text;
+}
+
+std::string formatList(const std::vector<ast::ExprPtr>& items) {
+  return commaSeparated(items, [](const ast::ExprPtr& item) { return formatExpression(*item); });
+}
+
+// Each clause begins with a space, and is empty if its content is.
+std::string clause(std::string_view keywords, const std::string& content) {
+  return content.empty() ? content : fmt::format(" {} {}", keywords, content);
+}
+std::string clause(std::string_view keywords, const ast::ExprPtr& content) {
+  if (!content) return {};
+  const std::string text = formatExpression(*content);
+  return clause(keywords, content->alias.empty() ? text : '(' + text + ')');
+}
+std::string nameClause(std::string_view keywords, const std::string& name) {
+  return name.empty() ? name : clause(keywords, quoteIdentifierIfNeeded(name));
+}
+std::string commentClause(const std::string& comment) {
+  return comment.empty() ? comment : clause("COMMENT", quoteString(comment));
+}
+
+std::string formatSource(const ast::TableSource& source) {
+  const std::string alias = nameClause("AS", source.alias);
+  if (source.subquery) return '(' + formatSelect(*source.subquery) + ')' + alias;
+  return (source.function ? formatExpression(*source.function) : formatTableName(source.name)) + alias;
+}
+
+std::string formatWith(const ast::Select& select) {
+  const std::string subqueries = commaSeparated(select.with_subqueries, [](const ast::Select::NamedSubquery& named) {
+    return quoteIdentifierIfNeeded(named.name) + " AS (" + formatSelect(*named.query) + ')';
+  });
+  const std::string aliases = formatList(select.with_aliases);
+  return subqueries + (subqueries.empty() || aliases.empty() ? "" : ", ") + aliases;
+}
+
+std::string formatOrderKey(const ast::Select::OrderKey& key) {
+  return fmt::format("{} {}{}", key.expression ? formatExpression(*key.expression) : "ALL",
+                     key.descending ? "DESC" : "ASC", key.nulls_first ? " NULLS FIRST" : "");
+}
+
+std::string formatColumn(const ast::ColumnDefinition& column) {
+  return quoteIdentifier(column.name) + (column.type.empty() ? "" : ' ' + column.type) +
+         clause("DEFAULT", column.default_value) + commentClause(column.comment) +
+         (column.codec.empty() ? "" : " CODEC(" + column.codec + ')');
+}
+
+const char* ifExists(bool present) { return present ? "IF EXISTS " : ""; }
+const char* ifNotExists(bool present) { return present ? "IF NOT EXISTS " : ""; }
+
+std::string format(const ast::Select& select) { return formatSelect(select); }
+
+std::string format(const ast::Explain& explain) {
+  constexpr std::string_view kKinds[] = {"AST", "SYNTAX", "PLAN", "PIPELINE"};
+  return fmt::format("EXPLAIN {} {}{}{}", kKinds[static_cast<size_t>(explain.kind)], formatSettings(explain.options),
+                     explain.options.empty() ? "" : " ", formatSelect(*explain.select));
+}
+
+std::string format(const ast::CreateTable& table) {
+  std::string text = fmt::format("CREATE {}TABLE {}{}", table.or_replace ? "OR REPLACE " : "",
+                                 ifNotExists(table.if_not_exists), formatTableName(table.name));
+  if (!table.columns.empty()) text += " (" + commaSeparated(table.columns, formatColumn) + ')';
+  if (table.as_table) text += clause("AS", formatTableName(*table.as_table));
+  text += nameClause("ENGINE =", table.engine);
+  if (!table.engine_arguments.empty()) text += '(' + formatList(table.engine_arguments) + ')';
+  text += clause("PARTITION BY", table.partition_by);
+  text += clause("PRIMARY KEY", table.primary_key);
+  text += clause("ORDER BY", table.order_by);
+  text += clause("SETTINGS", formatSettings(table.table_settings));
+  text += commentClause(table.comment);
+  return table.as_select ? text + clause("AS", formatSelect(*table.as_select)) : text;
+}
+
+std::string format(const ast::CreateDatabase& database) {
+  return fmt::format("CREATE DATABASE {}{}{}", ifNotExists(database.if_not_exists),
+                     quoteIdentifierIfNeeded(database.name), nameClause("ENGINE =", database.engine));
+}
+
+std::string format(const ast::DropDatabase& drop) {
+  return fmt::format("DROP DATABASE {}{}", ifExists(drop.if_exists), quoteIdentifierIfNeeded(drop.name));
+}
+
+std::string format(const ast::DropTable& drop) {
+  return fmt::format("DROP TABLE {}{}", ifExists(drop.if_exists), formatTableName(drop.name));
+}
+
+std::string format(const ast::Truncate& truncate) {
+  return fmt::format("TRUNCATE TABLE {}{}", ifExists(truncate.if_exists), formatTableName(truncate.name));
+}
+
+/// Without FORMAT, which must follow the settings.
+std::string format(const ast::Insert& insert) {
+  std::string text = "INSERT INTO " + formatTableName(insert.table);
+  if (!insert.columns.empty()) text += " (" + commaSeparated(insert.columns, quoteIdentifierIfNeeded) + ')';
+  return insert.select ? text + ' ' + formatSelect(*insert.select) : text;
+}
+
+std::string format(const ast::Show& show) {
+  constexpr std::string_view kSubjects[] = {"DATABASES", "TABLES", "PROCESSLIST"};
+  return fmt::format("SHOW {}{}{}{}", kSubjects[static_cast<size_t>(show.subject)], nameClause("FROM", show.database),
+                     clause("WHERE", show.where), clause("LIMIT", show.limit));
+}
+
+std::string format(const ast::ShowCreateTable& show) { return "SHOW CREATE TABLE " + formatTableName(show.name); }
+std::string format(const ast::Describe& describe) { return "DESCRIBE TABLE " + formatSource(describe.source); }
+
+std::string format(const ast::Exists& exists) {
+  if (exists.name.table.empty()) return "EXISTS" + nameClause("DATABASE", exists.name.database);
+  return "EXISTS TABLE " + formatTableName(exists.name);
+}
+
+std::string format(const ast::Set& set) { return "SET " + formatSettings(set.settings); }
+std::string format(const ast::Use& use) { return "USE " + quoteIdentifierIfNeeded(use.database); }
+
+std::string format(const ast::KillQuery& kill) {
+  constexpr std::string_view kModes[] = {"ASYNC", "SYNC", "TEST"};
+  return fmt::format("KILL QUERY{} {}", clause("WHERE", kill.where), kModes[static_cast<size_t>(kill.mode)]);
+}
+
+std::string format(const ast::System& system) {
+  return "SYSTEM " + system.command + (system.targets.empty() ? "" : " ") +
+         commaSeparated(system.targets, formatTableName);
+}
+
+/// The parser kept nothing else of it.
+std::string format(const ast::Unsupported& unsupported) { return unsupported.feature; }
+}  // namespace
+
+std::string formatStatement(const ast::Statement& statement) {
+  const auto* insert = std::get_if<ast::Insert>(&statement.body);
+  const std::string& format_name = insert != nullptr && !insert->select ? insert->format : statement.output_format;
+  return std::visit([](const auto& body) { return format(body); }, statement.body) +
+         clause("SETTINGS", formatSettings(statement.settings)) + nameClause("FORMAT", format_name);
+}
+
+std::string formatSelect(const ast::Select& select) {
+  std::string text = clause("WITH", formatWith(select));
+  text += clause(select.distinct ? "SELECT DISTINCT" : "SELECT", formatList(select.columns));
+  if (select.from) text += clause("FROM", formatSource(*select.from));
+  text += clause("PREWHERE", select.prewhere);
+  text += clause("WHERE", select.where);
+  text += clause("GROUP BY", select.group_by_all ? "ALL" : formatList(select.group_by));
+  text += clause("HAVING", select.having);
+  text += clause("ORDER BY", commaSeparated(select.order_by, formatOrderKey));
+  text += clause("LIMIT", select.limit);
+  text += clause("OFFSET", select.offset);
+  text += clause("SETTINGS", formatSettings(select.settings));
+  return text.substr(1);
+}
+
+std::string formatTableName(const ast::TableName& name) {
+  return (name.database.empty() ? "" : quoteIdentifierIfNeeded(name.database) + '.') +
+         quoteIdentifierIfNeeded(name.table);
+}
+
+std::string formatSettings(const ast::SettingList& settings) {
+  return commaSeparated(settings, [](const ast::Setting& setting) {
+    return quoteIdentifierIfNeeded(setting.name) + " = " +
+           (setting.value.isNull() ? "DEFAULT" : formatLiteral(setting.value));
+  });
+}
+}  // namespace stoa
