@@ -1,0 +1,23 @@
+// The sink that feeds blocks to one or more aggregations.
+#pragma once
+#include <optional>
+#include "engine/pipeline/pipeline.h"
+
+namespace stoa {
+class Aggregation;
+
+/// Which of a block's columns go into an aggregation, by position.
+struct AggregationFeed {
+  struct Update {
+    size_t function;
+    std::vector<size_t> arguments;
+    std::optional<size_t> filter;
+  };
+  std::shared_ptr<Aggregation> target;
+  std::vector<size_t> keys;
+  std::optional<size_t> filter;  ///< Other rows do not even make a group.
+  std::vector<Update> updates;
+};
+
+std::shared_ptr<Sink> makeAggregateSink(std::vector<AggregationFeed> feeds);
+}  // namespace stoa

@@ -1,0 +1,114 @@
+#include "engine/operators/grouping/aggregation.h"
+#include <algorithm>
+#include "common/vectors/vector_ops.h"
+
+namespace stoa {
+namespace {
+/// A lane's table is emptied into its partitions when it has this many groups.
+constexpr size_t kTableGroups = 65536;
+/// Up to this size, the lanes' tables are merged by one worker: partitioning them would take longer.
+constexpr size_t kSmallTableGroups = 2048;
+/// Below this hit rate, pre-aggregating costs more than it saves the merge, and stops for a while.
+constexpr double kMinHitRate = 0.25;
+constexpr size_t kGroupsWithoutProbing = 16 * kTableGroups;
+
+void appendChunks(std::vector<RowChunks>& partitions, std::vector<RowChunks> more) {
+  partitions.resize(more.size());
+  for (size_t i = 0; i < more.size(); ++i) std::move(more[i].begin(), more[i].end(), std::back_inserter(partitions[i]));
+}
+}  // namespace
+
+Aggregation::Aggregation(std::vector<DataType> keys, std::vector<std::shared_ptr<const AggregateFunction>> functions)
+    : layout_(std::move(keys)), functions_(std::move(functions)), row_words_(layout_.keyWords()) {
+  for (const auto& function : functions_) {
+    state_words_.push_back(row_words_);
+    row_words_ += function->stateBytes() / sizeof(UInt64);
+  }
+}
+
+Aggregation::LaneMemory& Aggregation::addLane() {
+  const LockGuard lock(mutex_);
+  return memory_->emplace_back();
+}
+
+Owner Aggregation::memoryOwner() const {
+  const LockGuard lock(mutex_);
+  return memory_;
+}
+
+size_t Aggregation::laneCount() const {
+  const LockGuard lock(mutex_);
+  return memory_->size();
+}
+
+void Aggregation::addTable(Buffer<UInt64> rows) {
+  const LockGuard lock(mutex_);
+  if (!rows.empty()) tables_.push_back(std::move(rows));
+}
+
+void Aggregation::addPartitions(std::vector<RowChunks> partitions) {
+  const LockGuard lock(mutex_);
+  appendChunks(partitions_, std::move(partitions));
+}
+
+std::vector<RowChunks> Aggregation::takePartitions() {
+  const LockGuard lock(mutex_);
+  if (partitions_.empty()) {
+    if (tables_.empty() && layout_.keyCount() == 0) tables_.emplace_back(row_words_, 0);
+    partitions_.push_back(std::move(tables_));
+  } else {
+    RadixPartitions rest(layout_.fixedWords(), row_words_, kPartitionBits);
+    for (const Buffer<UInt64>& rows : std::exchange(tables_, {})) rest.scatter(rows);
+    appendChunks(partitions_, std::move(rest).finish());
+  }
+  return std::move(partitions_);
+}
+
+Aggregator::Aggregator(Aggregation& shared)
+    : shared_(shared), memory_(shared.addLane()), grouper_(shared.layout(), shared.rowWords(), memory_.keys) {}
+
+void Aggregator::add(std::span<const Vector> keys, size_t rows, std::span<const Input> inputs) {
+  // Without keys there is one group, which the functions update without a list.
+  Selection groups;
+  if (!keys.empty() || grouper_.table().size() == 0) groups = grouper_.assign(keys, keys.empty() ? 1 : rows);
+  for (const Input& input : inputs) update(input, keys.empty() ? Rows() : Rows(groups), rows);
+  if (grouper_.table().size() >= kTableGroups || groups_until_probing_ > 0) flush();
+}
+
+void Aggregator::update(const Input& input, Rows groups, size_t rows) {
+  if (input.filter) {
+    Selection passing = selectTrue(input.filter);
+    if (passing.empty()) return;
+    const Input filtered{input.function, gather(Block{input.arguments}, passing).columns};
+    if (groups.empty()) return update(filtered, groups, passing.size());
+    for (UInt32& row : passing) row = groups[row];
+    return update(filtered, passing, passing.size());
+  }
+  const AggregateFunction& function = shared_.function(input.function);
+  const States states = shared_.states(input.function, grouper_.table().row(0));
+  if (groups.empty()) return function.updateOne(states.first, rows, input.arguments, memory_.states);
+  function.update(states, groups, input.arguments, memory_.states);
+}
+
+void Aggregator::flush() {
+  GroupTable& table = grouper_.table();
+  if (!partitions_) partitions_.emplace(shared_.layout().fixedWords(), table.rowWords(), Aggregation::kPartitionBits);
+  partitions_->scatter({table.row(0), table.size() * table.rowWords()});
+  if (groups_until_probing_ > 0) {
+    groups_until_probing_ -= std::min(groups_until_probing_, table.size());
+  } else if (grouper_.takeHitRate() < kMinHitRate) {
+    groups_until_probing_ = kGroupsWithoutProbing;
+  }
+  table.clear();
+  grouper_.setProbing(groups_until_probing_ == 0);
+}
+
+void Aggregator::finish() {
+  GroupTable& table = grouper_.table();
+  if (!partitions_ && (table.size() <= kSmallTableGroups || shared_.laneCount() == 1)) {
+    return shared_.addTable(std::move(table).releaseRows());
+  }
+  flush();
+  shared_.addPartitions(std::move(partitions_.value()).finish());
+}
+}  // namespace stoa

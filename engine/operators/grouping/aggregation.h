@@ -1,0 +1,83 @@
+// One GROUP BY's groups: pre-aggregated by each lane, then merged partition by partition.
+#pragma once
+#include <list>
+#include <optional>
+#include "engine/aggregates/aggregate_function.h"
+#include "engine/operators/grouping/grouper.h"
+#include "engine/operators/grouping/radix_partitions.h"
+#include "metrics/mutex.h"
+
+namespace stoa {
+/// What the lanes share. Thread-safe.
+class Aggregation {
+ public:
+  static constexpr unsigned kPartitionBits = 8;
+
+  /// What one lane's keys and states point into.
+  struct LaneMemory {
+    KeyMemory keys;
+    Arena states;
+  };
+
+  explicit Aggregation(std::vector<DataType> keys,
+                       std::vector<std::shared_ptr<const AggregateFunction>> functions = {});
+
+  const KeyLayout& layout() const { return layout_; }
+  size_t rowWords() const { return row_words_; }
+  size_t functionCount() const { return functions_.size(); }
+  const AggregateFunction& function(size_t index) const { return *functions_[index]; }
+  States states(size_t function, UInt64* rows) const {
+    return {reinterpret_cast<char*>(rows + state_words_[function]), row_words_ * sizeof(UInt64)};
+  }
+
+  /// It lives as long as memoryOwner() does.
+  LaneMemory& addLane() STOA_EXCLUDES(mutex_);
+  Owner memoryOwner() const STOA_EXCLUDES(mutex_);
+  size_t laneCount() const STOA_EXCLUDES(mutex_);
+
+  /// Takes a lane's rows, whose keys are distinct.
+  void addTable(Buffer<UInt64> rows) STOA_EXCLUDES(mutex_);
+  void addPartitions(std::vector<RowChunks> partitions) STOA_EXCLUDES(mutex_);
+  /// Once every lane has finished: all the rows, in sets that share no key. There is one set, of the lanes' tables,
+  /// unless some lane had to partition.
+  std::vector<RowChunks> takePartitions() STOA_EXCLUDES(mutex_);
+
+ private:
+  KeyLayout layout_;
+  std::vector<std::shared_ptr<const AggregateFunction>> functions_;
+  std::vector<size_t> state_words_;  ///< Where in a row each function's state begins.
+  size_t row_words_;
+
+  mutable Mutex mutex_;
+  std::shared_ptr<std::list<LaneMemory>> memory_ STOA_GUARDED_BY(mutex_) = std::make_shared<std::list<LaneMemory>>();
+  RowChunks tables_ STOA_GUARDED_BY(mutex_);
+  std::vector<RowChunks> partitions_ STOA_GUARDED_BY(mutex_);
+};
+
+/// One lane's side of an Aggregation: a cache-sized table that overflows into partitions.
+class Aggregator {
+ public:
+  /// What one function is given for a block.
+  struct Input {
+    size_t function;
+    std::vector<Vector> arguments;
+    Vector filter;  ///< If there is one, only rows where it is true count.
+  };
+
+  explicit Aggregator(Aggregation& shared);
+
+  void add(std::span<const Vector> keys, size_t rows, std::span<const Input> inputs);
+  /// Hands the groups to the Aggregation.
+  void finish();
+
+ private:
+  void update(const Input& input, Rows groups, size_t rows);
+  void flush();
+
+  Aggregation& shared_;
+  Aggregation::LaneMemory& memory_;
+  Grouper grouper_;
+  std::optional<RadixPartitions> partitions_;
+  size_t groups_until_probing_ = 0;
+};
+}  // namespace stoa

@@ -1,0 +1,155 @@
+#include "engine/operators/grouping/group_source.h"
+#include <algorithm>
+#include <numeric>
+#include "engine/operators/grouping/aggregation.h"
+#include "engine/operators/sorting/top_threshold.h"
+
+namespace stoa {
+namespace {
+/// Small partitions are merged together, up to about this many rows.
+constexpr size_t kMorselRows = 4096;
+/// A partition larger than this is split again, to pieces of about a quarter of it.
+constexpr size_t kMaxMergeBytes = size_t{4} << 20;
+constexpr unsigned kMaxSplitBits = 8;
+constexpr size_t kOutputRows = 8192;
+
+size_t wordsOf(const RowChunks& chunks) {
+  size_t words = 0;
+  for (const Buffer<UInt64>& chunk : chunks) words += chunk.size();
+  return words;
+}
+
+struct GroupOutput {
+  std::shared_ptr<Aggregation> aggregation;
+  std::shared_ptr<const TopThreshold> threshold;
+  size_t threshold_column;
+  Owner memory;
+};
+
+class MergeMorsel final : public Morsel {
+ public:
+  /// `merged`: the rows are one lane's table, and have distinct keys already.
+  MergeMorsel(const GroupOutput& output, RowChunks chunks, bool merged)
+      : output_(output), shared_(*output.aggregation) {
+    if (merged) {
+      rows_ = std::move(chunks[0]);
+    } else {
+      pending_.push_back(std::move(chunks));
+    }
+  }
+
+  bool next(Block& block) override {
+    if (!std::exchange(started_, true) && !pending_.empty()) splitIfLarge();
+    while (emitted_ * shared_.rowWords() == rows_.size()) {
+      if (pending_.empty()) return false;
+      rows_ = {};
+      rows_ = merge(std::move(pending_.back()));
+      pending_.pop_back();
+      emitted_ = 0;
+    }
+    Selection groups(std::min(kOutputRows, rows_.size() / shared_.rowWords() - emitted_));
+    std::iota(groups.begin(), groups.end(), emitted_);
+    emitted_ += groups.size();
+    block = emit(std::move(groups));
+    return true;
+  }
+
+ private:
+  void splitIfLarge() {
+    const size_t bytes = wordsOf(pending_[0]) * sizeof(UInt64);
+    if (bytes <= kMaxMergeBytes || shared_.layout().keyCount() == 0) return;
+    const unsigned bits = std::min<unsigned>(kMaxSplitBits, std::bit_width(bytes / kMaxMergeBytes) + 2);
+    RadixPartitions pieces(shared_.layout().fixedWords(), shared_.rowWords(), bits, Aggregation::kPartitionBits);
+    for (Buffer<UInt64>& chunk : pending_[0]) pieces.scatter(std::exchange(chunk, {}));
+    pending_ = std::move(pieces).finish();
+  }
+
+  Buffer<UInt64> merge(RowChunks chunks) {
+    const size_t row_words = shared_.rowWords();
+    GroupTable table(shared_.layout(), row_words);
+    table.reserve(wordsOf(chunks) / row_words);
+    Selection groups;
+    Selection found;
+    for (Buffer<UInt64>& chunk : chunks) {
+      checkCancelled();
+      const size_t count = chunk.size() / row_words;
+      groups.resize(count);
+      found.resize(count);
+      found.resize(table.findOrInsert(chunk.data(), row_words, count, groups.data(), found.data()));
+      for (size_t i = 0; i < found.size(); ++i) groups[i] = groups[found[i]];
+      groups.resize(found.size());
+      for (size_t i = 0; i < shared_.functionCount() && !found.empty(); ++i) {
+        shared_.function(i).merge(shared_.states(i, table.row(0)), groups, shared_.states(i, chunk.data()), found,
+                                  arena_);
+      }
+      chunk = {};
+    }
+    return std::move(table).releaseRows();
+  }
+
+  Vector column(size_t index, Rows groups) {
+    const KeyLayout& layout = shared_.layout();
+    if (index < layout.keyCount())
+      return layout.unpack(index, rows_.data(), shared_.rowWords(), groups, output_.memory);
+    index -= layout.keyCount();
+    return shared_.function(index).finish(shared_.states(index, rows_.data()), groups);
+  }
+
+  Block emit(Selection groups) {
+    if (output_.threshold && output_.threshold->isSet()) {
+      Selection passing = output_.threshold->select(column(output_.threshold_column, groups));
+      if (passing.empty()) return {};
+      for (UInt32& row : passing) row = groups[row];
+      groups = std::move(passing);
+    }
+    Block block{.rows = groups.size()};
+    const size_t columns = shared_.layout().keyCount() + shared_.functionCount();
+    for (size_t index = 0; index < columns; ++index) block.columns.push_back(column(index, groups));
+    return block;
+  }
+
+  const GroupOutput& output_;
+  const Aggregation& shared_;
+  std::vector<RowChunks> pending_;
+  Buffer<UInt64> rows_;
+  Arena arena_;
+  size_t emitted_ = 0;
+  bool started_ = false;
+};
+
+class GroupSource final : public Source {
+ public:
+  explicit GroupSource(GroupOutput output) : output_(std::move(output)) {}
+
+  std::string name() const override { return "MergeGroups"; }
+
+  size_t start() override {
+    output_.memory = output_.aggregation->memoryOwner();
+    partitions_ = output_.aggregation->takePartitions();
+    return partitions_.size();
+  }
+
+  Next nextMorsel(const Waker& /*wake*/) override {
+    RowChunks chunks;
+    for (size_t words = 0; next_ < partitions_.size() && words < kMorselRows * output_.aggregation->rowWords();
+         ++next_) {
+      words += wordsOf(partitions_[next_]);
+      std::move(partitions_[next_].begin(), partitions_[next_].end(), std::back_inserter(chunks));
+    }
+    if (chunks.empty()) return {};
+    const bool merged = partitions_.size() == 1 && chunks.size() == 1;
+    return {std::make_unique<MergeMorsel>(output_, std::move(chunks), merged)};
+  }
+
+ private:
+  GroupOutput output_;
+  std::vector<RowChunks> partitions_;
+  size_t next_ = 0;
+};
+}  // namespace
+
+std::shared_ptr<Source> makeGroupSource(std::shared_ptr<Aggregation> aggregation,
+                                        std::shared_ptr<const TopThreshold> threshold, size_t threshold_column) {
+  return std::make_shared<GroupSource>(GroupOutput{std::move(aggregation), std::move(threshold), threshold_column});
+}
+}  // namespace stoa

@@ -1,0 +1,140 @@
+#include "engine/operators/grouping/key_layout.h"
+#include "common/hash.h"
+#include "common/io/binary.h"
+#include "common/vectors/string_builder.h"
+#include "common/vectors/vector_ops.h"
+
+namespace stoa {
+namespace {
+Vector serialise(const Vector& nested) {
+  StringBuilder strings(nested.size());
+  for (size_t row = 0; row < nested.size(); ++row) {
+    BinaryWriter out;
+    out.writeValue(nested.valueAt(row));
+    strings.append(out.view());
+  }
+  return std::move(strings).finish();
+}
+
+Vector deserialise(const Vector& strings, const DataType& type) {
+  Value::List values;
+  for (const std::string_view bytes : strings.span<std::string_view>()) {
+    values.push_back(BinaryReader(bytes, "A group's key").readValue());
+  }
+  return Vector::fromValues(type, values);
+}
+
+Vector stringWords(const Vector& flat) {
+  const auto texts = flat.span<std::string_view>();
+  Buffer<UInt64> words(texts.size());
+  for (size_t i = 0; i < texts.size(); ++i) {
+    if (texts[i].size() > UINT32_MAX) throw Error(ErrorCode::TOO_LARGE_STRING_SIZE, "A key is longer than 4 GiB");
+    words[i] = texts[i].empty() ? 0 : hashBytes(texts[i]) << 32 | texts[i].size();
+  }
+  return Vector::flat(std::move(words));
+}
+
+/// Calls `store(i, base_row)` for `count` rows, in a loop of its own for each encoding.
+template <class Store>
+void forEachRow(const Vector& vector, size_t first, size_t count, const Store& store) {
+  if (vector.isFlat()) {
+    for (size_t i = 0; i < count; ++i) store(i, first + i);
+  } else if (vector.isConstant()) {
+    for (size_t i = 0; i < count; ++i) store(i, 0);
+  } else {
+    const UInt32* codes = vector.codes() + first;
+    for (size_t i = 0; i < count; ++i) store(i, codes[i]);
+  }
+}
+
+template <class T>
+Buffer<T> loadField(const UInt64* rows, size_t stride, size_t offset, Rows listed) {
+  Buffer<T> values(listed.size());
+  T* __restrict out = values.data();
+  for (const UInt32 row : listed)
+    std::memcpy(out++, reinterpret_cast<const char*>(rows + row * stride) + offset, sizeof(T));
+  return values;
+}
+}  // namespace
+
+KeyLayout::KeyLayout(std::vector<DataType> types) {
+  for (DataType& type : types) {
+    const bool is_string = !isNumber(type.physical());
+    fields_.push_back({std::move(type), is_string, strings_ * sizeof(UInt64)});
+    strings_ += is_string;
+  }
+  size_t bytes = strings_ * sizeof(UInt64);
+  // The widest first, so that none straddles two words.
+  for (size_t width = sizeof(UInt64); width > 0; width /= 2) {
+    for (Field& field : fields_) {
+      if (!field.is_string && widthOf(field.type.physical()) == width)
+        field.offset = std::exchange(bytes, bytes + width);
+    }
+  }
+  for (Field& field : fields_) {
+    if (field.type.isNullable()) field.null_offset = bytes++;
+  }
+  fixed_words_ = std::max<size_t>(1, (bytes + sizeof(UInt64) - 1) / sizeof(UInt64));
+}
+
+KeyLayout::Prepared KeyLayout::prepare(std::span<const Vector> keys) const {
+  Prepared prepared{{keys.begin(), keys.end()}, std::vector<Vector>(keys.size())};
+  for (size_t key = 0; key < keys.size(); ++key) {
+    if (!fields_[key].is_string) continue;
+    Vector& values = prepared.values[key];
+    if (isNested(values.type())) values = serialise(values);
+    if (values.isDictionary()) {
+      values = values.size() <= values.values().size() / 8 ? flatten(values) : dropUnusedEntries(values);
+    }
+    prepared.string_words[key] = stringWords(values.base());
+  }
+  return prepared;
+}
+
+void KeyLayout::pack(const Prepared& keys, size_t first_row, size_t count, UInt64* out) const {
+  const size_t stride = keyWords();
+  std::fill_n(out, count * stride, 0);
+  for (size_t key = 0; key < fields_.size(); ++key) {
+    const Field& field = fields_[key];
+    const Vector& vector = keys.values[key];
+    const auto add = [&](size_t offset, const auto& value_at) {
+      UInt64* __restrict word = out + offset / sizeof(UInt64);
+      const size_t shift = offset % sizeof(UInt64) * 8;
+      forEachRow(vector, first_row, count, [=](size_t i, size_t row) { word[i * stride] |= value_at(row) << shift; });
+    };
+    const UInt8* nulls = vector.base().nulls();
+    const auto add_values = [&]<class T>(const T* values) {
+      if (!nulls) return add(field.offset, [=](size_t row) { return UInt64{values[row]}; });
+      add(field.offset, [=](size_t row) { return nulls[row] ? 0 : UInt64{values[row]}; });
+    };
+    if (field.is_string) {
+      add_values(keys.string_words[key].data<UInt64>());
+      const auto* texts = vector.base().data<std::string_view>();
+      add(field.offset + fixed_words_ * sizeof(UInt64),
+          [=](size_t row) { return std::bit_cast<UInt64>(texts[row].data()); });
+    } else {
+      dispatchWidth(widthOf(vector.type()), [&]<class T> { add_values(vector.base().data<T>()); });
+    }
+    if (nulls && field.type.isNullable()) add(field.null_offset, [=](size_t row) { return UInt64{nulls[row] != 0}; });
+  }
+}
+
+Vector KeyLayout::unpack(size_t key, const UInt64* rows, size_t stride, Rows listed, const Owner& strings) const {
+  const Field& field = fields_[key];
+  const PhysicalType type = field.type.physical();
+  Vector values;
+  if (field.is_string) {
+    Buffer<std::string_view> texts(listed.size());
+    for (size_t i = 0; i < listed.size(); ++i)
+      texts[i] = stringAt(rows + listed[i] * stride, field.offset / sizeof(UInt64));
+    values = Vector::strings(std::move(texts), {strings});
+  } else {
+    values = dispatchWidth(widthOf(type), [&]<class T> {
+      return Vector::flat(type, listed.size(), loadField<T>(rows, stride, field.offset, listed).release());
+    });
+  }
+  if (isNested(type)) return deserialise(values, field.type);
+  if (!field.type.isNullable()) return values;
+  return values.withNulls(Vector::flat(loadField<UInt8>(rows, stride, field.null_offset, listed)));
+}
+}  // namespace stoa

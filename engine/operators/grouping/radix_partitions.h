@@ -1,0 +1,34 @@
+// Splits rows by their keys' hashes, so that each part can be merged on its own and within the cache.
+#pragma once
+#include <vector>
+#include "common/memory/buffer.h"
+#include "common/types/physical_type.h"
+
+namespace stoa {
+/// Packed rows, in pieces that each hold a whole number of them.
+using RowChunks = std::vector<Buffer<UInt64>>;
+
+class RadixPartitions {
+ public:
+  /// Uses `bits` of the hash, after the `bits_taken` highest ones that an earlier split used.
+  RadixPartitions(size_t fixed_words, size_t row_words, unsigned bits, unsigned bits_taken = 0);
+
+  /// `rows` lie in a Buffer.
+  void scatter(std::span<const UInt64> rows);
+  /// The chunks of each partition.
+  std::vector<RowChunks> finish() &&;
+
+ private:
+  struct Cursor {
+    UInt64* next = nullptr;
+    UInt64* end = nullptr;
+  };
+  void addChunk(size_t partition);
+
+  size_t fixed_words_;
+  size_t row_words_;
+  unsigned shift_;
+  std::vector<Cursor> cursors_;
+  std::vector<RowChunks> chunks_;
+};
+}  // namespace stoa

@@ -1,0 +1,180 @@
+#include "engine/plan/planner.h"
+#include <algorithm>
+#include <numeric>
+#include "engine/operators/grouping/aggregate_sink.h"
+#include "engine/operators/grouping/aggregation.h"
+#include "engine/operators/grouping/group_source.h"
+#include "engine/operators/sorting/sort_sink.h"
+#include "engine/operators/sorting/top_threshold.h"
+#include "engine/operators/transforms.h"
+#include "engine/plan/plan.h"
+
+namespace stoa {
+namespace {
+/// A top-N above a step, which the step may use to leave rows out early.
+struct TopHint {
+  std::shared_ptr<const TopThreshold> threshold;
+  ColumnId column = 0;
+};
+
+size_t positionOf(ColumnId column, std::span<const ColumnId> layout) {
+  const auto found = std::find(layout.begin(), layout.end(), column);
+  STOA_CHECK(found != layout.end());
+  return found - layout.begin();
+}
+
+std::vector<size_t> positionsOf(std::span<const ColumnId> columns, std::span<const ColumnId> layout) {
+  std::vector<size_t> positions;
+  positions.reserve(columns.size());
+  for (const ColumnId column : columns) positions.push_back(positionOf(column, layout));
+  return positions;
+}
+
+std::vector<size_t> positionsFrom(size_t first, size_t count) {
+  std::vector<size_t> positions(count);
+  std::iota(positions.begin(), positions.end(), first);
+  return positions;
+}
+
+/// Each build() leaves the pipeline that yields its step's rows last, and without a sink.
+class Planner {
+ public:
+  explicit Planner(const Plan& plan) : plan_(plan) {}
+
+  std::vector<Pipeline> run() && {
+    build(plan_.root, {});
+    return std::move(pipelines_);
+  }
+
+ private:
+  void build(const PlanNode& node, const TopHint& top) {
+    std::visit([&](const auto& step) { build(step, node, top); }, node.step);
+  }
+
+  void build(const ScanStep& step, const PlanNode& node, const TopHint& top) {
+    if (!top.threshold || !step.table->supportsPushdown()) return begin(step.table->scan(step.request), node);
+    ScanRequest request = step.request;
+    request.threshold = top.threshold;
+    request.threshold_column = positionOf(top.column, node.outputs());
+    begin(step.table->scan(request), node);
+  }
+
+  void build(const FilterStep& step, const PlanNode& node, const TopHint& top) {
+    add(makeFilter({{&step.condition, 1}, buildInput(node, top)}));
+  }
+
+  void build(const ProjectStep& step, const PlanNode& node, const TopHint& top) {
+    std::vector<ExpressionPtr> expressions;
+    TopHint below;
+    for (const ProjectStep::Item& item : step.items) {
+      expressions.push_back(item.expression);
+      if (item.id == top.column && item.expression->isColumn()) below = {top.threshold, item.expression->column};
+    }
+    add(makeProject({expressions, buildInput(node, below)}));
+  }
+
+  /// A DISTINCT aggregate first collects its distinct (keys, arguments) in an aggregation of their own, and a later
+  /// pipeline feeds those to its function in the main one.
+  void build(const AggregateStep& step, const PlanNode& node, const TopHint& top) {
+    const std::vector<ColumnId> input = buildInput(node, {});
+    std::vector<std::shared_ptr<const AggregateFunction>> functions;
+    for (const AggregateStep::Item& item : step.items) functions.push_back(item.aggregate.function);
+    const auto main = std::make_shared<Aggregation>(typesOf(step.keys), std::move(functions));
+
+    AggregationFeed direct{main, positionsOf(step.keys, input)};
+    std::vector<AggregationFeed> feeds;
+    std::vector<AggregationFeed> later_feeds;
+    bool groups_come_later = false;
+    for (size_t function = 0; function < step.items.size(); ++function) {
+      const BoundAggregate& aggregate = step.items[function].aggregate;
+      std::span<const ColumnId> arguments = step.items[function].arguments;
+      std::optional<size_t> filter;
+      if (aggregate.filtered) {
+        filter = positionOf(arguments.back(), input);
+        arguments = arguments.first(arguments.size() - 1);
+      }
+      if (!aggregate.distinct) {
+        direct.updates.push_back({function, positionsOf(arguments, input), filter});
+        continue;
+      }
+      std::vector<ColumnId> pair = step.keys;
+      pair.insert(pair.end(), arguments.begin(), arguments.end());
+      feeds.push_back({std::make_shared<Aggregation>(typesOf(pair)), positionsOf(pair, input), filter});
+      later_feeds.push_back({main,
+                             positionsFrom(0, step.keys.size()),
+                             {},
+                             {{function, positionsFrom(step.keys.size(), arguments.size())}}});
+      groups_come_later |= !filter;
+    }
+    if (!direct.updates.empty() || !groups_come_later) feeds.push_back(std::move(direct));
+
+    end(makeAggregateSink(feeds), step.in_order);
+    for (size_t i = 0; i < later_feeds.size(); ++i) {
+      begin(makeGroupSource(feeds[i].target), node);
+      end(makeAggregateSink({later_feeds[i]}), step.in_order);
+    }
+    begin(makeGroupSource(main, top.threshold, top.threshold ? positionOf(top.column, node.outputs()) : 0), node);
+  }
+
+  void build(const DistinctStep& step, const PlanNode& node, const TopHint& /*top*/) {
+    const std::vector<ColumnId> input = buildInput(node, {});
+    pipelines_.back().keepOrder();
+    add(makeDistinct(positionsOf(step.keys, input), typesOf(step.keys)));
+  }
+
+  void build(const SortStep& step, const PlanNode& node, const TopHint& /*top*/) {
+    if (step.keys.empty()) return void(buildInput(node, {}));
+    const SortStep::Key& first = step.keys[0];
+    const auto threshold = step.limit ? std::make_shared<TopThreshold>(first.order, step.keys.size() > 1) : nullptr;
+    const std::vector<ColumnId> input = buildInput(node, {threshold, first.column});
+    std::vector<SortedRuns::Key> keys;
+    keys.reserve(step.keys.size());
+    for (const SortStep::Key& key : step.keys) keys.push_back({positionOf(key.column, input), key.order});
+    const auto runs = std::make_shared<SortedRuns>(std::move(keys), step.limit);
+    end(makeSortSink(runs, threshold), false);
+    begin(makeSortedSource(runs), node);
+  }
+
+  void build(const LimitStep& step, const PlanNode& node, const TopHint& /*top*/) {
+    buildInput(node, {});
+    pipelines_.back().keepOrder();
+    pipelines_.back().start_alone |= step.limit && *step.limit <= kMaxBlockRows;
+    add(makeLimit(step.offset, step.limit));
+  }
+
+  void build(const FetchStep& step, const PlanNode& node, const TopHint& /*top*/) {
+    buildInput(node, {});
+    add(step.table->fetch(step.columns));
+  }
+
+  /// Returns the input's columns.
+  std::vector<ColumnId> buildInput(const PlanNode& node, const TopHint& top) {
+    build(node.inputs[0], top);
+    return node.inputs[0].outputs();
+  }
+
+  void begin(std::shared_ptr<Source> source, const PlanNode& node) {
+    pipelines_.push_back({.source = std::move(source), .max_lanes = node.max_threads});
+  }
+
+  void add(std::shared_ptr<Transform> transform) { pipelines_.back().transforms.push_back(std::move(transform)); }
+
+  void end(std::shared_ptr<Sink> sink, bool in_order) {
+    if (in_order) pipelines_.back().keepOrder();
+    pipelines_.back().sink = std::move(sink);
+  }
+
+  std::vector<DataType> typesOf(std::span<const ColumnId> columns) const {
+    std::vector<DataType> types;
+    types.reserve(columns.size());
+    for (const ColumnId column : columns) types.push_back(plan_.columns[column].type);
+    return types;
+  }
+
+  const Plan& plan_;
+  std::vector<Pipeline> pipelines_;
+};
+}  // namespace
+
+std::vector<Pipeline> buildPipelines(const Plan& plan) { return Planner(plan).run(); }
+}  // namespace stoa
