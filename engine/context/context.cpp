@@ -20,8 +20,7 @@ std::string textOf(const ast::Setting& setting, const Settings& defaults) {
 }
 
 void requireChangeable(const SettingRow<Settings>& row, const Settings& before, const Settings& after) {
-  const bool fixed = before.readonly == 1 || (before.readonly != 0 && row.name == "readonly");
-  if (fixed && row.get(before) != row.get(after)) {
+  if (isReadOnly(row, before) && row.get(before) != row.get(after)) {
     throw Error(ErrorCode::READONLY, "Cannot modify '{}' setting in readonly mode", row.name);
   }
 }

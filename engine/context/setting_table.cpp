@@ -80,4 +80,8 @@ const SettingRow<Settings>& requireSetting(std::string_view name, std::span<cons
   for (const auto& row : settingRows()) names.emplace_back(row.name);
   throw Error(ErrorCode::UNKNOWN_SETTING, "Unknown setting {}{}", quoteExcerpt(name), suggestNearest(name, names));
 }
+
+bool isReadOnly(const SettingRow<Settings>& row, const Settings& settings) {
+  return settings.readonly == 1 || (settings.readonly != 0 && row.name == "readonly");
+}
 }  // namespace stoa

@@ -6,6 +6,9 @@
 #include "engine/context/settings.h"
 
 namespace stoa {
+/// The only user there is.
+constexpr std::string_view kDefaultUser = "default";
+
 struct QueryClient {
   std::string address;
   std::string user_agent;

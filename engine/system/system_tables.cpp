@@ -24,6 +24,8 @@ const SystemTableRegistry& SystemTableRegistry::instance() {
     registerCatalogTables(registry);
     registerFunctionTables(registry);
     registerMetricTables(registry);
+    registerQueryTables(registry);
+    registerSettingTables(registry);
     return registry;
   }();
   return kRegistry;

@@ -34,6 +34,8 @@ class SystemTableRegistry {
 void registerCatalogTables(SystemTableRegistry& registry);
 void registerFunctionTables(SystemTableRegistry& registry);
 void registerMetricTables(SystemTableRegistry& registry);
+void registerQueryTables(SystemTableRegistry& registry);
+void registerSettingTables(SystemTableRegistry& registry);
 
 /// Reads `system.name`. Throws UNKNOWN_TABLE. `context` must outlive the reader and its scans.
 std::shared_ptr<TableReader> openSystemTable(std::string_view name, const Context& context);

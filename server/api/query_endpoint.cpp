@@ -47,7 +47,7 @@ void authenticate(const RequestHead& head) {
                   "The Authorization header is not of the Basic kind, or is malformed");
     }
   }
-  if ((user.empty() || user == "default") && password.empty()) return;
+  if ((user.empty() || user == kDefaultUser) && password.empty()) return;
   throw Error(ErrorCode::AUTHENTICATION_FAILED, "Authentication failed: the only user is 'default', with no password");
 }
 

@@ -1,6 +1,7 @@
 #include "server/http/message.h"
 #include <charconv>
 #include "common/text/escaping.h"
+#include "common/text/text_cursor.h"
 
 namespace stoa {
 namespace {
@@ -95,9 +96,7 @@ void parseTarget(std::string_view target, size_t max_parameters, RequestHead& he
 
 std::string toLowerCase(std::string_view text) {
   std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
+  for (char& letter : lower) letter = toAsciiLower(letter);
   return lower;
 }
 }  // namespace stoa
