@@ -7,20 +7,12 @@
 #include <Poco/URI.h>
 #include <charconv>
 #include "server/api/error_trailer.h"
+#include "server/client/server_url.h"
 
 namespace stoa {
 namespace {
 using Poco::Net::HTTPRequest;
 using Poco::Net::HTTPResponse;
-
-Poco::URI parseUrl(const std::string& url) {
-  try {
-    Poco::URI parsed(url);
-    if (parsed.getScheme() == "http" && !parsed.getHost().empty()) return parsed;
-  } catch (const Poco::SyntaxException&) {  // NOLINT(bugprone-empty-catch): refused below.
-  }
-  throw Error(ErrorCode::BAD_ARGUMENTS, "A server's address looks like {}, not '{}'", kDefaultUrl, url);
-}
 
 /// One request and its response.
 class Transfer {
@@ -130,10 +122,10 @@ uint64_t summaryField(std::string_view summary, std::string_view name) {
 }
 }  // namespace
 
-HttpClient::HttpClient(const std::string& url) : url_(url) { parseUrl(url); }
+HttpClient::HttpClient(const std::string& url) : url_(url) { parseServerUrl(url); }
 
 QuerySummary HttpClient::post(const ClientRequest& request) const {
-  const Poco::URI url = parseUrl(url_);
+  const Poco::URI url = parseServerUrl(url_);
   try {
     Transfer transfer(url);
     transfer.send(url, request);

@@ -36,7 +36,8 @@ def test_queries_beyond_the_limit_wait_in_a_bounded_queue(start_server):
         assert doomed.result().code == 394
         assert not patient.done()
     assert patient.result() == "patient\n"
-    waited = """SELECT ProfileEvents['ConcurrentQueryWaitMicroseconds'] AS us, us > 0 AND us <= query_duration_ms * 1000 + 999
+    waited = """SELECT ProfileEvents['ConcurrentQueryWaitMicroseconds'] AS us,
+                       us > 0 AND us <= query_duration_ms * 1000 + 999
                 FROM system.query_log WHERE query_id = 'patient' AND type = 'QueryFinish'"""
     assert server.rows(waited)[0][1] == "1"
 
