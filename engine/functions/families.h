@@ -6,6 +6,7 @@
   M(registerArithmetic) \
   M(registerComparisons) \
   M(registerConditionals) \
+  M(registerDivision) \
   M(registerLogic)
 // clang-format on
 

@@ -39,7 +39,7 @@ struct BoundFunction {
   bool deterministic = true;        ///< If not, it is never folded, and runs for every row.
   bool takes_dictionaries = false;  ///< The kernel takes dictionary vectors too. Needs seesNulls().
   Branching branching = Branching::None;
-  bool sees_nulls = false;  ///< Copied from the registry's entry.
+  bool sees_nulls = false;  ///< Copied from the Call.
 };
 
 /// One call while it is bound. A binder checks it, and may convert and add arguments.
@@ -56,6 +56,9 @@ class Call {
   size_t size() const { return arguments_.size(); }
   const ExpressionPtr& operator[](size_t index) const { return arguments_[index]; }
   std::vector<ExpressionPtr>& arguments() { return arguments_; }
+  bool seesNulls() const { return sees_nulls_; }
+  /// For a binder that had to see NULLs, but whose kernel need not.
+  void stopSeeingNulls() { sees_nulls_ = false; }
   /// Without Nullable and LowCardinality, unless the function seesNulls().
   DataType type(size_t index) const;
   std::vector<DataType> types() const;
@@ -74,6 +77,9 @@ class Call {
 
   /// Casts an argument, so that type(index) is `type`.
   void convert(size_t index, const DataType& type);
+  /// Casts these arguments to the smallest type that holds them all, and returns it.
+  DataType convertToSupertype(std::span<const size_t> indexes);
+  DataType convertAllToSupertype();
   /// Another function's call in the same query, for binders that answer with an expression.
   ExpressionPtr make(std::string_view function, std::vector<ExpressionPtr> arguments) const;
 
@@ -87,6 +93,11 @@ class Call {
 /// A kernel for the call's arguments as the binder left them, or an expression that stands in for the whole call.
 using Binding = std::variant<BoundFunction, ExpressionPtr>;
 using FunctionBinder = std::function<Binding(Call&)>;
+
+/// Throws if a function is about to make a string of over 1 GiB.
+void checkStringSize(size_t bytes);
+/// Throws if one block's arrays have more elements than a ListRef can reach.
+void checkElementCount(size_t elements);
 
 /// Runs `function` on arguments of any encoding, with or without NULLs.
 Vector applyFunction(const BoundFunction& function, Vectors arguments, size_t rows);

@@ -23,9 +23,10 @@ std::string describe(const Signature& signature) {
 }  // namespace
 
 void StringPieces::endRow() {
-  if (pieces_.size() > UINT32_MAX) throw Error(ErrorCode::TOO_LARGE_ARRAY_SIZE, "Too many array elements in a block");
-  lists_.append(ListRef{static_cast<UInt32>(row_start_), static_cast<UInt32>(size())});
-  row_start_ = pieces_.size();
+  checkElementCount(pieces_.size() + row_.size());
+  lists_.append(ListRef{static_cast<UInt32>(pieces_.size()), static_cast<UInt32>(row_.size())});
+  pieces_.append(row_);
+  row_.clear();
 }
 
 Vector StringPieces::finish(Vectors arguments) && {

@@ -29,17 +29,17 @@ class Reader {
 /// The elements of the array that a body is making.
 class StringPieces {
  public:
-  void add(std::string_view piece) { pieces_.append(piece); }
+  void add(std::string_view piece) { row_.push_back(piece); }
   /// In this row's array so far.
-  size_t size() const { return pieces_.size() - row_start_; }
+  size_t size() const { return row_.size(); }
 
   void endRow();
   Vector finish(Vectors arguments) &&;
 
  private:
+  std::vector<std::string_view> row_;  // Not charged, so that a noexcept body never meets the memory limit.
   Buffer<std::string_view> pieces_;
   Buffer<ListRef> lists_;
-  size_t row_start_ = 0;
 };
 
 /// Views that point into the strings of `arguments`.
