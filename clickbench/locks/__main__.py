@@ -57,7 +57,7 @@ def main() -> None:
     parser.add_argument("--plots", type=Path, default=ROOT / "build/clickbench/plots", metavar="DIR")
     folder = parser.parse_args().plots
     folder.mkdir(parents=True, exist_ok=True)
-    points = []
+    points: list[dict[str, Any]] = []
     for repeat in range(1, REPEATS + 1):
         print(f"Pass {repeat} of {REPEATS}", flush=True)
         points += map(json.loads, subprocess.check_output(ROOT / "build/release/stoa_lock_experiments").splitlines())
