@@ -24,6 +24,8 @@ class File {
   virtual void startWriteBack(UInt64 /*offset*/, UInt64 /*bytes*/) {}
   /// Makes the content durable, but not the name. After a failure, unsynced writes must be taken for lost.
   virtual void sync() = 0;
+  /// Like FileSystem::rename(), for a file that stays open. Not while another thread uses it.
+  virtual void rename(const std::string& path) = 0;
 
   std::string readAll() const;
 };

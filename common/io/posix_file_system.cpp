@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <system_error>
 #include "common/io/file_system.h"
+#include "metrics/profile_events.h"
 
 namespace stoa {
 namespace {
@@ -34,6 +35,7 @@ class PosixFile final : public File {
   PosixFile(std::string path, int flags)
       : path_(std::move(path)), descriptor_(retry([&] { return ::open(path_.c_str(), flags | O_CLOEXEC, 0640); })) {
     if (descriptor_ < 0) fail(ErrorCode::CANNOT_OPEN_FILE, "open", path_);
+    countEvent(ProfileEvent::FileOpen);
   }
   ~PosixFile() override { ::close(descriptor_); }
   PosixFile(const PosixFile&) = delete;
@@ -46,6 +48,8 @@ class PosixFile final : public File {
   }
 
   void read(UInt64 offset, std::span<char> target) const override {
+    countEvent(ProfileEvent::ReadBufferFromFileDescriptorRead);
+    countEvent(ProfileEvent::ReadBufferFromFileDescriptorReadBytes, target.size());
     while (!target.empty()) {
       const ssize_t count =
           retry([&] { return ::pread(descriptor_, target.data(), target.size(), static_cast<off_t>(offset)); });
@@ -60,6 +64,7 @@ class PosixFile final : public File {
   }
 
   void write(UInt64 offset, std::string_view bytes) override {
+    countEvent(ProfileEvent::WriteBufferFromFileDescriptorWriteBytes, bytes.size());
     while (!bytes.empty()) {
       const ssize_t count =
           retry([&] { return ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)); });
@@ -87,7 +92,14 @@ class PosixFile final : public File {
 
   void sync() override { syncWith(::fdatasync); }
   void syncWith(int (*call)(int)) {
+    countEvent(ProfileEvent::FileSync);
+    const EventTimer timer(ProfileEvent::FileSyncElapsedMicroseconds);
     if (retry([&] { return call(descriptor_); }) < 0) fail(ErrorCode::CANNOT_FSYNC, "sync", path_);
+  }
+
+  void rename(const std::string& path) override {
+    posixFileSystem().rename(path_, path);
+    path_ = path;
   }
 
   bool tryLock() {
@@ -97,7 +109,7 @@ class PosixFile final : public File {
   }
 
  private:
-  const std::string path_;
+  std::string path_;
   const int descriptor_;
 };
 
