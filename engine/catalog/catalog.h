@@ -7,7 +7,6 @@
 
 namespace stoa {
 class MergeTreeTable;
-class PartBatch;
 class Store;
 class TimeZone;
 struct Commit;
@@ -58,8 +57,8 @@ class Catalog {
   // Each of these is one durable commit, and waits for the disk.
   void createDatabase(const std::string& name, bool if_not_exists) STOA_EXCLUDES(change_mutex_);
   void dropDatabase(const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
-  /// Publishes a draft together with its first `parts`, which may be null.
-  void addTable(const std::shared_ptr<const MergeTreeTable>& draft, IfExists if_exists, PartBatch* parts)
+  /// Publishes a draft together with its first `parts`.
+  void addTable(const TablePtr& draft, IfExists if_exists, std::vector<PartEntry> parts)
       STOA_EXCLUDES(change_mutex_);
   void dropTable(const std::string& database, const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
 
@@ -79,4 +78,7 @@ class Catalog {
   mutable SharedMutex mutex_;
   std::shared_ptr<const Databases> databases_ STOA_GUARDED_BY(mutex_);
 };
+
+/// Throws for `system`, in which nothing can be created, written or dropped.
+void requireUserDatabase(std::string_view name);
 }  // namespace stoa

@@ -6,17 +6,17 @@
 
 namespace stoa {
 class BufferPool;
-
-using TableId = UInt64;
+struct StoredTable;
 
 /// Its name and definition never change. Thread-safe. It stays readable after a drop for those who still hold it.
 class Table {
  public:
-  Table(TableId id, std::string database, std::string name)
-      : id_(id), database_(std::move(database)), name_(std::move(name)) {}
+  Table(std::shared_ptr<StoredTable> stored, std::string database, std::string name)
+      : stored_(std::move(stored)), database_(std::move(database)), name_(std::move(name)) {}
   virtual ~Table() = default;
 
-  TableId id() const { return id_; }
+  /// What commits know it by.
+  const std::shared_ptr<StoredTable>& stored() const { return stored_; }
   const std::string& database() const { return database_; }
   const std::string& name() const { return name_; }
   /// For people: `database.name`, each quoted if need be.
@@ -35,7 +35,7 @@ class Table {
   std::string engineClause() const;
 
  private:
-  const TableId id_;
+  const std::shared_ptr<StoredTable> stored_;
   const std::string database_;
   const std::string name_;
 };

@@ -3,6 +3,8 @@
 #include "common/types/data_type.h"
 
 namespace stoa {
+constexpr std::string_view kMergeTreeEngine = "MergeTree";
+
 struct ColumnDescription {
   /// What parts know the column by. It survives a rename, and no other column of the table ever has it.
   UInt32 id = 0;

@@ -1,0 +1,204 @@
+#include "engine/catalog/catalog.h"
+
+#include "common/suggest.h"
+#include "engine/catalog/merge_tree_table.h"
+#include "sql/formatter.h"
+#include "storage/store/store.h"
+
+namespace stoa {
+namespace {
+constexpr std::string_view kReservedDatabase = "system";
+
+class DamagedTable final : public Table {
+ public:
+  DamagedTable(const TableState& state, Error cause)
+      : Table(state.table, state.name.database, state.name.table), cause_(std::move(cause)) {}
+
+  bool isDamaged() const override { return true; }
+  const TableDefinition& definition() const override { fail(); }
+  PartsSnapshot parts() const override { fail(); }
+  std::shared_ptr<TableReader> read(BufferPool& /*pool*/) const override { fail(); }
+
+ private:
+  [[noreturn]] void fail() const {
+    throw Error(cause_.code(), "Table {} is disabled: {}. Put that right and restart, or drop the table", fullName(),
+                cause_.message());
+  }
+
+  const Error cause_;
+};
+
+TablePtr loadTable(Store& store, const TableState& state, const Warn& warn) {
+  if (state.damage) return std::make_shared<DamagedTable>(state, *state.damage);
+  try {
+    TableDefinition definition = decodeDefinition(state.definition, "Its definition");
+    if (definition.engine != kMergeTreeEngine) {
+      throw Error(ErrorCode::UNKNOWN_STORAGE, "This release of Stoa lacks its engine {}", definition.engine);
+    }
+    return std::make_shared<MergeTreeTable>(store, state.table, state.name.database, state.name.table,
+                                            std::move(definition));
+  } catch (const Error& error) {
+    warn(fmt::format("Table {} is disabled: {}", state.table->folder->tableName(), error.message()));
+    return std::make_shared<DamagedTable>(state, error);
+  }
+}
+
+CatalogOptions withDefaults(CatalogOptions options) {
+  if (!options.warn) options.warn = StoreOptions().warn;
+  return options;
+}
+
+template <class Map>
+std::vector<std::string> namesIn(const Map& map) {
+  std::vector<std::string> names;
+  names.reserve(map.size());
+  for (const auto& [name, value] : map) names.push_back(name);
+  return names;
+}
+
+template <class Map>
+auto& tablesOf(Map& databases, std::string_view name) {
+  const auto found = databases.find(name);
+  if (found != databases.end()) return found->second;
+  throw Error(ErrorCode::UNKNOWN_DATABASE, "Database {} does not exist{}", quoteIdentifierIfNeeded(name),
+              suggestNearest(name, namesIn(databases)));
+}
+}  // namespace
+
+void requireUserDatabase(std::string_view name) {
+  if (name != kReservedDatabase) return;
+  throw Error(ErrorCode::DATABASE_ACCESS_DENIED, "The database {} and its tables cannot be changed", name);
+}
+
+Catalog::Catalog(CatalogOptions options)
+    : options_(withDefaults(std::move(options))),
+      store_(std::make_unique<Store>(posixFileSystem(), StoreOptions{.path = options_.data_directory,
+                                                                     .warn = options_.warn,
+                                                                     .max_open_part_files = options_.max_open_part_files})),
+      databases_(std::make_shared<const Databases>(load())) {}
+
+Catalog::~Catalog() = default;
+
+Catalog::Databases Catalog::load() const {
+  const StoreState state = store_->state();
+  Databases databases{{std::string(kDefaultDatabase), {}}, {std::string(kReservedDatabase), {}}};
+  for (const std::string& name : state.databases) databases.try_emplace(name);
+  for (const auto& [id, table] : state.tables) {
+    databases[table.name.database][table.name.table] = loadTable(*store_, table, options_.warn);
+  }
+  return databases;
+}
+
+std::shared_ptr<const Catalog::Databases> Catalog::current() const {
+  SharedLockGuard lock(mutex_);
+  return databases_;
+}
+
+bool Catalog::hasDatabase(std::string_view name) const { return current()->contains(name); }
+
+void Catalog::requireDatabase(std::string_view name) const { tablesOf(*current(), name); }
+
+std::vector<std::string> Catalog::databaseNames() const { return namesIn(*current()); }
+
+TablePtr Catalog::findTable(std::string_view database, std::string_view name) const {
+  const auto databases = current();
+  const auto tables = databases->find(database);
+  if (tables == databases->end()) return nullptr;
+  const auto found = tables->second.find(name);
+  return found == tables->second.end() ? nullptr : found->second;
+}
+
+TablePtr Catalog::table(std::string_view database, std::string_view name) const {
+  const auto databases = current();
+  const Tables& tables = tablesOf(*databases, database);
+  if (const auto found = tables.find(name); found != tables.end()) return found->second;
+  throw Error(ErrorCode::UNKNOWN_TABLE, "Table {} does not exist{}",
+              formatTableName({std::string(database), std::string(name)}), suggestNearest(name, namesIn(tables)));
+}
+
+std::vector<TablePtr> Catalog::tables() const {
+  const auto databases = current();
+  std::vector<TablePtr> all;
+  for (const auto& [database, tables] : *databases) {
+    for (const auto& [name, table] : tables) all.push_back(table);
+  }
+  return all;
+}
+
+std::string Catalog::temporaryDirectory() const { return options_.data_directory + "/tmp"; }
+
+std::shared_ptr<const MergeTreeTable> Catalog::draftTable(std::string database, std::string name,
+                                                          TableDefinition definition) {
+  return std::make_shared<MergeTreeTable>(*store_, store_->draftTable(), std::move(database), std::move(name),
+                                          std::move(definition));
+}
+
+bool Catalog::admitsTable(std::string_view database, std::string_view name, IfExists if_exists) const {
+  requireUserDatabase(database);
+  requireDatabase(database);
+  const TablePtr existing = findTable(database, name);
+  if (existing && if_exists == IfExists::Fail) {
+    throw Error(ErrorCode::TABLE_ALREADY_EXISTS, "Table {} already exists", existing->fullName());
+  }
+  return !existing || if_exists == IfExists::Replace;
+}
+
+void Catalog::createDatabase(const std::string& name, bool if_not_exists) {
+  LockGuard lock(change_mutex_);
+  if (hasDatabase(name)) {
+    if (if_not_exists) return;
+    throw Error(ErrorCode::DATABASE_ALREADY_EXISTS, "Database {} already exists", quoteIdentifierIfNeeded(name));
+  }
+  Databases next = *current();
+  next.try_emplace(name);
+  publish({.created_databases = {name}}, std::move(next));
+}
+
+void Catalog::dropDatabase(const std::string& name, bool if_exists) {
+  requireUserDatabase(name);
+  if (name == kDefaultDatabase) {
+    throw Error(ErrorCode::BAD_ARGUMENTS, "The database {} cannot be dropped. Drop its tables instead", name);
+  }
+  LockGuard lock(change_mutex_);
+  if (if_exists && !hasDatabase(name)) return;
+  Databases next = *current();
+  Commit commit{.dropped_databases = {name}};
+  for (const auto& [table_name, table] : tablesOf(next, name)) {
+    commit.tables.push_back({.table = table->stored(), .drop = true});
+  }
+  next.erase(name);
+  publish(std::move(commit), std::move(next));
+}
+
+void Catalog::addTable(const TablePtr& draft, IfExists if_exists, std::vector<PartEntry> parts) {
+  LockGuard lock(change_mutex_);
+  if (!admitsTable(draft->database(), draft->name(), if_exists)) return;
+  Databases next = *current();
+  Commit commit;
+  if (const TablePtr replaced = std::exchange(next[draft->database()][draft->name()], draft)) {
+    commit.tables.push_back({.table = replaced->stored(), .drop = true});
+  }
+  commit.tables.push_back({.table = draft->stored(),
+                           .name = StoredName{draft->database(), draft->name()},
+                           .definition = encodeDefinition(draft->definition()),
+                           .added = std::move(parts)});
+  publish(std::move(commit), std::move(next));
+}
+
+void Catalog::dropTable(const std::string& database, const std::string& name, bool if_exists) {
+  requireUserDatabase(database);
+  LockGuard lock(change_mutex_);
+  if (if_exists && !findTable(database, name)) return;
+  Commit commit{.tables = {{.table = table(database, name)->stored(), .drop = true}}};
+  Databases next = *current();
+  next[database].erase(name);
+  publish(std::move(commit), std::move(next));
+}
+
+void Catalog::publish(Commit commit, Databases next) {
+  auto databases = std::make_shared<const Databases>(std::move(next));
+  store_->commit(std::move(commit));
+  LockGuard lock(mutex_);
+  databases_.swap(databases);  // The old version is freed after unlocking.
+}
+}  // namespace stoa

@@ -1,0 +1,98 @@
+#include "engine/catalog/table_keys.h"
+
+#include <algorithm>
+#include <set>
+#include "common/time/time_zone.h"
+#include "engine/binder/binder.h"
+#include "engine/catalog/table_settings.h"
+#include "engine/functions/function_context.h"
+#include "sql/parser.h"
+
+namespace stoa {
+namespace {
+FunctionContext keyContext(const TableDefinition& definition) {
+  const TimeZone& zone = TimeZone::byName(definition.time_zone);
+  return {.time_zone = &zone, .server_time_zone = &zone};
+}
+
+std::vector<ExpressionPtr> bindKey(const KeyText& key, const Schema& schema, const FunctionContext& context) {
+  std::vector<ExpressionPtr> elements;
+  for (const std::string& text : key) elements.push_back(bindExpression(*parseExpression(text), schema, context));
+  return elements;
+}
+
+bool containsType(const DataType& type, bool (DataType::*test)() const) {
+  const auto children = type.children();
+  return (type.*test)() ||
+         std::any_of(children.begin(), children.end(), [&](const DataType& child) { return containsType(child, test); });
+}
+
+/// Returns the bound elements.
+std::vector<ExpressionPtr> checkKey(std::string_view which, const KeyText& key, const TableDefinition& definition) {
+  const Schema schema = definition.schema();
+  FunctionContext context = keyContext(definition);
+  std::vector<ExpressionPtr> elements = bindKey(key, schema, context);
+  // now() and its like fold to constants, which shows only when they are bound for two different queries.
+  context.now = 1'234'567'891;
+  context.current_database = context.query_id = "other";
+  const std::vector<ExpressionPtr> later = bindKey(key, schema, context);
+
+  for (size_t index = 0; index < key.size(); ++index) {
+    const Expression& element = *elements[index];
+    if (!element.deterministic || !sameExpression(element, *later[index])) {
+      throw Error(ErrorCode::BAD_ARGUMENTS, "The {} must be deterministic, and {} is not", which, key[index]);
+    }
+    if (columnsOf(element).empty()) {
+      throw Error(ErrorCode::ILLEGAL_COLUMN, "The {} cannot contain constants, and {} is one. For no key, write tuple()",
+                  which, key[index]);
+    }
+    if (containsType(element.type, &DataType::isNullable) && readTableSettings(definition).allow_nullable_key == 0) {
+      throw Error(ErrorCode::ILLEGAL_COLUMN,
+                  "The {} contains {} of the nullable type {}. To allow that, add SETTINGS allow_nullable_key = 1", which,
+                  key[index], element.type.name());
+    }
+  }
+  return elements;
+}
+}  // namespace
+
+MergeTreeLayout bindLayout(std::string name, const TableDefinition& definition) {
+  MergeTreeLayout layout{
+      .name = std::move(name), .schema_version = definition.schema_version, .schema = definition.schema()};
+  for (const ColumnDescription& column : definition.columns) layout.column_ids.push_back(column.id);
+  const FunctionContext context = keyContext(definition);
+  layout.partition_key = bindKey(definition.partition_key, layout.schema, context);
+  layout.sorting_key = bindKey(definition.sorting_key, layout.schema, context);
+
+  std::set<ColumnId> sources;
+  for (const ExpressionPtr& element : layout.partition_key) {
+    for (const ColumnId column : columnsOf(*element)) sources.insert(column);
+  }
+  layout.partition_sources.assign(sources.begin(), sources.end());
+  return layout;
+}
+
+void checkKeys(const TableDefinition& definition) {
+  const TableSettings settings = readTableSettings(definition);
+  for (const ExpressionPtr& element : checkKey("partition key", definition.partition_key, definition)) {
+    if (containsType(element->type, &DataType::isFloat) && settings.allow_floating_point_partition_key == 0) {
+      throw Error(ErrorCode::BAD_ARGUMENTS,
+                  "The partition key contains {} of the floating-point type {}. To allow that, add SETTINGS "
+                  "allow_floating_point_partition_key = 1",
+                  toString(*element), element->type.name());
+    }
+  }
+
+  const KeyText& sorting = definition.sorting_key;
+  checkKey("sorting key", sorting, definition);
+  std::set<std::string_view> seen;
+  for (const std::string& element : sorting) {
+    if (!seen.insert(element).second) throw Error(ErrorCode::BAD_ARGUMENTS, "The sorting key has {} twice", element);
+  }
+  const KeyText& primary = definition.primary_key;
+  if (primary.size() > sorting.size() || !std::equal(primary.begin(), primary.end(), sorting.begin())) {
+    throw Error(ErrorCode::BAD_ARGUMENTS, "The primary key ({}) must be a prefix of the sorting key ({})",
+                joinKey(primary), joinKey(sorting));
+  }
+}
+}  // namespace stoa

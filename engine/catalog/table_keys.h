@@ -1,0 +1,11 @@
+// Binds and checks a MergeTree table's partition, sorting and primary keys.
+#pragma once
+#include "engine/catalog/merge_tree_view.h"
+#include "engine/catalog/table_definition.h"
+
+namespace stoa {
+MergeTreeLayout bindLayout(std::string name, const TableDefinition& definition);
+
+/// For a new table: throws what ClickHouse does for keys that it refuses.
+void checkKeys(const TableDefinition& definition);
+}  // namespace stoa

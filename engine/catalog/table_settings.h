@@ -1,0 +1,14 @@
+// The SETTINGS of a MergeTree table.
+#pragma once
+#include "engine/catalog/table_definition.h"
+
+namespace stoa {
+struct TableSettings {
+  UInt64 max_parts_in_total = 0;  ///< Inserts are refused while the table has this many parts; 0 is any number.
+  UInt64 allow_nullable_key = 0;
+  UInt64 allow_floating_point_partition_key = 0;
+};
+
+/// Throws UNKNOWN_SETTING, or why a value is wrong.
+TableSettings readTableSettings(const TableDefinition& definition);
+}  // namespace stoa

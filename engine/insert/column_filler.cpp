@@ -1,0 +1,97 @@
+#include "engine/insert/column_filler.h"
+
+#include <numeric>
+#include "engine/catalog/column_defaults.h"
+#include "engine/expressions/evaluator.h"
+
+namespace stoa {
+namespace {
+/// Works on a block that has room for the table's columns in front of the given ones, and fills them in one by one.
+/// So a DEFAULT that reads another column sees just what is stored there, even if that is random.
+class ColumnFiller final : public Transform {
+ public:
+  ColumnFiller(size_t table_columns, size_t given_vectors)
+      : table_columns_(table_columns), input_(table_columns + given_vectors) {
+    std::iota(input_.begin(), input_.end(), 0);
+  }
+
+  void addStep(size_t position, const ExpressionPtr& expression) {
+    if (expression->isColumn()) {
+      steps_.push_back({position, expression->column, std::nullopt});
+    } else {
+      steps_.push_back({position, 0, Evaluator({&expression, 1}, input_)});
+    }
+  }
+
+  std::string name() const override { return "FillColumns"; }
+
+  Flow apply(Block& block) override {
+    block.columns.insert(block.columns.begin(), table_columns_, Vector());
+    for (const Step& step : steps_) {
+      block.columns[step.position] =
+          step.evaluator ? step.evaluator->evaluate(block).columns[0] : block.columns[step.source];
+    }
+    block.columns.resize(table_columns_);
+    return Flow::More;
+  }
+
+ private:
+  struct Step {
+    size_t position;
+    size_t source;  ///< The vector that is taken as it is, if there is nothing to evaluate.
+    std::optional<Evaluator> evaluator;
+  };
+
+  const size_t table_columns_;
+  std::vector<ColumnId> input_;
+  std::vector<Step> steps_;
+};
+
+/// What the insert gives for one column; either may be null.
+struct Given {
+  ExpressionPtr value;
+  ExpressionPtr wants_default;
+};
+
+ExpressionPtr combine(Given given, const ExpressionPtr& fallback, const FunctionContext& context) {
+  const DataType& type = fallback->type;
+  if (!given.value) return fallback;
+  if (given.value->type.isNullable() && !type.isNullable()) {
+    if (given.value->type.id() == TypeId::Nothing) return fallback;
+    given = {makeCall("assumeNotNull", {given.value}, context), makeCall("isNull", {given.value}, context)};
+  }
+  ExpressionPtr value = makeCast(given.value, type, context);
+  if (!given.wants_default) return value;
+  return makeCast(makeCall("if", {given.wants_default, fallback, value}, context), type, context);
+}
+}  // namespace
+
+std::shared_ptr<Transform> makeColumnFiller(const TableDefinition& table, const GivenColumns& given,
+                                            const FunctionContext& context) {
+  const std::vector<ColumnDescription>& columns = table.columns;
+  std::vector<Given> by_position(columns.size());
+  auto next_vector = static_cast<ColumnId>(columns.size());
+  for (size_t index = 0; index < given.positions.size(); ++index) {
+    const size_t position = given.positions[index];
+    by_position[position].value = makeColumn(next_vector++, columns[position].name, given.types[index]);
+  }
+  for (const size_t index : given.masked) {
+    by_position[given.positions[index]].wants_default = makeColumn(next_vector++, "omitted", TypeId::UInt8);
+  }
+
+  auto filler = std::make_shared<ColumnFiller>(columns.size(), next_vector - columns.size());
+  const auto fill = [&](size_t position, const ExpressionPtr& fallback) {
+    try {
+      filler->addStep(position, combine(by_position[position], fallback, context));
+    } catch (const Error& error) {
+      throw Error(error.code(), "Cannot insert into column {}: {}", columns[position].name, error.message());
+    }
+  };
+  for (size_t position = 0; position < columns.size(); ++position) {
+    const DataType& type = columns[position].type;
+    if (columns[position].default_expression.empty()) fill(position, makeConstant(type.defaultValue(), type));
+  }
+  for (const ColumnDefault& column : bindDefaults(table, context)) fill(column.position, column.expression);
+  return filler;
+}
+}  // namespace stoa
