@@ -3,6 +3,7 @@
 #include "common/suggest.h"
 #include "engine/catalog/merge_tree_table.h"
 #include "sql/formatter.h"
+#include "storage/buffer_pool.h"
 #include "storage/store/store.h"
 
 namespace stoa {
@@ -38,14 +39,16 @@ TablePtr loadTable(Store& store, const TableState& state, const Warn& warn) {
     return std::make_shared<MergeTreeTable>(store, state.table, state.name.database, state.name.table,
                                             std::move(definition));
   } catch (const Error& error) {
-    warn(fmt::format("Table {} is disabled: {}", state.table->folder->tableName(), error.message()));
+    if (warn) warn(fmt::format("Table {} is disabled: {}", state.table->folder->tableName(), error.message()));
     return std::make_shared<DamagedTable>(state, error);
   }
 }
 
-CatalogOptions withDefaults(CatalogOptions options) {
-  if (!options.warn) options.warn = StoreOptions().warn;
-  return options;
+StoreOptions storeOptions(const CatalogOptions& catalog) {
+  StoreOptions store{.path = catalog.data_directory, .max_open_part_files = catalog.max_open_part_files};
+  if (catalog.warn) store.warn = catalog.warn;
+  if (catalog.pool) store.forget_part = [pool = catalog.pool](UInt64 id) { pool->forget(id); };
+  return store;
 }
 
 template <class Map>
@@ -71,10 +74,8 @@ void requireUserDatabase(std::string_view name) {
 }
 
 Catalog::Catalog(CatalogOptions options)
-    : options_(withDefaults(std::move(options))),
-      store_(std::make_unique<Store>(posixFileSystem(), StoreOptions{.path = options_.data_directory,
-                                                                     .warn = options_.warn,
-                                                                     .max_open_part_files = options_.max_open_part_files})),
+    : options_(std::move(options)),
+      store_(std::make_unique<Store>(posixFileSystem(), storeOptions(options_))),
       databases_(std::make_shared<const Databases>(load())) {}
 
 Catalog::~Catalog() = default;

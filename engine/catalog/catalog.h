@@ -20,6 +20,8 @@ struct CatalogOptions {
   size_t max_open_part_files = 256;
   /// Told of damage and repairs at start-up, and of failures in the background. Called from any thread.
   std::function<void(const std::string&)> warn;
+  /// The pool that parts are read through, if it should let go of those that are deleted. It outlives the catalog.
+  BufferPool* pool = nullptr;
 };
 
 /// Thread-safe. Look-ups take a lock of the catalog's own just long enough to copy a pointer, and never wait for the
@@ -58,8 +60,7 @@ class Catalog {
   void createDatabase(const std::string& name, bool if_not_exists) STOA_EXCLUDES(change_mutex_);
   void dropDatabase(const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
   /// Publishes a draft together with its first `parts`.
-  void addTable(const TablePtr& draft, IfExists if_exists, std::vector<PartEntry> parts)
-      STOA_EXCLUDES(change_mutex_);
+  void addTable(const TablePtr& draft, IfExists if_exists, std::vector<PartEntry> parts) STOA_EXCLUDES(change_mutex_);
   void dropTable(const std::string& database, const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
 
  private:

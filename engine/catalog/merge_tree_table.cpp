@@ -1,12 +1,14 @@
 #include "engine/catalog/merge_tree_table.h"
 
 #include "engine/catalog/table_keys.h"
-#include "engine/scan/merge_tree_reader.h"
+
 #include "storage/store/store.h"
 
 namespace stoa {
-MergeTreeTable::MergeTreeTable(Store& store, std::shared_ptr<StoredTable> stored, std::string database, std::string name,
-                               TableDefinition definition)
+std::shared_ptr<TableReader> makeMergeTreeReader(MergeTreeView view);
+
+MergeTreeTable::MergeTreeTable(Store& store, std::shared_ptr<StoredTable> stored, std::string database,
+                               std::string name, TableDefinition definition)
     : Table(std::move(stored), std::move(database), std::move(name)),
       store_(store),
       definition_(std::move(definition)),

@@ -41,8 +41,9 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
       open_file_limit_(raiseOpenFileLimit()),
       memory_(std::make_shared<MemoryBudget>("max_server_memory_usage", memoryLimit(configuration.server))),
       buffer_pool_(std::make_unique<BufferPool>(bufferPoolSize(configuration.server), memory_)),
-      catalog_(std::make_unique<Catalog>(CatalogOptions{
-          configuration.server.path, &time_zone_, std::min(open_file_limit_ / 4, kMaxOpenPartFiles), hooks_.warn})),
+      catalog_(std::make_unique<Catalog>(CatalogOptions{configuration.server.path, &time_zone_,
+                                                        std::min(open_file_limit_ / 4, kMaxOpenPartFiles), hooks_.warn,
+                                                        buffer_pool_.get()})),
       queries_(std::make_unique<QueryServices>()),
       io_pool_(makePool("stoa-io", configuration.server.max_io_thread_pool_size)),
       workers_(makePool("stoa-worker", configuration.server.max_thread_pool_size)) {

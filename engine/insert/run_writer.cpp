@@ -54,6 +54,11 @@ class RunColumns {
   std::vector<Vector> whole_;
 };
 
+/// Those of a nested column are empty, and mean nothing.
+ColumnBounds boundsOf(const Vector& column, Rows rows) {
+  return isNested(column.type()) ? ColumnBounds() : computeBounds(gather(column, rows));
+}
+
 Selection sortByKeys(std::span<const Vector> keys, size_t rows) {
   std::vector<SortColumn> columns;
   for (const Vector& key : keys) columns.push_back({key});
@@ -122,7 +127,7 @@ std::vector<PartEntry> RunWriter::write(Run run) const {
   for (const Rows rows : partitions) {
     std::vector<ColumnBounds> bounds;
     bounds.reserve(layout.partition_sources.size());
-    for (const ColumnId source : layout.partition_sources) bounds.push_back(boundsOf(gather(columns.get(source), rows)));
+    for (const ColumnId source : layout.partition_sources) bounds.push_back(boundsOf(columns.get(source), rows));
     content.rows = rows;
     content.bytes = run.bytes / run.rows * rows.size();
     PartFileWriter file(table_->stored()->folder);

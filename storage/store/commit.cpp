@@ -20,10 +20,6 @@ enum class Tag : UInt8 {
   Manifest,
 };
 
-constexpr UInt8 kExactBounds = 1;
-constexpr UInt8 kHasNull = 2;
-constexpr UInt8 kHasNaN = 4;
-
 void writeItem(BinaryWriter& out, Tag tag, UInt64 number) {
   out.writeFixed(tag);
   out.writeVarint(number);
@@ -45,29 +41,13 @@ PartEntry readPartKey(BinaryReader& in) {
   return {.id = in.readVarint(), .first_sequence = in.readVarint(), .partition = in.readValues()};
 }
 
-void writeBounds(BinaryWriter& out, const ColumnBounds& bounds) {
-  out.writeFixed<UInt8>((bounds.exact ? kExactBounds : 0) | (bounds.has_null ? kHasNull : 0) |
-                        (bounds.has_nan ? kHasNaN : 0));
-  out.writeValue(bounds.min);
-  out.writeValue(bounds.max);
-}
-
-ColumnBounds readBounds(BinaryReader& in) {
-  const auto flags = in.readFixed<UInt8>();
-  return {.min = in.readValue(),
-          .max = in.readValue(),
-          .exact = (flags & kExactBounds) != 0,
-          .has_null = (flags & kHasNull) != 0,
-          .has_nan = (flags & kHasNaN) != 0};
-}
-
 PartEntry readAddedPart(BinaryReader& in, const std::shared_ptr<TableFolder>& folder) {
   PartEntry part = readPartKey(in);
   part.last_sequence = in.readVarint();
   part.rows = in.readVarint();
   part.bytes = in.readVarint();
   part.source_bounds.resize(in.readCount());
-  for (ColumnBounds& bounds : part.source_bounds) bounds = readBounds(in);
+  for (ColumnBounds& bounds : part.source_bounds) bounds = ColumnBounds::read(in);
   const std::string_view small_bytes = in.readString();
   if (!small_bytes.empty() && small_bytes.size() != part.bytes) in.fail("a part in it has the wrong size");
   folder->directory().forceSmallPart(small_bytes.size());
@@ -130,7 +110,7 @@ void writeAddedPart(BinaryWriter& out, const PartEntry& part) {
   out.writeVarint(part.rows);
   out.writeVarint(part.bytes);
   out.writeVarint(part.source_bounds.size());
-  for (const ColumnBounds& bounds : part.source_bounds) writeBounds(out, bounds);
+  for (const ColumnBounds& bounds : part.source_bounds) bounds.write(out);
   const auto small_bytes = StoredPart::of(part).smallBytes();
   out.writeString(small_bytes ? *small_bytes : std::string_view());
 }

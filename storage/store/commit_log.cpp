@@ -78,9 +78,10 @@ bool CommitLog::open(const std::function<void(RecordNumber, BinaryReader&)>& rep
   first_commit_offset_ = end_of(records.front());
   end_ = {end_of(records.back()), records.back().number};
   if (end_.offset < synced_bytes) {
-    in.fail(fmt::format("{} bytes were committed, but only the first {} are readable. Restore the data directory from a "
-                        "backup",
-                        synced_bytes, end_.offset));
+    in.fail(
+        fmt::format("{} bytes were committed, but only the first {} are readable. Restore the data directory from a "
+                    "backup",
+                    synced_bytes, end_.offset));
   }
   const bool torn = end_.offset < bytes.size();
   if (torn) {
@@ -88,7 +89,8 @@ bool CommitLog::open(const std::function<void(RecordNumber, BinaryReader&)>& rep
                                           bytes.size() - end_.offset, path_));
     file_->truncate(end_.offset);
   }
-  // A process that was killed may have left any of this unsynced.
+  // A killed process may have left these records unsynced. Had its sync failed, only writing them again would help.
+  file_->write(synced_bytes, std::string_view(bytes).substr(synced_bytes, end_.offset - synced_bytes));
   file_->sync();
   directory_.files().syncDirectory(directory_.path());
   name_is_durable_ = true;

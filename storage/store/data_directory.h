@@ -11,6 +11,8 @@ using TableId = UInt64;
 struct StoreOptions {
   std::string path;
   Warn warn = [](const std::string& /*message*/) {};
+  /// Called with the id of each part whose file has been deleted, so that caches can drop it.
+  std::function<void(UInt64)> forget_part = [](UInt64 /*id*/) {};
   size_t max_open_part_files = 256;
   /// A part of up to this size rides in its commit's record, and stays in memory until a checkpoint writes its file.
   size_t max_small_part_bytes = size_t{64} << 10;

@@ -15,7 +15,7 @@ StoredPart::StoredPart(std::shared_ptr<TableFolder> folder, UInt64 id, UInt64 si
 StoredPart::~StoredPart() {
   forgetSmallBytes();
   folder_->directory().descriptors().close(id_);
-  if (!kept_) deletePartFileLater(*folder_, id_);
+  if (!kept_ || !folder_->isKept()) deletePartFileLater(*folder_, id_);
 }
 
 std::string StoredPart::describe() const {
@@ -97,6 +97,9 @@ void PartFileWriter::flush() {
 
 void deletePartFileLater(const TableFolder& folder, UInt64 id) {
   DataDirectory& directory = folder.directory();
-  directory.background().post([&files = directory.files(), path = folder.pathOf(partFileName(id))] { files.remove(path); });
+  directory.background().post([&directory, table = folder.id(), id] {
+    directory.options().forget_part(id);
+    directory.files().remove(directory.tablePath(table) + '/' + partFileName(id));
+  });
 }
 }  // namespace stoa

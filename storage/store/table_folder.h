@@ -21,6 +21,7 @@ class TableFolder {
   std::string tableName() const STOA_EXCLUDES(mutex_);
   void setTableName(std::string name) STOA_EXCLUDES(mutex_);
 
+  bool isKept() const { return kept_; }
   void setKept(bool kept) { kept_ = kept; }
 
   std::unique_ptr<File> createFile(std::string_view name);
