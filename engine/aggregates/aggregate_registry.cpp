@@ -1,9 +1,9 @@
 // Finds an aggregate function by name, checks the call, and applies its combinators.
 #include "engine/aggregates/aggregate_registry.h"
-#include <strings.h>
 #include <algorithm>
 #include <optional>
 #include "common/suggest.h"
+#include "common/text/text_cursor.h"
 #include "common/types/value.h"
 #include "engine/aggregates/adapters.h"
 
@@ -131,10 +131,7 @@ void AggregateRegistry::addDistinct(const std::string& alias, std::string_view n
 const AggregateRegistry::Spelling* AggregateRegistry::find(std::string_view name) const {
   if (const auto found = spellings_.find(name); found != spellings_.end()) return &found->second;
   for (const auto& [known, spelling] : spellings_) {
-    if (spelling.case_insensitive && known.size() == name.size() &&
-        strncasecmp(known.data(), name.data(), name.size()) == 0) {
-      return &spelling;
-    }
+    if (spelling.case_insensitive && sameIgnoringCase(known, name)) return &spelling;
   }
   return nullptr;
 }

@@ -1,7 +1,7 @@
 // The list of table functions.
 #include "engine/table_functions/table_functions.h"
-#include <strings.h>
 #include "common/suggest.h"
+#include "common/text/text_cursor.h"
 #include "engine/functions/function.h"
 #include "engine/table_functions/numbers.h"
 #include "engine/table_functions/values.h"
@@ -18,9 +18,7 @@ constexpr TableFunction kTableFunctions[] = {
 const TableFunction& findTableFunction(std::string_view name) {
   std::vector<std::string> names;
   for (const TableFunction& function : kTableFunctions) {
-    const bool same_letters =
-        name.size() == function.name.size() && strncasecmp(name.data(), function.name.data(), name.size()) == 0;
-    if (function.case_insensitive ? same_letters : name == function.name) return function;
+    if (function.case_insensitive ? sameIgnoringCase(name, function.name) : name == function.name) return function;
     names.emplace_back(function.name);
   }
   throw Error(ErrorCode::UNKNOWN_FUNCTION, "Unknown table function {}{}", name, suggestNearest(name, names));
