@@ -2,11 +2,10 @@
 
 #include "engine/catalog/table_keys.h"
 
+#include "engine/scan/merge_tree_reader.h"
 #include "storage/store/store.h"
 
 namespace stoa {
-std::shared_ptr<TableReader> makeMergeTreeReader(MergeTreeView view);
-
 MergeTreeTable::MergeTreeTable(Store& store, std::shared_ptr<StoredTable> stored, std::string database,
                                std::string name, TableDefinition definition)
     : Table(std::move(stored), std::move(database), std::move(name)),

@@ -4,6 +4,7 @@
 #include "engine/expressions/expression.h"
 
 namespace stoa {
+class ConditionCache;
 class Source;
 class Transform;
 class TopThreshold;
@@ -32,7 +33,7 @@ struct ScanRequest {
   size_t threshold_column = 0;
   size_t max_block_rows = 65536;
   bool use_indexes = true;
-  bool use_condition_cache = true;
+  ConditionCache* condition_cache = nullptr;  ///< Null if it is not to be used.
 };
 
 /// One unchanging view of a table's rows, held for the length of a query.

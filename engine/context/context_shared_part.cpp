@@ -6,6 +6,7 @@
 #include "engine/context/configuration.h"
 #include "engine/context/machine.h"
 #include "engine/query/query_services.h"
+#include "engine/scan/condition_cache.h"
 #include "metrics/gauges.h"
 #include "storage/buffer_pool.h"
 
@@ -41,6 +42,7 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
       open_file_limit_(raiseOpenFileLimit()),
       memory_(std::make_shared<MemoryBudget>("max_server_memory_usage", memoryLimit(configuration.server))),
       buffer_pool_(std::make_unique<BufferPool>(bufferPoolSize(configuration.server), memory_)),
+      condition_cache_(std::make_unique<ConditionCache>()),
       catalog_(std::make_unique<Catalog>(CatalogOptions{configuration.server.path, &time_zone_,
                                                         std::min(open_file_limit_ / 4, kMaxOpenPartFiles), hooks_.warn,
                                                         buffer_pool_.get()})),
@@ -61,6 +63,7 @@ void ContextSharedPart::reconfigure(Configuration configuration) {
   auto next = std::make_shared<const Configuration>(std::move(configuration));
   memory_->setLimit(memoryLimit(next->server));
   buffer_pool_->setCapacity(bufferPoolSize(next->server));
+  condition_cache_->setCapacity(next->server.query_condition_cache_size);
   queries_->configure(next->server);
   const LockGuard lock(mutex_);
   configuration_.swap(next);

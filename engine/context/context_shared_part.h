@@ -8,6 +8,7 @@
 namespace stoa {
 class BufferPool;
 class Catalog;
+class ConditionCache;
 class MemoryBudget;
 class QueryServices;
 class TimeZone;
@@ -39,6 +40,7 @@ class ContextSharedPart {
   size_t spareDescriptors() const { return open_file_limit_ / 2; }
   const std::shared_ptr<MemoryBudget>& memory() const { return memory_; }
   BufferPool& bufferPool() const { return *buffer_pool_; }
+  ConditionCache& conditionCache() const { return *condition_cache_; }
   Catalog& catalog() const { return *catalog_; }
   QueryServices& queries() const { return *queries_; }
   WorkerPool& workers() const { return *workers_; }
@@ -56,6 +58,7 @@ class ContextSharedPart {
   const size_t open_file_limit_;
   const std::shared_ptr<MemoryBudget> memory_;
   const std::unique_ptr<BufferPool> buffer_pool_;
+  const std::unique_ptr<ConditionCache> condition_cache_;
   const std::unique_ptr<Catalog> catalog_;
   const std::unique_ptr<QueryServices> queries_;
   const std::unique_ptr<WorkerPool> io_pool_;

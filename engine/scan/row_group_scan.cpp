@@ -1,0 +1,161 @@
+#include "engine/scan/row_group_scan.h"
+#include <algorithm>
+#include <numeric>
+#include "common/vectors/vector_ops.h"
+#include "engine/operators/sorting/top_threshold.h"
+#include "metrics/profile_events.h"
+
+namespace stoa {
+namespace {
+/// Numbers are read a few granules at a time, to stay in the cache. Strings are read a row group at a time, so that
+/// the work on its dictionary is done once.
+constexpr size_t kGranulesPerNumberBlock = 2;
+
+bool readsStrings(const Scan& scan) {
+  return std::any_of(scan.request.columns.begin(), scan.request.columns.end(), [&](const ScanColumn& column) {
+    return column.content != ScanColumn::Content::RowIds &&
+           !isNumber(scan.view.layout->schema[column.index].type.physical());
+  });
+}
+}  // namespace
+
+Scan::Scan(MergeTreeView table, ScanRequest asked, std::shared_ptr<RowIds> ids)
+    : view(std::move(table)),
+      request(std::move(asked)),
+      row_ids(std::move(ids)),
+      filters(request),
+      condition(request.condition_cache ? ConditionCache::conditionOf(request, *view.layout) : std::nullopt),
+      pruner(view, request) {}
+
+std::shared_ptr<const OpenPart> OpenPart::open(const Scan& scan, const ScanPruner::Part& part) {
+  PartReader reader(part.entry->file, *scan.view.pool);
+  const std::optional<ProvenFilters> proven = scan.pruner.checkPart(reader, part.proven);
+  if (!proven) return nullptr;
+  auto opened = std::make_shared<OpenPart>(OpenPart{part.entry, std::move(reader), *proven});
+  for (const ScanColumn& column : scan.request.columns) {
+    const bool is_stored = column.content != ScanColumn::Content::RowIds;
+    opened->positions.push_back(is_stored ? storedColumn(opened->reader, *scan.view.layout, column.index) : 0);
+  }
+  // Asking about a part of one granule would cost about as much as reading it.
+  if (const size_t granules = opened->reader.granuleCount(); scan.condition && granules > 1) {
+    opened->known = scan.request.condition_cache->find(part.entry->id, granules, *scan.condition);
+  }
+  return opened;
+}
+
+RowGroupScan::RowGroupScan(const Scan& scan, std::shared_ptr<const OpenPart> part, size_t row_group)
+    : scan_(scan), part_(std::move(part)), index_(row_group), group_(part_->reader.rowGroups()[row_group]) {
+  granules_ = scan.pruner.checkRowGroup(part_->reader, row_group, part_->proven);
+  const ScanRequest& request = scan.request;
+  const bool has_threshold = request.threshold && request.threshold->isSet() &&
+                             request.columns[request.threshold_column].content == ScanColumn::Content::Values;
+  std::erase_if(granules_, [&](const ScanPruner::Granule& granule) {
+    if (part_->known && part_->known->isEmpty(granule.number)) return true;
+    if (!has_threshold) return false;
+    const auto bounds = part_->reader.granuleBounds(part_->positions[request.threshold_column], granule.number);
+    return bounds && request.threshold->excludes(*bounds);
+  });
+}
+
+bool RowGroupScan::next(Block& block) {
+  if (emitted_rows_ == block_.rows) {
+    if (next_granule_ == granules_.size()) return false;
+    const size_t left = granules_.size() - next_granule_;
+    const size_t count = readsStrings(scan_) ? left : std::min(left, kGranulesPerNumberBlock);
+    readGranules(Granules(granules_).subspan(next_granule_, count));
+    next_granule_ += count;
+    emitted_rows_ = 0;
+  }
+  block = slice(block_, emitted_rows_, std::min(scan_.request.max_block_rows, block_.rows - emitted_rows_));
+  emitted_rows_ += block.rows;
+  return true;
+}
+
+void RowGroupScan::readGranules(Granules granules) {
+  const ScanRequest& request = scan_.request;
+  ProvenFilters proven = ~ProvenFilters{0};
+  for (const ScanPruner::Granule& granule : granules) proven &= granule.proven;
+  selectGranules(granules);
+  if (request.filters.empty() && request.limit && !rows_.listed && *request.limit < rows_.size()) {
+    rows_.end = rows_.begin + static_cast<UInt32>(*request.limit);
+    granules_.resize(next_granule_ + granules.size());
+  }
+  countEvent(ProfileEvent::SelectedRows, rows_.size());
+  block_ = {std::vector<Vector>(request.columns.size()), rows_.size()};
+  if (applyFilters(proven) && part_->known) rememberEmpty(granules);
+  block_.columns.resize(block_.rows > 0 ? request.output_count : 0);
+  for (size_t column = 0; column < block_.columns.size(); ++column) load(column);
+}
+
+void RowGroupScan::selectGranules(Granules granules) {
+  const auto first_row = [&](size_t granule) {
+    return static_cast<UInt32>(std::min<size_t>((granule - group_.first_granule) * kGranuleRows, group_.rows));
+  };
+  rows_ = {first_row(granules.front().number), first_row(granules.back().number + 1)};
+  if (granules.back().number - granules.front().number + 1 == granules.size()) return;
+  listed_.clear();
+  for (const ScanPruner::Granule& granule : granules) {
+    UInt32* first = listed_.extend(first_row(granule.number + 1) - first_row(granule.number));
+    std::iota(first, listed_.end(), first_row(granule.number));
+  }
+  rows_.listed = listed_;
+}
+
+bool RowGroupScan::applyFilters(ProvenFilters proven) {
+  const std::vector<const ScanFilter*> filters = scan_.filters.inBestOrder(proven, [&](size_t column) {
+    const bool reads_values = scan_.request.columns[column].content == ScanColumn::Content::Values;
+    return reads_values ? part_->reader.chunkBytes(part_->positions[column], index_) : 0;
+  });
+  bool only_own = true;
+  for (size_t i = 0; i < filters.size() && block_.rows > 0; ++i) {
+    for (const size_t column : filters[i]->columns()) load(column);
+    Selection passing = filters[i]->select(block_);
+    if (passing.size() == block_.rows) continue;
+    only_own &= !filters[i]->isThreshold();
+    narrow(std::move(passing), std::span(filters).subspan(i + 1));
+  }
+  return only_own;
+}
+
+void RowGroupScan::narrow(Selection passing, std::span<const ScanFilter* const> later_filters) {
+  Block kept{std::vector<Vector>(block_.columns.size())};
+  std::copy_n(block_.columns.begin(), scan_.request.output_count, kept.columns.begin());
+  for (const ScanFilter* filter : later_filters) {
+    for (const size_t column : filter->columns()) kept.columns[column] = block_.columns[column];
+  }
+  block_ = gather(kept, passing);
+  if (rows_.listed) {
+    const UInt32* earlier = listed_.data();
+    for (UInt32& row : passing) row = earlier[row];
+  } else if (const UInt32 first = rows_.begin) {
+    for (UInt32& row : passing) row += first;
+  }
+  listed_ = std::move(passing);
+  rows_.listed = listed_;
+}
+
+void RowGroupScan::load(size_t column) {
+  Vector& values = block_.columns[column];
+  if (values) return;
+  const ScanColumn::Content content = scan_.request.columns[column].content;
+  if (content == ScanColumn::Content::RowIds) {
+    values = scan_.row_ids->make({part_->entry, index_}, rows_);
+    return;
+  }
+  values = readStored(part_->reader, part_->positions[column], content, index_, rows_);
+  const size_t stored_bytes =
+      content == ScanColumn::Content::Values && !isNumber(values.type())
+          ? part_->reader.chunkBytes(part_->positions[column], index_) * block_.rows / group_.rows
+          : widthOf(values.type()) * block_.rows;
+  countEvent(ProfileEvent::SelectedBytes, stored_bytes);
+}
+
+void RowGroupScan::rememberEmpty(Granules granules) const {
+  if (!rows_.listed) return;
+  for (const ScanPruner::Granule& granule : granules) {
+    const size_t first_row = (granule.number - group_.first_granule) * kGranuleRows;
+    const UInt32* row = std::lower_bound(listed_.begin(), listed_.end(), first_row);
+    if (row == listed_.end() || *row >= first_row + kGranuleRows) part_->known->markEmpty(granule.number);
+  }
+}
+}  // namespace stoa
