@@ -10,6 +10,12 @@ constexpr Int32 kSecondsPerDay = 86400;
 constexpr Int32 kMaxDate = 65535;           ///< 2149-06-06
 constexpr Int64 kMaxDateTime = 4294967295;  ///< 2106-02-07 06:28:15 UTC
 
+/// The nearest Date or DateTime.
+constexpr UInt16 clampToDate(Int64 day) { return static_cast<UInt16>(std::clamp<Int64>(day, 0, kMaxDate)); }
+constexpr UInt32 clampToDateTime(Int64 seconds) {
+  return static_cast<UInt32>(std::clamp<Int64>(seconds, 0, kMaxDateTime));
+}
+
 struct CivilDate {
   Int32 year;
   Int32 month;  ///< 1 to 12.

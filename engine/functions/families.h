@@ -4,8 +4,14 @@
 // clang-format off
 #define STOA_FUNCTION_FAMILIES(M) \
   M(registerArithmetic) \
+  M(registerCasts) \
+  M(registerClockAndZones) \
   M(registerComparisons) \
   M(registerConditionals) \
+  M(registerDateArithmetic) \
+  M(registerDateFormatting) \
+  M(registerDateParts) \
+  M(registerDateRounding) \
   M(registerDivision) \
   M(registerLogic)
 // clang-format on

@@ -1,0 +1,19 @@
+// The forgiving readers behind SQL's conversions. Imports use the strict ones of scalar_parsing.h.
+#pragma once
+#include <optional>
+#include "common/time/calendar.h"
+
+namespace stoa {
+class TimeZone;
+
+/// Digits with an optional sign, modulo 2^64.
+std::optional<UInt64> parseWrappedInteger(std::string_view text, bool allow_minus);
+
+/// A date with the year first, perhaps followed by a time, which is dropped. February 30 runs over into March, and a
+/// month or day that no calendar has gives day 0.
+std::optional<Int32> parseLenientDay(std::string_view text);
+
+/// A Unix time from ISO 8601, RFC 2822, a timestamp, 05/03/2024 (day first), 5 Mar 2024 6:07 PM and their like.
+/// Without an offset the time is `zone`'s. The year must be given.
+std::optional<Int64> parseBestEffortTime(std::string_view text, const TimeZone& zone);
+}  // namespace stoa

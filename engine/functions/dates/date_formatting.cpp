@@ -1,0 +1,165 @@
+// Dates and times as text of the user's choosing: formatDateTime, dateName and monthName.
+#include "common/text/escaping.h"
+#include "common/text/scalar_writing.h"
+#include "common/text/text_cursor.h"
+#include "common/time/calendar_names.h"
+#include "common/vectors/string_builder.h"
+#include "engine/functions/dates/time_argument.h"
+#include "engine/functions/dates/zoned_functions.h"
+
+namespace stoa {
+namespace {
+struct Moment {
+  Int32 day;
+  CivilDate date;
+  UInt32 seconds;  ///< Since midnight.
+  Int32 offset;
+
+  UInt32 hour() const { return seconds / kSecondsPerHour; }
+  UInt32 minute() const { return seconds / kSecondsPerMinute % 60; }
+  std::string_view monthName() const { return kMonthNames[date.month - 1]; }
+  std::string_view weekdayName() const { return kWeekdayNames[dayOfWeek(day) - 1]; }
+};
+
+/// Writes at most kMaxScalarBytes.
+using FieldWriter = char* (*)(const Moment& at, char* out);
+
+char* put(std::string_view text, char* out) { return std::copy(text.begin(), text.end(), out); }
+char* writeOffset(const Moment& at, char* out) {
+  const UInt32 minutes = std::abs(at.offset) / kSecondsPerMinute;
+  return writeTwoDigits(minutes % 60, writeTwoDigits(minutes / 60, put(at.offset < 0 ? "-" : "+", out)));
+}
+char* writeDayOfYear(const Moment& at, char* out) {
+  return writeTwoDigits(dayOfYear(at.day) % 100, writeNumber(dayOfYear(at.day) / 100, out));
+}
+
+/// A specifier has a writer, or is short for a longer format. Those with a `part` are known to dateName by that name.
+struct Field {
+  char letter;
+  FieldWriter write;
+  std::string_view part;
+  std::string_view expansion;
+};
+
+constexpr Field kFields[] = {
+    {'a', [](const Moment& at, char* out) { return put(at.weekdayName().substr(0, kShortNameLength), out); }},
+    {'b', [](const Moment& at, char* out) { return put(at.monthName().substr(0, kShortNameLength), out); }},
+    {'C', [](const Moment& at, char* out) { return writeTwoDigits(at.date.year / 100, out); }},
+    {'d', [](const Moment& at, char* out) { return writeTwoDigits(at.date.day, out); }},
+    {'e', [](const Moment& at, char* out) { return writeNumber(at.date.day, out); }, "day"},
+    {'F', [](const Moment& at, char* out) { return writeDate(at.day, out); }},
+    {'g', [](const Moment& at, char* out) { return writeTwoDigits(isoYear(at.day) % 100, out); }},
+    {'G', [](const Moment& at, char* out) { return writeNumber(isoYear(at.day), out); }},
+    {'H', [](const Moment& at, char* out) { return writeTwoDigits(at.hour(), out); }},
+    {'i', [](const Moment& at, char* out) { return writeTwoDigits(at.minute(), out); }},
+    {'I', [](const Moment& at, char* out) { return writeTwoDigits((at.hour() + 11) % 12 + 1, out); }},
+    {'j', writeDayOfYear},
+    {'m', [](const Moment& at, char* out) { return writeTwoDigits(at.date.month, out); }},
+    {'M', [](const Moment& at, char* out) { return put(at.monthName(), out); }, "month"},
+    {'p', [](const Moment& at, char* out) { return put(at.hour() < 12 ? "AM" : "PM", out); }},
+    {'Q', [](const Moment& at, char* out) { return writeNumber((at.date.month + 2) / 3, out); }, "quarter"},
+    {'S', [](const Moment& at, char* out) { return writeTwoDigits(at.seconds % 60, out); }},
+    {'T', [](const Moment& at, char* out) { return writeTimeOfDay(at.seconds, out); }},
+    {'u', [](const Moment& at, char* out) { return writeNumber(dayOfWeek(at.day), out); }},
+    {'V', [](const Moment& at, char* out) { return writeTwoDigits(isoWeek(at.day), out); }},
+    {'w', [](const Moment& at, char* out) { return writeNumber(dayOfWeek(at.day) % 7, out); }},
+    {'W', [](const Moment& at, char* out) { return put(at.weekdayName(), out); }, "weekday"},
+    {'y', [](const Moment& at, char* out) { return writeTwoDigits(at.date.year % 100, out); }},
+    {'Y', [](const Moment& at, char* out) { return writeNumber(at.date.year, out); }, "year"},
+    {'z', writeOffset},
+    {'%', [](const Moment& /*at*/, char* out) { return put("%", out); }},
+    {0, [](const Moment& at, char* out) { return writeNumber(isoWeek(at.day), out); }, "week"},
+    {0, [](const Moment& at, char* out) { return writeNumber(dayOfYear(at.day), out); }, "dayofyear"},
+    {0, [](const Moment& at, char* out) { return writeNumber(at.hour(), out); }, "hour"},
+    {0, [](const Moment& at, char* out) { return writeNumber(at.minute(), out); }, "minute"},
+    {0, [](const Moment& at, char* out) { return writeNumber(at.seconds % 60, out); }, "second"},
+    {.letter = 'c', .expansion = "%m"},
+    {.letter = 'D', .expansion = "%m/%d/%y"},
+    {.letter = 'f', .expansion = "000000"},
+    {.letter = 'h', .expansion = "%I"},
+    {.letter = 'k', .expansion = "%H"},
+    {.letter = 'l', .expansion = "%I"},
+    {.letter = 'n', .expansion = "\n"},
+    {.letter = 'r', .expansion = "%I:%i %p"},
+    {.letter = 'R', .expansion = "%H:%i"},
+    {.letter = 's', .expansion = "%S"},
+    {.letter = 't', .expansion = "\t"},
+};
+
+/// Literal text, and then a field unless it is null.
+struct Piece {
+  std::string text;
+  FieldWriter write = nullptr;
+};
+
+const Field& findSpecifier(std::string_view letter) {
+  for (const Field& field : kFields) {
+    if (field.letter != 0 && letter.starts_with(field.letter)) return field;
+  }
+  const bool in_mysql = letter.find_first_of("UvxX") != std::string_view::npos;
+  throw Error(in_mysql ? ErrorCode::NOT_IMPLEMENTED : ErrorCode::BAD_ARGUMENTS,
+              "formatDateTime has no specifier {}. Write %% for a percent sign", quoteExcerpt(fmt::format("%{}", letter)));
+}
+
+void compileFormat(std::string_view format, std::vector<Piece>& pieces) {
+  for (TextCursor text(format); !text.atEnd();) {
+    pieces.push_back({std::string(text.takeWhile([](char c) { return c != '%'; }))});
+    if (!text.skip('%')) return;
+    const Field& field = findSpecifier(text.take(1));
+    pieces.back().write = field.write;
+    compileFormat(field.expansion, pieces);
+  }
+}
+
+BoundFunction formatter(const TimeArgument& argument, size_t index, std::vector<Piece> pieces) {
+  size_t max_bytes = 0;
+  for (const Piece& piece : pieces) max_bytes += piece.text.size() + kMaxScalarBytes;
+  return {TypeId::String, [=, pieces = std::move(pieces)](Vectors in, size_t rows) {
+            StringBuilder results(rows);
+            for (size_t row = 0; row < rows; ++row) {
+              const Int64 value = argument.valueAt(in[index], row);
+              const Int64 local = argument.localTime(value);
+              const Int32 day = dayOfSeconds(local);
+              const Moment at{day, civilDate(day), timeOfDay(local), argument.is_date ? 0 : static_cast<Int32>(local - value)};
+              results.appendWith(max_bytes, [&](char* start) {
+                char* out = start;
+                for (const auto& [text, write] : pieces) out = write ? write(at, put(text, out)) : put(text, out);
+                return out - start;
+              });
+            }
+            return std::move(results).finish();
+          }};
+}
+
+Binding bindFormatDateTime(Call& call) {
+  call.expectCount(2, 3);
+  const TimeArgument argument = call.size() == 3 ? TimeArgument::ofDateTime(call, 0, 2) : TimeArgument::of(call, 0, 2);
+  std::vector<Piece> pieces;
+  compileFormat(call.constantString(1), pieces);
+  return formatter(argument, 0, std::move(pieces));
+}
+
+Binding bindDateName(Call& call) {
+  call.expectCount(2, 3);
+  const std::string& part = call.constantString(0);
+  for (const Field& field : kFields) {
+    if (part.empty() || !sameIgnoringCase(part, field.part)) continue;
+    const bool of_clock = field.part == "hour" || field.part == "minute" || field.part == "second";
+    return formatter(of_clock ? TimeArgument::ofDateTime(call, 1, 2) : TimeArgument::of(call, 1, 2), 1, {{"", field.write}});
+  }
+  throw Error(ErrorCode::BAD_ARGUMENTS, "{} is not a part of a date, such as 'month' or 'weekday'", quoteExcerpt(part));
+}
+
+Binding bindMonthName(Call& call) {
+  call.expectCount(1);
+  return formatter(TimeArgument::of(call, 0, 1), 0, {{"", findSpecifier("M").write}});
+}
+}  // namespace
+
+void registerDateFormatting(FunctionRegistry& registry) {
+  addZoned(registry, "formatDateTime", "A date or time as text, by a format with MySQL's % specifiers.", bindFormatDateTime)
+      .alias("DATE_FORMAT").anyCase();
+  addZoned(registry, "dateName", "One part of a date or time as text, such as its 'weekday'.", bindDateName).anyCase();
+  addZoned(registry, "monthName", "The English name of the month.", bindMonthName).anyCase();
+}
+}  // namespace stoa

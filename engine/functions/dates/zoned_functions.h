@@ -1,0 +1,9 @@
+// Registers functions whose results can depend on the query's time zone.
+#pragma once
+#include "engine/functions/function_registry.h"
+
+namespace stoa {
+/// FunctionRegistry::add(), but a call that may use the query's zone gets its name as a last argument, which the kernel
+/// ignores. Calls bound in different zones are then different expressions, to pruning and to the condition cache.
+FunctionEntry& addZoned(FunctionRegistry& registry, std::string_view name, std::string_view help, FunctionBinder bind);
+}  // namespace stoa
