@@ -10,6 +10,7 @@
   M(registerConditionals) \
   M(registerDateArithmetic) \
   M(registerDateFormatting) \
+  M(registerDateParsing) \
   M(registerDateParts) \
   M(registerDateRounding) \
   M(registerDivision) \

@@ -69,13 +69,7 @@ Binding bindToOrNull(Call& call, TypeId id) {
   return convertFirst(call, resultOf(call, id), {.or_null = true});
 }
 
-Binding bindToOrZero(Call& call, TypeId id) {
-  BoundFunction bound = std::get<BoundFunction>(bindToOrNull(call, id));
-  bound.result = bound.result.plain();
-  // A failed parse leaves zero in its slot.
-  bound.kernel = [parse = std::move(bound.kernel)](Vectors in, size_t rows) { return parse(in, rows).withNulls({}); };
-  return bound;
-}
+Binding bindToOrZero(Call& call, TypeId id) { return zeroForNull(std::get<BoundFunction>(bindToOrNull(call, id))); }
 
 Binding bindToOrDefault(Call& call, TypeId id) {
   const bool has_zone = id == TypeId::DateTime && call.size() > 1 && call.type(1).isString();

@@ -59,4 +59,10 @@ BoundFunction bindConversion(const DataType& from, const DataType& to, CastRules
   }
   return bound;
 }
+
+BoundFunction zeroForNull(BoundFunction parser) {
+  parser.result = parser.result.plain();
+  parser.kernel = [parse = std::move(parser.kernel)](Vectors in, size_t rows) { return parse(in, rows).withNulls({}); };
+  return parser;
+}
 }  // namespace stoa

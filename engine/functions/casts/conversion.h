@@ -18,6 +18,9 @@ struct CastRules {
 /// The kernel takes any encoding, and NULLs.
 BoundFunction bindConversion(const DataType& from, const DataType& to, CastRules rules);
 
+/// Turns a parser's OrNull form into its OrZero form. The slots of its NULLs must hold zero.
+BoundFunction zeroForNull(BoundFunction parser);
+
 // The cases of bindConversion(), between types without Nullable and LowCardinality. Kernels take flat vectors.
 
 /// Between numbers, Date and DateTime.

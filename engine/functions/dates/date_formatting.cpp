@@ -5,6 +5,7 @@
 #include "common/time/calendar_names.h"
 #include "common/vectors/string_builder.h"
 #include "engine/functions/dates/time_argument.h"
+#include "engine/functions/dates/time_format.h"
 #include "engine/functions/dates/zoned_functions.h"
 
 namespace stoa {
@@ -33,12 +34,11 @@ char* writeDayOfYear(const Moment& at, char* out) {
   return writeTwoDigits(dayOfYear(at.day) % 100, writeNumber(dayOfYear(at.day) / 100, out));
 }
 
-/// A specifier has a writer, or is short for a longer format. Those with a `part` are known to dateName by that name.
+/// formatDateTime knows a field by its `letter`, and dateName by its `part`.
 struct Field {
   char letter;
   FieldWriter write;
   std::string_view part;
-  std::string_view expansion;
 };
 
 constexpr Field kFields[] = {
@@ -47,7 +47,7 @@ constexpr Field kFields[] = {
     {'C', [](const Moment& at, char* out) { return writeTwoDigits(at.date.year / 100, out); }},
     {'d', [](const Moment& at, char* out) { return writeTwoDigits(at.date.day, out); }},
     {'e', [](const Moment& at, char* out) { return writeNumber(at.date.day, out); }, "day"},
-    {'F', [](const Moment& at, char* out) { return writeDate(at.day, out); }},
+    {'f', [](const Moment& /*at*/, char* out) { return put("000000", out); }},
     {'g', [](const Moment& at, char* out) { return writeTwoDigits(isoYear(at.day) % 100, out); }},
     {'G', [](const Moment& at, char* out) { return writeNumber(isoYear(at.day), out); }},
     {'H', [](const Moment& at, char* out) { return writeTwoDigits(at.hour(), out); }},
@@ -59,7 +59,6 @@ constexpr Field kFields[] = {
     {'p', [](const Moment& at, char* out) { return put(at.hour() < 12 ? "AM" : "PM", out); }},
     {'Q', [](const Moment& at, char* out) { return writeNumber((at.date.month + 2) / 3, out); }, "quarter"},
     {'S', [](const Moment& at, char* out) { return writeTwoDigits(at.seconds % 60, out); }},
-    {'T', [](const Moment& at, char* out) { return writeTimeOfDay(at.seconds, out); }},
     {'u', [](const Moment& at, char* out) { return writeNumber(dayOfWeek(at.day), out); }},
     {'V', [](const Moment& at, char* out) { return writeTwoDigits(isoWeek(at.day), out); }},
     {'w', [](const Moment& at, char* out) { return writeNumber(dayOfWeek(at.day) % 7, out); }},
@@ -67,23 +66,11 @@ constexpr Field kFields[] = {
     {'y', [](const Moment& at, char* out) { return writeTwoDigits(at.date.year % 100, out); }},
     {'Y', [](const Moment& at, char* out) { return writeNumber(at.date.year, out); }, "year"},
     {'z', writeOffset},
-    {'%', [](const Moment& /*at*/, char* out) { return put("%", out); }},
     {0, [](const Moment& at, char* out) { return writeNumber(isoWeek(at.day), out); }, "week"},
     {0, [](const Moment& at, char* out) { return writeNumber(dayOfYear(at.day), out); }, "dayofyear"},
     {0, [](const Moment& at, char* out) { return writeNumber(at.hour(), out); }, "hour"},
     {0, [](const Moment& at, char* out) { return writeNumber(at.minute(), out); }, "minute"},
     {0, [](const Moment& at, char* out) { return writeNumber(at.seconds % 60, out); }, "second"},
-    {.letter = 'c', .expansion = "%m"},
-    {.letter = 'D', .expansion = "%m/%d/%y"},
-    {.letter = 'f', .expansion = "000000"},
-    {.letter = 'h', .expansion = "%I"},
-    {.letter = 'k', .expansion = "%H"},
-    {.letter = 'l', .expansion = "%I"},
-    {.letter = 'n', .expansion = "\n"},
-    {.letter = 'r', .expansion = "%I:%i %p"},
-    {.letter = 'R', .expansion = "%H:%i"},
-    {.letter = 's', .expansion = "%S"},
-    {.letter = 't', .expansion = "\t"},
 };
 
 /// Literal text, and then a field unless it is null.
@@ -92,23 +79,11 @@ struct Piece {
   FieldWriter write = nullptr;
 };
 
-const Field& findSpecifier(std::string_view letter) {
+FieldWriter writerFor(char letter) {
   for (const Field& field : kFields) {
-    if (field.letter != 0 && letter.starts_with(field.letter)) return field;
+    if (field.letter == letter) return field.write;
   }
-  const bool in_mysql = letter.find_first_of("UvxX") != std::string_view::npos;
-  throw Error(in_mysql ? ErrorCode::NOT_IMPLEMENTED : ErrorCode::BAD_ARGUMENTS,
-              "formatDateTime has no specifier {}. Write %% for a percent sign", quoteExcerpt(fmt::format("%{}", letter)));
-}
-
-void compileFormat(std::string_view format, std::vector<Piece>& pieces) {
-  for (TextCursor text(format); !text.atEnd();) {
-    pieces.push_back({std::string(text.takeWhile([](char c) { return c != '%'; }))});
-    if (!text.skip('%')) return;
-    const Field& field = findSpecifier(text.take(1));
-    pieces.back().write = field.write;
-    compileFormat(field.expansion, pieces);
-  }
+  rejectSpecifier(letter);
 }
 
 BoundFunction formatter(const TimeArgument& argument, size_t index, std::vector<Piece> pieces) {
@@ -135,7 +110,9 @@ Binding bindFormatDateTime(Call& call) {
   call.expectCount(2, 3);
   const TimeArgument argument = call.size() == 3 ? TimeArgument::ofDateTime(call, 0, 2) : TimeArgument::of(call, 0, 2);
   std::vector<Piece> pieces;
-  compileFormat(call.constantString(1), pieces);
+  for (const auto& [text, letter] : splitTimeFormat(call.constantString(1))) {
+    pieces.push_back({text, letter ? writerFor(letter) : nullptr});
+  }
   return formatter(argument, 0, std::move(pieces));
 }
 
@@ -152,7 +129,7 @@ Binding bindDateName(Call& call) {
 
 Binding bindMonthName(Call& call) {
   call.expectCount(1);
-  return formatter(TimeArgument::of(call, 0, 1), 0, {{"", findSpecifier("M").write}});
+  return formatter(TimeArgument::of(call, 0, 1), 0, {{"", writerFor('M')}});
 }
 }  // namespace
 

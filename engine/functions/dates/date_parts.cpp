@@ -108,11 +108,20 @@ void registerWeekParts(FunctionRegistry& registry) {
   addZoned(registry, "toISOWeek", "The ISO 8601 week, from 1 to 53.",
                dayPart(TypeId::UInt8, [](Int32 day) -> Int64 { return isoWeek(day); }, kIsoYear));
 }
+
+void registerRelativeNumbers(FunctionRegistry& registry) {
+  addZoned(registry, "toRelativeYearNum", "Years since a fixed point.", dayPart(TypeId::UInt16, yearOf));
+  addZoned(registry, "toRelativeQuarterNum", "Quarters since a fixed point.", dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return monthNumber(day) / 3; }));
+  addZoned(registry, "toRelativeMonthNum", "Months since a fixed point.", dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return monthNumber(day) + 1; }));
+  addZoned(registry, "toRelativeWeekNum", "Weeks since a fixed point.", dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return (mondayOf(day) + 7) / 7; }));
+  addZoned(registry, "toRelativeDayNum", "Days since a fixed point.", dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return std::max(day, 0); }));
+}
 }  // namespace
 
 void registerDateParts(FunctionRegistry& registry) {
   registerCalendarParts(registry);
   registerWeekParts(registry);
+  registerRelativeNumbers(registry);
   addZoned(registry, "toHour", "The hour, from 0 to 23.", bindClockPart<kSecondsPerHour, kSecondsPerDay>).alias("HOUR").anyCase();
   addZoned(registry, "toMinute", "The minute, from 0 to 59.", bindClockPart<kSecondsPerMinute, kSecondsPerHour>).alias("MINUTE").anyCase();
   addZoned(registry, "toSecond", "The second, from 0 to 59.", bindClockPart<1, kSecondsPerMinute>).alias("SECOND").anyCase();
