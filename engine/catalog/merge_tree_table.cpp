@@ -1,7 +1,6 @@
 #include "engine/catalog/merge_tree_table.h"
 
 #include "engine/catalog/table_keys.h"
-
 #include "engine/scan/merge_tree_reader.h"
 #include "storage/store/store.h"
 

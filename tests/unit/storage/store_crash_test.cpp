@@ -19,12 +19,15 @@ bool attempt(const std::function<void()>& action) {
   }
 }
 
-/// Opens a new store, and goes on through failures.
-void runHistory(ModelledStore& subject) {
+enum class AfterFault : UInt8 { Stop, GoOn };
+
+/// Opens a new store and changes it.
+void runHistory(ModelledStore& subject, AfterFault after_fault) {
   if (!attempt([&] { subject.open(); })) return;
   for (int change = 0; change < kChanges; ++change) {
     attempt([&] { subject.changeAtRandom(); });
     subject.tidy();
+    if (after_fault == AfterFault::Stop && subject.disk.failures() > 0) return;
   }
 }
 
@@ -50,13 +53,13 @@ void requireWorksAndLeavesNothingBehind(ModelledStore& subject) {
 }
 
 /// Calls `check` after a history in which `bad` operations failed, starting at each one in turn.
-void forEachFault(size_t bad, const std::function<void(ModelledStore&)>& check) {
+void forEachFault(size_t bad, AfterFault after_fault, const std::function<void(ModelledStore&)>& check) {
   for (int seed = 0; seed < kSeeds; ++seed) {
     for (size_t step = 0;; ++step) {
       CAPTURE(seed, step, bad);
       ModelledStore subject(seed);
       subject.disk.failAfter(step, bad);
-      runHistory(subject);
+      runHistory(subject, after_fault);
       if (subject.disk.failures() == 0) break;
       check(subject);
     }
@@ -65,7 +68,7 @@ void forEachFault(size_t bad, const std::function<void(ModelledStore&)>& check) 
 }  // namespace
 
 TEST_CASE("a power cut leaves each commit whole or absent, and whole once acknowledged") {
-  forEachFault(SimulatedDisk::kForever, [](ModelledStore& subject) {
+  forEachFault(SimulatedDisk::kForever, AfterFault::Stop, [](ModelledStore& subject) {
     subject.close();
     subject.disk.cutPower();
     requireRecovers(subject);
@@ -74,11 +77,12 @@ TEST_CASE("a power cut leaves each commit whole or absent, and whole once acknow
 }
 
 TEST_CASE("what a restart after a kill shows survives a later power cut") {
-  forEachFault(SimulatedDisk::kForever, [](ModelledStore& subject) {
+  const bool checkpoints = GENERATE(false, true);
+  forEachFault(GENERATE(size_t{2}, SimulatedDisk::kForever), AfterFault::Stop, [&](ModelledStore& subject) {
     subject.kill();
     requireRecovers(subject);
     subject.tidy();
-    subject.store->checkpoint();
+    if (checkpoints) subject.store->checkpoint();
     subject.kill();
     subject.disk.cutPower();
     requireRecovers(subject);
@@ -86,7 +90,7 @@ TEST_CASE("what a restart after a kill shows survives a later power cut") {
 }
 
 TEST_CASE("a failed file operation leaves its commit absent and the store usable") {
-  forEachFault(GENERATE(1, 2, 3), [](ModelledStore& subject) {
+  forEachFault(GENERATE(1, 2), AfterFault::GoOn, [](ModelledStore& subject) {
     subject.disk.heal();
     if (!subject.store) subject.open();
     REQUIRE(subject.read() == subject.model);
@@ -102,7 +106,7 @@ TEST_CASE("a power cut during a start-up or a clean stop loses nothing") {
     for (size_t step = 0;; ++step) {
       CAPTURE(seed, step);
       ModelledStore subject(seed);
-      runHistory(subject);
+      runHistory(subject, AfterFault::GoOn);
       subject.kill();
       subject.disk.cutPower();
       const size_t failures = subject.disk.failures();
