@@ -1,0 +1,259 @@
+// Binds the expressions of one SELECT: names, aliases and calls.
+#include "engine/binder/expression_binder.h"
+#include <utility>
+#include "common/suggest.h"
+#include "engine/binder/binder.h"
+#include "engine/binder/special_calls.h"
+#include "engine/functions/function_registry.h"
+#include "sql/formatter.h"
+#include "sql/lexer.h"
+
+namespace stoa {
+namespace {
+using Kind = ast::Expr::Kind;
+
+/// A folded constant's bytes are outside the memory budget, so they count towards the query's size instead.
+size_t weightOf(const Value& constant) {
+  constexpr size_t kBytesPerNode = 256;
+  if (constant.kind() == Value::Kind::List) return constant.list().size() * sizeof(Value) / kBytesPerNode;
+  return constant.kind() == Value::Kind::String ? constant.string().size() / kBytesPerNode : 0;
+}
+
+/// Standard SQL writes these functions without brackets.
+bool isBracketlessFunction(std::string_view name) {
+  return equalsKeyword(name, "CURRENT_DATE") || equalsKeyword(name, "CURRENT_TIMESTAMP");
+}
+
+std::string dotted(std::span<const std::string> parts) {
+  std::string text;
+  for (const std::string& part : parts) text += (text.empty() ? "" : ".") + part;
+  return text;
+}
+}  // namespace
+
+void ExpressionBinder::declareAliases(const ast::Expr& expression) {
+  if (!expression.alias.empty()) {
+    const ast::Expr& first = *aliases_.try_emplace(expression.alias, Alias{&expression}).first->second.definition;
+    if (&first != &expression && formatExpression(first) != formatExpression(expression)) {
+      throw Error(ErrorCode::MULTIPLE_EXPRESSIONS_FOR_ALIAS, "Two different expressions have one alias: {} and {}",
+                  formatExpression(first), formatExpression(expression));
+    }
+  }
+  for (const ast::ExprPtr& parameter : expression.parameters) declareAliases(*parameter);
+  for (const ast::ExprPtr& argument : expression.arguments) declareAliases(*argument);
+}
+
+ExpressionPtr ExpressionBinder::bind(const ast::Expr& expression) {
+  const auto found = expression.alias.empty() ? aliases_.end() : aliases_.find(expression.alias);
+  return found == aliases_.end() || found->second.expanding ? bindIgnoringAlias(expression) : bindAlias(found->second);
+}
+
+ExpressionPtr ExpressionBinder::bindWithoutAggregates(const ast::Expr& expression, std::string_view place) {
+  const std::string_view outer_place = std::exchange(no_aggregates_in_, place);
+  ExpressionPtr bound = bind(expression);
+  no_aggregates_in_ = outer_place;
+  return bound;
+}
+
+std::vector<ExpressionPtr> ExpressionBinder::bindList(std::span<const ast::ExprPtr> expressions) {
+  std::vector<ExpressionPtr> bound;
+  bound.reserve(expressions.size());
+  for (const ast::ExprPtr& expression : expressions) {
+    if (expression->kind != Kind::Asterisk) {
+      bound.push_back(bind(*expression));
+      continue;
+    }
+    limits_.charge({.nodes = source_.schema().size()});
+    for (const size_t position : source_.expand(*expression)) bound.push_back(source_.column(position));
+  }
+  return bound;
+}
+
+ExpressionPtr ExpressionBinder::bindAlias(Alias& alias) {
+  // Where aggregates are refused, binding it again finds the one to blame.
+  if (alias.bound && (!alias.has_aggregate || no_aggregates_in_.empty())) {
+    limits_.charge(alias.cost);
+    aggregates_met_ += alias.has_aggregate ? 1 : 0;
+    return alias.bound;
+  }
+  const size_t cycles_before = cycles_cut_;
+  const size_t aggregates_before = aggregates_met_;
+  const Alias* outer = std::exchange(innermost_alias_, &alias);
+  alias.expanding = true;
+  ExpressionPtr bound;
+  alias.cost = limits_.measure([&] { bound = bindIgnoringAlias(*alias.definition); });
+  alias.expanding = false;
+  innermost_alias_ = outer;
+  alias.has_aggregate = aggregates_met_ != aggregates_before;
+  if (cycles_cut_ == cycles_before) alias.bound = bound;
+  return bound;
+}
+
+ExpressionPtr ExpressionBinder::bindIgnoringAlias(const ast::Expr& expression) {
+  const BindLimits::Level level(limits_);
+  switch (expression.kind) {
+    case Kind::Literal:
+      limits_.charge({.nodes = weightOf(expression.value)});
+      return expression.is_bool ? makeConstant(expression.value, TypeId::Bool) : makeLiteral(expression.value);
+    case Kind::Identifier:
+      return bindIdentifier(expression);
+    case Kind::Subquery:
+      return bindSubquery(*expression.subquery, EnclosingQuery::SubqueryUse::Scalar);
+    case Kind::Asterisk:
+      throw Error(ErrorCode::UNSUPPORTED_METHOD, "* may stand only among result columns or a function's arguments");
+    case Kind::Call:
+      break;
+  }
+  ExpressionPtr call = bindCall(expression);
+  limits_.charge({.nodes = weightOf(call->value)});
+  return call;
+}
+
+ExpressionPtr ExpressionBinder::findName(const std::string& name) {
+  if (const auto found = aliases_.find(name); found != aliases_.end()) {
+    if (!found->second.expanding) return bindAlias(found->second);
+    if (&found->second != innermost_alias_) ++cycles_cut_;
+  }
+  if (const std::optional<size_t> position = source_.find(name)) return source_.column(*position);
+  const ast::Expr* outer = query_ != nullptr && !hasAlias(name) ? query_->findOuterAlias(name) : nullptr;
+  return outer != nullptr ? bindAlias(aliases_.try_emplace(outer->alias, Alias{outer}).first->second) : nullptr;
+}
+
+/// The first parts may name the table, the last ones a tuple's fields, and a column's own name may hold dots.
+ExpressionPtr ExpressionBinder::findQualifiedName(const ast::Expr& identifier) {
+  constexpr size_t kMaxParts = 16;
+  if (identifier.qualifiers.size() >= kMaxParts) return nullptr;
+  std::vector<std::string> all_parts = identifier.qualifiers;
+  all_parts.push_back(identifier.name);
+  const std::span<const std::string> parts = all_parts;
+  for (const size_t first : {2, 1, 0}) {
+    if (first > 0 && (first >= parts.size() || !source_.isNamedBy(parts.first(first)))) continue;
+    for (size_t end = parts.size(); end > first; --end) {
+      const std::string name = dotted(parts.subspan(first, end - first));
+      const std::optional<size_t> position = first > 0 ? source_.find(name) : std::nullopt;
+      ExpressionPtr value = first == 0 ? findName(name) : (position ? source_.column(*position) : nullptr);
+      if (!value || (end < parts.size() && value->type.id() != TypeId::Tuple)) continue;
+      for (const std::string& field : parts.subspan(end)) {
+        value = makeCall("tupleElement", {value, makeLiteral(Value(field))}, functions_);
+      }
+      return value;
+    }
+  }
+  return nullptr;
+}
+
+ExpressionPtr ExpressionBinder::bindIdentifier(const ast::Expr& identifier) {
+  if (ExpressionPtr found = identifier.isBareName() ? findName(identifier.name) : findQualifiedName(identifier)) {
+    return found;
+  }
+  if (identifier.isBareName() && isBracketlessFunction(identifier.name)) {
+    return makeCall(equalsKeyword(identifier.name, "CURRENT_DATE") ? "today" : "now", {}, functions_);
+  }
+  failUnknownName(identifier);
+}
+
+void ExpressionBinder::failUnknownName(const ast::Expr& identifier) const {
+  const std::string name = formatExpression(
+      *ast::makeExpr({.kind = Kind::Identifier, .name = identifier.name, .qualifiers = identifier.qualifiers}));
+  if (query_ != nullptr && query_->isOuterColumn(identifier)) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED,
+                "Correlated subqueries are not implemented: {} is a column of an outer query", name);
+  }
+  if (identifier.isBareName() && hasAlias(identifier.name)) {
+    throw Error(ErrorCode::UNKNOWN_IDENTIFIER, "The alias {} is defined through itself, and no column has that name",
+                name);
+  }
+  std::vector<std::string> known;
+  for (const NamedType& column : source_.schema()) known.push_back(column.name);
+  for (const auto& [alias, definition] : aliases_) {
+    if (!definition.expanding) known.emplace_back(alias);
+  }
+  throw Error(ErrorCode::UNKNOWN_IDENTIFIER, "Unknown identifier {}{}", name, suggestNearest(identifier.name, known));
+}
+
+ExpressionPtr ExpressionBinder::bindCall(const ast::Expr& call) {
+  if (ExpressionPtr special = bindSpecialCall(call, *this)) return special;
+  const FunctionRegistry& scalars = FunctionRegistry::instance();
+  if (!call.is_operator && scalars.find(call.name) == nullptr) {
+    if (isAggregateFunction(call.name)) return bindAggregateCall(call);
+    scalars.get(call.name);  // An unknown function is reported ahead of any fault in its arguments.
+  }
+  if (call.distinct)
+    throw Error(ErrorCode::UNKNOWN_FUNCTION, "Only aggregates take DISTINCT, and {} is none", call.name);
+  if (!call.parameters.empty()) {
+    throw Error(ErrorCode::FUNCTION_CANNOT_HAVE_PARAMETERS, "Function {} takes no parameters", call.name);
+  }
+  return makeCall(call.name, bindList(call.arguments), functions_);
+}
+
+ExpressionPtr ExpressionBinder::bindAggregateCall(const ast::Expr& call) {
+  if (query_ == nullptr || !no_aggregates_in_.empty()) {
+    throw Error(ErrorCode::ILLEGAL_AGGREGATION, "Aggregate function {} is not allowed in {}", formatExpression(call),
+                query_ == nullptr ? "this expression" : no_aggregates_in_);
+  }
+  no_aggregates_in_ = "another aggregate function";
+  std::vector<Value> parameters;
+  for (const ExpressionPtr& parameter : bindList(call.parameters)) {
+    if (!columnsOf(*parameter).empty()) {
+      throw Error(ErrorCode::BAD_ARGUMENTS, "The parameters of {} must be constants", call.name);
+    }
+    parameters.push_back(evaluateConstant(parameter));
+  }
+  std::vector<ExpressionPtr> arguments = bindList(call.arguments);
+  no_aggregates_in_ = {};
+  ++aggregates_met_;
+
+  std::vector<DataType> types;
+  types.reserve(arguments.size());
+  for (const ExpressionPtr& argument : arguments) types.push_back(argument->type);
+  BoundAggregate aggregate = bindAggregate(call.name, parameters, types, call.distinct);
+  return query_->addAggregate(std::move(aggregate), std::move(parameters), std::move(arguments));
+}
+
+ExpressionPtr ExpressionBinder::bindSubquery(const ast::Select& subquery, EnclosingQuery::SubqueryUse use) {
+  if (query_ == nullptr) throw Error(ErrorCode::NOT_IMPLEMENTED, "A subquery is implemented only within a SELECT");
+  return query_->evaluateSubquery(subquery, use);
+}
+
+const ast::Expr& ExpressionBinder::lookThroughAlias(const ast::Expr& expression) const {
+  if (!expression.isBareName()) return expression;
+  if (const auto found = aliases_.find(expression.name); found != aliases_.end()) {
+    return found->second.expanding ? expression : *found->second.definition;
+  }
+  const bool may_be_outer = query_ != nullptr && !source_.find(expression.name);
+  const ast::Expr* outer = may_be_outer ? query_->findOuterAlias(expression.name) : nullptr;
+  return outer != nullptr ? *outer : expression;
+}
+
+bool ExpressionBinder::isKnownName(const ast::Expr& identifier) const {
+  if (!identifier.isBareName()) return source_.isNamedBy(identifier.qualifiers);
+  return source_.find(identifier.name) || &lookThroughAlias(identifier) != &identifier;
+}
+
+std::string ExpressionBinder::nameOf(const ast::Expr& expression) {
+  return columnName(expression, [this](const ast::Expr& leaf) {
+    if (leaf.kind == Kind::Subquery) return fmt::format("_subquery_{}", ++subqueries_named_);
+    if (leaf.kind == Kind::Identifier) {
+      return source_.isNamedBy(leaf.qualifiers) ? leaf.name : dotted(leaf.qualifiers) + '.' + leaf.name;
+    }
+    std::string names;
+    for (const size_t position : source_.expand(leaf))
+      names += (names.empty() ? "" : ", ") + source_.schema()[position].name;
+    return names;
+  });
+}
+
+ExpressionPtr bindExpression(const ast::Expr& expression, const Schema& columns, const FunctionContext& context) {
+  SourceColumns source(columns, [&](size_t position) {
+    return makeColumn(static_cast<ColumnId>(position), columns[position].name, columns[position].type);
+  });
+  BindLimits limits;
+  ExpressionBinder binder(source, context, limits, nullptr);
+  binder.declareAliases(expression);
+  return binder.bind(expression);
+}
+
+ExpressionPtr bindConstant(const ast::Expr& expression, const FunctionContext& context) {
+  return toConstant(bindExpression(expression, {}, context));
+}
+}  // namespace stoa

@@ -1,0 +1,314 @@
+// Binds a SELECT: finds its source, and binds each clause by that clause's rules.
+#include <cmath>
+#include "engine/binder/binder.h"
+#include "engine/binder/select_clauses.h"
+#include "engine/binder/special_calls.h"
+#include "engine/binder/subquery.h"
+#include "engine/binder/table_lookup.h"
+#include "engine/context/context.h"
+#include "engine/optimizer/optimizer.h"
+#include "engine/plan/projection.h"
+#include "sql/formatter.h"
+
+namespace stoa {
+namespace {
+/// The WITH clauses that a query can see, innermost first.
+struct WithScope {
+  const ast::Select& select;
+  /// A named subquery sees only those before it, so its own name still means the table.
+  size_t visible_subqueries;
+  const WithScope* outer;
+};
+
+/// Where a SELECT stands within its statement.
+struct Surroundings {
+  const Context& statement_context;  ///< Outlives the plan, unlike a subquery's own.
+  const Context& context;
+  BindLimits& limits;
+  const WithScope* with = nullptr;
+  const SourceColumns* outer_source = nullptr;
+  size_t depth = 0;
+};
+
+struct BoundQuery {
+  PlanNode node;
+  Schema header;
+  std::vector<ExpressionPtr> constants;  ///< For each column, null unless it is one.
+};
+
+BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& around);
+
+class SelectBinder final : public EnclosingQuery {
+ public:
+  SelectBinder(const ast::Select& select, Plan& plan, const Surroundings& around)
+      : select_(select),
+        plan_(plan),
+        around_(around),
+        with_{select, select.with_subqueries.size(), around.with},
+        functions_(around.context.functionContext()) {}
+
+  BoundQuery bind() {
+    bindSource();
+    ExpressionBinder binder = makeBinder(*source_);
+    Schema header = bindColumns(binder);
+    if (select_.prewhere)
+      clauses_.filters.push_back(condition(binder.bindWithoutAggregates(*select_.prewhere, "PREWHERE")));
+    if (select_.where) clauses_.filters.push_back(condition(binder.bindWithoutAggregates(*select_.where, "WHERE")));
+    bindGroupBy(binder);
+    if (select_.having) clauses_.having = condition(binder.bind(*select_.having));
+    bindOrderBy(binder);
+    if (select_.limit) clauses_.limit.limit = rowCount(binder.bind(*select_.limit), "LIMIT");
+    if (select_.offset) clauses_.limit.offset = rowCount(binder.bind(*select_.offset), "OFFSET");
+    clauses_.distinct = select_.distinct;
+
+    // The steps above a subquery take this query's max_threads, not the subquery's.
+    const size_t max_threads = around_.context.maxThreads();
+    if (auto* scan = input_.node.as<ScanStep>()) {
+      scan->request.output_count = scan->request.columns.size();
+    } else if (input_.node.max_threads != max_threads) {
+      Projection all(plan_);
+      for (const ColumnId id : input_.node.outputs()) all.share(columnOf(plan_, id));
+      addStep(input_.node, all.finish());
+    }
+    input_.node.max_threads = max_threads;
+    addClauseSteps(clauses_, input_.node, plan_);
+    for (ExpressionPtr& column : clauses_.columns) {
+      if (!column->isConstant()) column = nullptr;
+    }
+    return {std::move(input_.node), std::move(header), std::move(clauses_.columns)};
+  }
+
+  ExpressionPtr addAggregate(BoundAggregate aggregate, std::vector<Value> parameters,
+                             std::vector<ExpressionPtr> arguments) override {
+    for (const SelectClauses::Aggregate& known : clauses_.aggregates) {
+      if (std::ranges::equal(known.arguments, arguments, SameExpression()) && known.function.name == aggregate.name &&
+          known.function.distinct == aggregate.distinct && known.function.filtered == aggregate.filtered &&
+          known.function.result == aggregate.result && known.parameters == parameters) {
+        return known.result;
+      }
+    }
+    ExpressionPtr result = columnOf(plan_, plan_.addColumn({}, aggregate.result));
+    clauses_.aggregates.push_back({result, std::move(aggregate), std::move(parameters), std::move(arguments)});
+    return result;
+  }
+
+  ExpressionPtr evaluateSubquery(const ast::Select& subquery, SubqueryUse use) override {
+    Plan plan;
+    BoundQuery bound = bindQuery(subquery, plan, inner(&with_, source_ ? &*source_ : nullptr));
+    plan.root = std::move(bound.node);
+    plan.header = std::move(bound.header);
+    return answerSubquery(std::move(plan), use, around_.statement_context);
+  }
+
+  const ast::Expr* findOuterAlias(std::string_view name) const override {
+    for (const WithScope* scope = around_.with; scope != nullptr; scope = scope->outer) {
+      for (const ast::ExprPtr& definition : scope->select.with_aliases) {
+        if (definition->alias == name) return definition.get();
+      }
+    }
+    return nullptr;
+  }
+
+  bool isOuterColumn(const ast::Expr& name) const override {
+    const SourceColumns* outer = around_.outer_source;
+    return outer != nullptr && outer->find(name.name) && (name.isBareName() || outer->isNamedBy(name.qualifiers));
+  }
+
+ private:
+  Surroundings inner(const WithScope* with, const SourceColumns* outer_source) const {
+    return {around_.statement_context, around_.context, around_.limits, with, outer_source, around_.depth + 1};
+  }
+
+  ExpressionBinder makeBinder(SourceColumns& source) {
+    ExpressionBinder binder(source, functions_, around_.limits, this);
+    for (const ast::ExprPtr& expression : select_.expressions()) binder.declareAliases(*expression);
+    return binder;
+  }
+
+  void bindSource() {
+    if (!select_.from) return readTable({.name = {"system", "one"}}, {});
+    const ast::TableSource& from = *select_.from;
+    if (from.subquery) return readSubquery(*from.subquery, with_);
+    if (from.function) return readTable(bindTableFunction(*from.function), from.alias);
+    for (const WithScope* scope = &with_; from.name.database.empty() && scope != nullptr; scope = scope->outer) {
+      for (size_t i = 0; i < scope->visible_subqueries; ++i) {
+        const ast::Select::NamedSubquery& named = scope->select.with_subqueries[i];
+        if (named.name == from.name.table) return readSubquery(*named.query, {scope->select, i, scope->outer});
+      }
+    }
+    const std::string& database = from.name.database.empty() ? functions_.current_database : from.name.database;
+    readTable({.name = {database, from.name.table}}, from.alias);
+  }
+
+  TableReference bindTableFunction(const ast::Expr& call) {
+    const Schema no_columns;
+    SourceColumns nothing(no_columns, nullptr);
+    ExpressionBinder binder = makeBinder(nothing);
+    TableReference reference{.function = call.name};
+    for (const ast::ExprPtr& argument : call.arguments) {
+      reference.arguments.push_back(binder.bindWithoutAggregates(*argument, "a table function"));
+    }
+    return reference;
+  }
+
+  void readTable(const TableReference& reference, const std::string& alias) {
+    const std::shared_ptr<const Settings> settings = around_.context.settings();
+    input_.node.step = ScanStep{openTable(reference, around_.statement_context),
+                                {.max_block_rows = settings->max_block_size,
+                                 .use_indexes = settings->use_primary_key,
+                                 .use_condition_cache = settings->use_query_condition_cache}};
+    ScanStep& scan = *input_.node.as<ScanStep>();
+    const auto bind_column = [this, &scan](size_t position) {
+      const NamedType& column = scan.table->schema()[position];
+      scan.request.columns.push_back({plan_.addColumn(column.name, column.type), position});
+      return columnOf(plan_, scan.request.columns.back().id);
+    };
+    source_.emplace(scan.table->schema(), bind_column, reference.name, alias);
+  }
+
+  void readSubquery(const ast::Select& subquery, const WithScope& with) {
+    input_ = bindQuery(subquery, plan_, inner(&with, around_.outer_source));
+    const auto bind_column = [this, ids = input_.node.outputs()](size_t position) {
+      const NamedType& column = input_.header[position];
+      return input_.constants[position] ? input_.constants[position]
+                                        : makeColumn(ids[position], column.name, column.type);
+    };
+    source_.emplace(input_.header, bind_column, select_.from->name, select_.from->alias);
+  }
+
+  Schema bindColumns(ExpressionBinder& binder) {
+    clauses_.columns = binder.bindList(select_.columns);
+    if (clauses_.columns.empty())
+      throw Error(ErrorCode::EMPTY_LIST_OF_COLUMNS_QUERIED, "EXCEPT leaves no column to select");
+    Schema header;
+    header.reserve(clauses_.columns.size());
+    const auto add = [&](std::string name) {
+      header.push_back({std::move(name), clauses_.columns[header.size()]->type});
+    };
+    for (const ast::ExprPtr& column : select_.columns) {
+      if (column->kind != ast::Expr::Kind::Asterisk) {
+        add(binder.nameOf(*column));
+        continue;
+      }
+      for (const size_t position : source_->expand(*column)) add(source_->schema()[position].name);
+    }
+    return header;
+  }
+
+  static ExpressionPtr condition(ExpressionPtr expression) {
+    if (expression->type.isNumber() || expression->type.id() == TypeId::Nothing) return expression;
+    throw Error(ErrorCode::ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER, "A condition must be a number, but this one has type {}",
+                expression->type.name());
+  }
+
+  /// The result column that an integer in GROUP BY or ORDER BY stands for, or null. -1 is the last.
+  ExpressionPtr columnAtPosition(const ast::Expr& key) const {
+    const Value& value = key.value;
+    if (!key.alias.empty() || key.is_bool || !value.isNumber() || value.kind() == Value::Kind::Float) return nullptr;
+    const auto count = static_cast<Int64>(clauses_.columns.size());
+    if (value == Value(0) || value > Value(count) || value < Value(-count)) {
+      throw Error(ErrorCode::BAD_ARGUMENTS, "There is no result column at position {}: the query selects {}",
+                  formatLiteral(value), count);
+    }
+    const auto position = value.as<Int64>();
+    return clauses_.columns[position > 0 ? position - 1 : count + position];
+  }
+
+  bool hasAggregate(const Expression& expression) const {
+    const auto is_result = [&](const SelectClauses::Aggregate& one) { return one.result.get() == &expression; };
+    if (expression.isColumn()) return expression.name.empty() && std::ranges::any_of(clauses_.aggregates, is_result);
+    return std::ranges::any_of(expression.arguments, [this](const ExpressionPtr& part) { return hasAggregate(*part); });
+  }
+
+  /// GROUP BY ALL takes the largest parts of the result columns that hold no aggregate.
+  void addKeysWithin(const ExpressionPtr& expression) {
+    if (hasAggregate(*expression)) {
+      for (const ExpressionPtr& argument : expression->arguments) addKeysWithin(argument);
+    } else if (!expression->isConstant()) {
+      clauses_.keys.push_back(expression);
+    }
+  }
+
+  void bindGroupBy(ExpressionBinder& binder) {
+    if (select_.group_by_all) {
+      for (const ExpressionPtr& column : clauses_.columns) addKeysWithin(column);
+    }
+    for (const ast::ExprPtr& key : select_.group_by) {
+      if (ExpressionPtr column = columnAtPosition(*key)) {
+        if (hasAggregate(*column)) {
+          throw Error(ErrorCode::ILLEGAL_AGGREGATION, "GROUP BY {} names an aggregate", formatExpression(*key));
+        }
+        clauses_.keys.push_back(std::move(column));
+        continue;
+      }
+      for (const ast::ExprPtr& element : key->alias.empty() ? ast::keyElements(key) : std::vector{key}) {
+        clauses_.keys.push_back(binder.bindWithoutAggregates(*element, "GROUP BY"));
+      }
+    }
+    clauses_.grouped = !select_.group_by.empty() || !clauses_.keys.empty();
+  }
+
+  void bindOrderBy(ExpressionBinder& binder) {
+    for (const ast::Select::OrderKey& key : select_.order_by) {
+      const SortOrder order{key.descending, key.nulls_first};
+      if (key.expression) {
+        ExpressionPtr column = columnAtPosition(*key.expression);
+        clauses_.sort_keys.push_back({column ? column : binder.bind(*key.expression), order});
+        continue;
+      }
+      if (binder.hasAlias("all")) throw Error(ErrorCode::BAD_ARGUMENTS, "ORDER BY ALL is ambiguous: `all` is an alias");
+      for (const ExpressionPtr& column : clauses_.columns) clauses_.sort_keys.push_back({column, order});
+    }
+  }
+
+  static UInt64 rowCount(const ExpressionPtr& expression, std::string_view clause) {
+    const bool is_constant = expression->type.isNumber() && columnsOf(*expression).empty();
+    const Value count = is_constant ? toConstant(expression)->value : Value();
+    if (!count.isNumber() || count > Value(UINT64_MAX)) {
+      throw Error(ErrorCode::INVALID_LIMIT_EXPRESSION, "{} takes a constant number of rows", clause);
+    }
+    if (count < Value(0) || std::trunc(count.as<Float64>()) != count.as<Float64>()) {
+      throw Error(ErrorCode::NOT_IMPLEMENTED, "A negative or fractional {} is not implemented", clause);
+    }
+    return count.as<UInt64>();
+  }
+
+  const ast::Select& select_;
+  Plan& plan_;
+  const Surroundings& around_;
+  const WithScope with_;
+  const FunctionContext functions_;
+  BoundQuery input_;
+  std::optional<SourceColumns> source_;
+  SelectClauses clauses_;
+};
+
+BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& around) {
+  if (around.depth > BindLimits::kMaxSubqueryDepth) {
+    throw Error(ErrorCode::TOO_DEEP_SUBQUERIES, "Subqueries nest more than {} deep", BindLimits::kMaxSubqueryDepth);
+  }
+  constexpr size_t kNodesPerQuery = 100;
+  around.limits.charge({.nodes = kNodesPerQuery});
+  if (select.settings.empty()) return SelectBinder(select, plan, around).bind();
+  const std::shared_ptr<Context> own = around.context.child(select.settings);
+  const Surroundings changed{around.statement_context, *own,        around.limits, around.with,
+                             around.outer_source,      around.depth};
+  return SelectBinder(select, plan, changed).bind();
+}
+}  // namespace
+
+Plan bindSelect(const ast::Select& select, const Context& context) {
+  Plan plan;
+  BindLimits limits;
+  BoundQuery query = bindQuery(select, plan, {context, context, limits});
+  plan.root = std::move(query.node);
+  plan.header = std::move(query.header);
+  return plan;
+}
+
+Plan planSelect(const ast::Select& select, const Context& context) {
+  Plan plan = bindSelect(select, context);
+  optimize(plan, context);
+  return plan;
+}
+}  // namespace stoa

@@ -1,0 +1,131 @@
+// Binds the calls whose arguments are not all values: IN, EXISTS, and those that take an INTERVAL.
+#include "engine/binder/special_calls.h"
+#include <cctype>
+#include "engine/binder/expression_binder.h"
+#include "engine/functions/function.h"
+#include "sql/lexer.h"
+
+namespace stoa {
+namespace {
+using Kind = ast::Expr::Kind;
+using SubqueryUse = EnclosingQuery::SubqueryUse;
+
+constexpr std::string_view kIntervalPrefix = "toInterval";
+
+/// There is no interval type: an interval exists only as the argument of the calls below.
+struct Interval {
+  std::string unit;  ///< "Day"
+  const ast::Expr* count;
+};
+
+std::optional<Interval> asInterval(const ast::Expr& argument, const ExpressionBinder& binder) {
+  const ast::Expr& call = binder.lookThroughAlias(argument);
+  if (call.kind != Kind::Call || !call.name.starts_with(kIntervalPrefix) || call.arguments.size() != 1)
+    return std::nullopt;
+  std::string unit = call.name.substr(kIntervalPrefix.size());
+  for (const std::string_view known : {"Second", "Minute", "Hour", "Day", "Week", "Month", "Quarter", "Year"}) {
+    if (unit == known) return Interval{std::move(unit), call.arguments[0].get()};
+  }
+  throw Error(ErrorCode::NOT_IMPLEMENTED, "An INTERVAL in units of '{}' is not implemented", unit);
+}
+
+ExpressionPtr bindCount(const Interval& interval, ExpressionBinder& binder) {
+  ExpressionPtr count = binder.bind(*interval.count);
+  if (!count->type.isString()) return count;
+  return makeCast(count, DataType(TypeId::Int64).withNullable(count->type.isNullable()), binder.functions());
+}
+
+ExpressionPtr bindShift(const ast::Expr& call, ExpressionBinder& binder) {
+  const bool adds = call.name == "plus" || call.name == "addDate";
+  for (const size_t side : {1, 0}) {
+    const std::optional<Interval> interval = asInterval(*call.arguments[side], binder);
+    if (!interval || (side == 0 && !adds)) continue;
+    return makeCall(fmt::format("{}{}s", adds ? "add" : "subtract", interval->unit),
+                    {binder.bind(*call.arguments[1 - side]), bindCount(*interval, binder)}, binder.functions());
+  }
+  return nullptr;
+}
+
+ExpressionPtr bindStartOfInterval(const ast::Expr& call, ExpressionBinder& binder) {
+  std::optional<Interval> interval = asInterval(*call.arguments[1], binder);
+  if (!interval) return nullptr;
+  interval->unit[0] = static_cast<char>(std::tolower(interval->unit[0]));
+  std::vector<ExpressionPtr> arguments{binder.bind(*call.arguments[0]), bindCount(*interval, binder),
+                                       makeLiteral(Value(interval->unit))};
+  for (ExpressionPtr& other : binder.bindList(std::span(call.arguments).subspan(2)))
+    arguments.push_back(std::move(other));
+  return makeCall(call.name, std::move(arguments), binder.functions());
+}
+
+/// `x IN (a, b)` where `a` or `b` varies by row. As in a constant set, a NULL element matches nothing.
+ExpressionPtr bindVaryingSet(const ExpressionPtr& value, const ExpressionPtr& set, const FunctionContext& functions) {
+  const bool is_one_tuple = value->type.id() == TypeId::Tuple && set->type.id() == TypeId::Tuple &&
+                            !set->type.children().empty() && set->type.children()[0].id() != TypeId::Tuple;
+  const bool is_list = set->isCall("array") || (set->isCall("tuple") && !is_one_tuple);
+  if (!is_list && set->type.id() == TypeId::Array && value->type.id() != TypeId::Array) {
+    return makeCall("has", {set, value}, functions);
+  }
+  std::vector<ExpressionPtr> matches;
+  for (const ExpressionPtr& element : is_list ? set->arguments : std::vector{set}) {
+    ExpressionPtr match = makeCall("equals", {value, element}, functions);
+    if (match->type.isNullable()) match = makeCall("ifNull", {match, makeLiteral(Value(0U))}, functions);
+    matches.push_back(std::move(match));
+  }
+  ExpressionPtr any = matches.size() == 1 ? matches[0] : makeCall("or", std::move(matches), functions);
+  if (!value->type.isNullable()) return any;
+  return makeCall("if", {makeCall("isNull", {value}, functions), makeLiteral(Value()), any}, functions);
+}
+
+/// The rows of a subquery, or of a table that is named on its own. Null for anything else.
+ExpressionPtr bindQueriedSet(const ast::Expr& set, ExpressionBinder& binder) {
+  if (set.kind == Kind::Subquery) return binder.bindSubquery(*set.subquery, SubqueryUse::Set);
+  if (set.kind != Kind::Identifier || set.qualifiers.size() > 1 || binder.isKnownName(set)) return nullptr;
+  const ast::TableName table{set.qualifiers.empty() ? "" : set.qualifiers[0], set.name};
+  const ast::Select whole{.columns = {ast::makeExpr({.kind = Kind::Asterisk})}, .from = ast::TableSource{table}};
+  return binder.bindSubquery(whole, SubqueryUse::Set);
+}
+
+size_t widthOfRow(const DataType& type) { return type.id() == TypeId::Tuple ? type.children().size() : 1; }
+
+ExpressionPtr bindIn(const ast::Expr& call, ExpressionBinder& binder, bool negated) {
+  const FunctionContext& functions = binder.functions();
+  const ExpressionPtr value = binder.bind(*call.arguments[0]);
+  ExpressionPtr set = bindQueriedSet(binder.lookThroughAlias(*call.arguments[1]), binder);
+  if (set && widthOfRow(value->type) != widthOfRow(set->type.children()[0])) {
+    throw Error(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH, "IN has {} columns on its left and {} in its subquery",
+                widthOfRow(value->type), widthOfRow(set->type.children()[0]));
+  }
+  if (!set) set = binder.bind(*call.arguments[1]);
+  if (set->deterministic && columnsOf(*set).empty()) {
+    return makeCall(negated ? "notIn" : "in", {value, toConstant(set)}, functions);
+  }
+  const ExpressionPtr found = bindVaryingSet(value, set, functions);
+  return negated ? makeCall("not", {found}, functions) : found;
+}
+}  // namespace
+
+ExpressionPtr bindSpecialCall(const ast::Expr& call, ExpressionBinder& binder) {
+  const std::string_view name = call.name;
+  const size_t count = call.arguments.size();
+  if (call.distinct || !call.parameters.empty()) return nullptr;
+  if (count == 2 && (name == "plus" || name == "minus" || name == "addDate" || name == "subDate")) {
+    return bindShift(call, binder);
+  }
+  if (count == 2 && (name == "in" || name == "globalIn")) return bindIn(call, binder, false);
+  if (count == 2 && (name == "notIn" || name == "globalNotIn")) return bindIn(call, binder, true);
+  if (count >= 2 && name == "toStartOfInterval") return bindStartOfInterval(call, binder);
+  if (count == 1 && call.arguments[0]->kind == Kind::Subquery && equalsKeyword(name, "EXISTS")) {
+    return binder.bindSubquery(*call.arguments[0]->subquery, SubqueryUse::Exists);
+  }
+  if (name.starts_with(kIntervalPrefix)) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED,
+                "An INTERVAL as a value of its own is not implemented: add it to a date or time, or subtract it");
+  }
+  if (name == "lambda") throw Error(ErrorCode::NOT_IMPLEMENTED, "Lambda functions are not implemented");
+  return nullptr;
+}
+
+ExpressionPtr toConstant(const ExpressionPtr& expression) {
+  return expression->isConstant() ? expression : makeConstant(evaluateConstant(expression), expression->type);
+}
+}  // namespace stoa

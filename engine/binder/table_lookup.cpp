@@ -1,0 +1,14 @@
+// The one way in which a query comes to read a table, and so the place for access rules.
+#include "engine/binder/table_lookup.h"
+#include "engine/catalog/catalog.h"
+#include "engine/context/context.h"
+#include "engine/system/system_tables.h"
+#include "engine/table_functions/table_functions.h"
+
+namespace stoa {
+std::shared_ptr<const TableReader> openTable(const TableReference& reference, const Context& context) {
+  if (!reference.function.empty()) return openTableFunction(reference.function, reference.arguments, context);
+  if (reference.name.database == kSystemDatabase) return openSystemTable(reference.name.table, context);
+  return context.catalog().table(reference.name.database, reference.name.table)->read(context.bufferPool());
+}
+}  // namespace stoa

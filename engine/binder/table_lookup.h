@@ -1,0 +1,18 @@
+// The one way in which a query comes to read a table, and so the place for access rules.
+#pragma once
+#include "engine/catalog/table_reader.h"
+#include "sql/ast.h"
+
+namespace stoa {
+class Context;
+
+/// A catalog table or a system table, or else a table function over its bound arguments.
+struct TableReference {
+  ast::TableName name;  ///< With its database.
+  std::string function;
+  std::vector<ExpressionPtr> arguments;
+};
+
+/// `context` must outlive the reader and its scans.
+std::shared_ptr<const TableReader> openTable(const TableReference& reference, const Context& context);
+}  // namespace stoa

@@ -1,0 +1,66 @@
+// Removes the columns that no later step reads, down to those that a scan would fetch.
+#include <algorithm>
+#include "engine/optimizer/rules.h"
+
+namespace stoa {
+namespace {
+/// Visits the steps from the top. Each turns the set of its outputs that are read into the set that it reads.
+class Pruner {
+ public:
+  explicit Pruner(Plan& plan) : plan_(plan), needed_(plan.columns.size()) { need(plan.root.outputs()); }
+
+  void operator()(ScanStep& scan) {
+    std::vector<ScanColumn>& columns = scan.request.columns;
+    const auto is_needed = [this](const ScanColumn& column) { return needed_[column.id]; };
+    const auto outputs_end = std::stable_partition(columns.begin(), columns.end(), is_needed);
+    scan.request.output_count = outputs_end - columns.begin();
+    for (const ExpressionPtr& filter : scan.request.filters) need(*filter);
+    std::erase_if(columns, std::not_fn(is_needed));
+  }
+
+  void operator()(ProjectStep& project) {
+    std::erase_if(project.items, [this](const ProjectStep::Item& item) { return !needed_[item.id]; });
+    needed_.assign(needed_.size(), false);
+    for (const ProjectStep::Item& item : project.items) need(*item.expression);
+  }
+
+  void operator()(AggregateStep& aggregate) {
+    std::erase_if(aggregate.items, [this](const AggregateStep::Item& item) { return !needed_[item.id]; });
+    if (aggregate.keys.empty() && aggregate.items.empty()) {  // Its one row is still wanted.
+      aggregate.items.push_back({plan_.addColumn({}, TypeId::UInt64), bindAggregate("count", {}, {})});
+    }
+    needed_.assign(plan_.columns.size(), false);
+    need(aggregate.keys);
+    for (const AggregateStep::Item& item : aggregate.items) need(item.arguments);
+  }
+
+  void operator()(const FilterStep& filter) { need(*filter.condition); }
+  void operator()(const DistinctStep& distinct) { need(distinct.keys); }
+  void operator()(const LimitStep& /*limit*/) {}
+  void operator()(const FetchStep& /*fetch*/) { STOA_CHECK(!"columns are pruned before any is fetched late"); }
+  void operator()(const SortStep& sort) {
+    for (const SortStep::Key& key : sort.keys) needed_[key.column] = true;
+  }
+
+ private:
+  void need(std::span<const ColumnId> ids) {
+    for (const ColumnId id : ids) needed_[id] = true;
+  }
+
+  void need(const Expression& expression) {
+    if (expression.isColumn()) needed_[expression.column] = true;
+    for (const ExpressionPtr& argument : expression.arguments) need(*argument);
+  }
+
+  Plan& plan_;
+  std::vector<bool> needed_;
+};
+
+void prune(PlanNode& node, Pruner pruner) {
+  std::visit(pruner, node.step);
+  for (PlanNode& input : node.inputs) prune(input, pruner);
+}
+}  // namespace
+
+void pruneColumns(Plan& plan, const Context& /*context*/) { prune(plan.root, Pruner(plan)); }
+}  // namespace stoa
