@@ -6,6 +6,7 @@
 #include "engine/binder/subquery.h"
 #include "engine/binder/table_lookup.h"
 #include "engine/context/context.h"
+#include "engine/context/context_shared_part.h"
 #include "engine/optimizer/optimizer.h"
 #include "engine/plan/projection.h"
 #include "sql/formatter.h"
@@ -153,10 +154,11 @@ class SelectBinder final : public EnclosingQuery {
 
   void readTable(const TableReference& reference, const std::string& alias) {
     const std::shared_ptr<const Settings> settings = around_.context.settings();
+    ConditionCache& cache = around_.context.shared().conditionCache();
     input_.node.step = ScanStep{openTable(reference, around_.statement_context),
                                 {.max_block_rows = settings->max_block_size,
                                  .use_indexes = settings->use_primary_key,
-                                 .use_condition_cache = settings->use_query_condition_cache}};
+                                 .condition_cache = settings->use_query_condition_cache ? &cache : nullptr}};
     ScanStep& scan = *input_.node.as<ScanStep>();
     const auto bind_column = [this, &scan](size_t position) {
       const NamedType& column = scan.table->schema()[position];

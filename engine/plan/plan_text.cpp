@@ -1,0 +1,126 @@
+// Describes plans and pipelines for EXPLAIN.
+#include "engine/plan/plan_text.h"
+#include "engine/plan/plan.h"
+
+namespace stoa {
+namespace {
+using Lines = std::vector<std::string>;
+
+template <class Items, class Describe>
+std::string listOf(const Items& items, Describe describe) {
+  std::string text;
+  for (const auto& item : items) text += (text.empty() ? "" : ", ") + describe(item);
+  return text;
+}
+
+/// Computed columns have no names in a plan. Each is called by its expression, once the step that makes it is
+/// described.
+class StepDescriber {
+ public:
+  StepDescriber(const Plan& plan, bool indexes) : indexes_(indexes) {
+    for (const NamedType& column : plan.columns) names_.push_back(column.name);
+  }
+
+  Lines describeTree(const PlanNode& node) {
+    Lines below;
+    for (const PlanNode& input : node.inputs) {
+      for (const std::string& line : describeTree(input)) below.push_back("  " + line);
+    }
+    Lines lines = std::visit([&](const auto& step) { return describe(step); }, node.step);
+    lines.insert(lines.end(), below.begin(), below.end());
+    return lines;
+  }
+
+ private:
+  Lines describe(const ScanStep& scan) const {
+    const ScanRequest& request = scan.request;
+    const std::string columns = namesOf(std::span(request.columns).first(request.output_count));
+    Lines lines{"Scan " + scan.table->name() + (columns.empty() ? "" : ": " + columns)};
+    for (const ExpressionPtr& filter : request.filters) lines.push_back("  Where: " + textOf(filter));
+    if (request.limit) lines.push_back(fmt::format("  Rows wanted: {}", *request.limit));
+    if (!indexes_) return lines;
+    for (const std::string& line : scan.table->explainIndexes(request)) lines.push_back("  " + line);
+    return lines;
+  }
+
+  Lines describe(const FilterStep& filter) const { return {"Filter: " + textOf(filter.condition)}; }
+
+  Lines describe(const ProjectStep& project) {
+    const std::string items =
+        listOf(project.items, [this](const auto& item) { return define(item.id, textOf(item.expression)); });
+    return {"Project: " + (items.empty() ? "no columns" : items)};
+  }
+
+  Lines describe(const AggregateStep& aggregate) {
+    const std::string items = listOf(aggregate.items, [this](const AggregateStep::Item& item) {
+      const BoundAggregate& function = item.aggregate;
+      return define(item.id, fmt::format("{}{}({}{})", function.name, function.filtered ? "If" : "",
+                                         function.distinct ? "DISTINCT " : "", namesOf(item.arguments)));
+    });
+    return {fmt::format("Aggregate{}{}{}{}{}", aggregate.in_order ? " in order" : "",
+                        aggregate.keys.empty() ? "" : " by ", namesOf(aggregate.keys), items.empty() ? "" : ": ",
+                        items)};
+  }
+
+  Lines describe(const DistinctStep& distinct) const { return {"Distinct: " + namesOf(distinct.keys)}; }
+
+  Lines describe(const SortStep& sort) const {
+    const std::string keys = listOf(sort.keys, [this](const SortStep::Key& key) {
+      return names_[key.column] + (key.order.descending ? " DESC" : "") + (key.order.nulls_first ? " NULLS FIRST" : "");
+    });
+    return {sort.limit ? fmt::format("Top {} by {}", *sort.limit, keys) : "Sort by " + keys};
+  }
+
+  static Lines describe(const LimitStep& limit) {
+    return {"Limit" + (limit.limit ? fmt::format(" {}", *limit.limit) : "") +
+            (limit.offset > 0 ? fmt::format(" offset {}", limit.offset) : "")};
+  }
+
+  Lines describe(const FetchStep& fetch) const {
+    return {"Fetch " + fetch.table->name() + ": " + namesOf(fetch.columns)};
+  }
+
+  std::string namesOf(std::span<const ColumnId> ids) const {
+    return listOf(ids, [this](ColumnId id) { return names_[id]; });
+  }
+
+  std::string namesOf(std::span<const ScanColumn> columns) const {
+    return listOf(columns, [this](const ScanColumn& column) { return names_[column.id]; });
+  }
+
+  std::string textOf(const ExpressionPtr& expression) const {
+    if (expression->isColumn()) return names_[expression->column];
+    if (expression->isConstant()) return toString(*expression);
+    return expression->name + '(' + listOf(expression->arguments, [this](const auto& part) { return textOf(part); }) +
+           ')';
+  }
+
+  /// Long names are replaced by the column's number, or they could double in length at each step.
+  std::string define(ColumnId id, const std::string& text) {
+    constexpr size_t kMaxNameBytes = 60;
+    names_[id] = text.size() <= kMaxNameBytes ? text : fmt::format("#{}", id);
+    return text.size() <= kMaxNameBytes ? text : text + " AS " + names_[id];
+  }
+
+  bool indexes_;
+  std::vector<std::string> names_;
+};
+}  // namespace
+
+Lines describePlan(const Plan& plan, bool indexes) { return StepDescriber(plan, indexes).describeTree(plan.root); }
+
+Lines describePipelines(std::span<const Pipeline> pipelines) {
+  Lines lines;
+  for (const Pipeline& pipeline : pipelines) {
+    lines.push_back(fmt::format("Pipeline {}, on up to {} {}", &pipeline - pipelines.data() + 1, pipeline.max_lanes,
+                                pipeline.max_lanes == 1 ? "thread" : "threads"));
+    lines.push_back("  " + pipeline.source->name());
+    for (size_t i = 0; i <= pipeline.transforms.size(); ++i) {
+      if (pipeline.gate == i) lines.emplace_back("  (in order from here)");
+      if (i < pipeline.transforms.size()) lines.push_back("  " + pipeline.transforms[i]->name());
+    }
+    lines.push_back("  " + (pipeline.sink ? pipeline.sink->name() : "Output"));
+  }
+  return lines;
+}
+}  // namespace stoa

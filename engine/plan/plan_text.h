@@ -1,0 +1,13 @@
+// Describes plans and pipelines for EXPLAIN.
+#pragma once
+#include "engine/pipeline/pipeline.h"
+
+namespace stoa {
+struct Plan;
+
+/// A line for each step, the last first and its input indented below it. With `indexes`, each scan is followed by what
+/// the table's indexes leave of it.
+std::vector<std::string> describePlan(const Plan& plan, bool indexes);
+/// In the order in which they run, each from its source to its sink.
+std::vector<std::string> describePipelines(std::span<const Pipeline> pipelines);
+}  // namespace stoa

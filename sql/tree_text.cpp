@@ -1,0 +1,74 @@
+// Describes a syntax tree for EXPLAIN AST.
+#include "sql/tree_text.h"
+#include "sql/formatter.h"
+
+namespace stoa {
+namespace {
+class TreeWriter {
+ public:
+  std::vector<std::string> lines;
+
+  void write(const ast::Select& select, size_t depth) {
+    line(depth++, select.distinct ? "Select DISTINCT" : "Select");
+    for (const ast::Select::NamedSubquery& named : select.with_subqueries) {
+      line(depth, "With " + quoteIdentifierIfNeeded(named.name));
+      write(*named.query, depth + 1);
+    }
+    clause(depth, "With", select.with_aliases);
+    clause(depth, "Columns", select.columns);
+    if (select.from) write(*select.from, depth);
+    clause(depth, "Prewhere", {select.prewhere});
+    clause(depth, "Where", {select.where});
+    if (select.group_by_all) line(depth, "GroupBy ALL");
+    clause(depth, "GroupBy", select.group_by);
+    clause(depth, "Having", {select.having});
+    for (const ast::Select::OrderKey& key : select.order_by) {
+      line(depth, fmt::format("OrderBy{}{}{}", key.expression ? "" : " ALL", key.descending ? " DESC" : "",
+                              key.nulls_first ? " NULLS FIRST" : ""));
+      if (key.expression) write(*key.expression, depth + 1);
+    }
+    clause(depth, "Limit", {select.limit});
+    clause(depth, "Offset", {select.offset});
+    if (!select.settings.empty()) line(depth, "Settings " + formatSettings(select.settings));
+  }
+
+ private:
+  void line(size_t depth, std::string_view text, const std::string& alias = {}) {
+    lines.push_back(std::string(depth, ' ').append(text) + (alias.empty() ? "" : " (alias " + alias + ')'));
+  }
+
+  void clause(size_t depth, std::string_view title, const std::vector<ast::ExprPtr>& items) {
+    if (items.empty() || !items[0]) return;
+    line(depth, title);
+    for (const ast::ExprPtr& item : items) write(*item, depth + 1);
+  }
+
+  void write(const ast::TableSource& source, size_t depth) {
+    line(depth, source.name.table.empty() ? "From" : "From " + formatTableName(source.name), source.alias);
+    if (source.function) write(*source.function, depth + 1);
+    if (source.subquery) write(*source.subquery, depth + 1);
+  }
+
+  void write(const ast::Expr& node, size_t depth) {
+    if (node.kind == ast::Expr::Kind::Subquery) {
+      line(depth, "Subquery", node.alias);
+      write(*node.subquery, depth + 1);
+    } else if (node.kind == ast::Expr::Kind::Call) {
+      line(depth, "Function " + node.name + (node.distinct ? " DISTINCT" : ""), node.alias);
+      clause(depth + 1, "Parameters", node.parameters);
+      for (const ast::ExprPtr& argument : node.arguments) write(*argument, depth + 1);
+    } else {
+      ast::Expr bare = node;
+      bare.alias.clear();
+      line(depth, (node.isLiteral() ? "Literal " : "Identifier ") + formatExpression(bare), node.alias);
+    }
+  }
+};
+}  // namespace
+
+std::vector<std::string> describeSyntaxTree(const ast::Select& select) {
+  TreeWriter writer;
+  writer.write(select, 0);
+  return std::move(writer.lines);
+}
+}  // namespace stoa
