@@ -6,7 +6,7 @@
 namespace stoa {
 class Context;
 
-/// The plain plan, step for step as the query is written.
+/// The plain plan, step for step as the query is written. May throw UnansweredSubquery: see subquery.h.
 Plan bindSelect(const ast::Select& select, const Context& context);
 /// The plan to run: bindSelect(), then the rewrites.
 Plan planSelect(const ast::Select& select, const Context& context);

@@ -98,7 +98,7 @@ ExpressionPtr ExpressionBinder::bindIgnoringAlias(const ast::Expr& expression) {
     case Kind::Identifier:
       return bindIdentifier(expression);
     case Kind::Subquery:
-      return bindSubquery(*expression.subquery, EnclosingQuery::SubqueryUse::Scalar);
+      return bindSubquery(*expression.subquery, SubqueryUse::Scalar);
     case Kind::Asterisk:
       throw Error(ErrorCode::UNSUPPORTED_METHOD, "* may stand only among result columns or a function's arguments");
     case Kind::Call:
@@ -210,7 +210,7 @@ ExpressionPtr ExpressionBinder::bindAggregateCall(const ast::Expr& call) {
   return query_->addAggregate(std::move(aggregate), std::move(parameters), std::move(arguments));
 }
 
-ExpressionPtr ExpressionBinder::bindSubquery(const ast::Select& subquery, EnclosingQuery::SubqueryUse use) {
+ExpressionPtr ExpressionBinder::bindSubquery(const ast::Select& subquery, SubqueryUse use) {
   if (query_ == nullptr) throw Error(ErrorCode::NOT_IMPLEMENTED, "A subquery is implemented only within a SELECT");
   return query_->evaluateSubquery(subquery, use);
 }

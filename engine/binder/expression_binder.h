@@ -4,18 +4,17 @@
 #include "engine/aggregates/aggregate_function.h"
 #include "engine/binder/bind_limits.h"
 #include "engine/binder/source_columns.h"
+#include "engine/binder/subquery.h"
 
 namespace stoa {
 /// What an expression may ask of the SELECT around it.
 class EnclosingQuery {
  public:
-  enum class SubqueryUse : UInt8 { Scalar, Set, Exists };
-
   virtual ~EnclosingQuery() = default;
   /// The column that will hold the aggregate's result: the same one for the same call.
   virtual ExpressionPtr addAggregate(BoundAggregate aggregate, std::vector<Value> parameters,
                                      std::vector<ExpressionPtr> arguments) = 0;
-  /// The subquery's answer, as a constant: its one row, an array of its distinct rows, or whether it has any.
+  /// The subquery's answer, as a constant.
   virtual ExpressionPtr evaluateSubquery(const ast::Select& subquery, SubqueryUse use) = 0;
   /// What the WITH of a query further out gives this name to, or null.
   virtual const ast::Expr* findOuterAlias(std::string_view name) const = 0;
@@ -50,7 +49,7 @@ class ExpressionBinder {
   /// The definition if `expression` is the name of an alias, else itself.
   const ast::Expr& lookThroughAlias(const ast::Expr& expression) const;
   bool isKnownName(const ast::Expr& identifier) const;
-  ExpressionPtr bindSubquery(const ast::Select& subquery, EnclosingQuery::SubqueryUse use);
+  ExpressionPtr bindSubquery(const ast::Select& subquery, SubqueryUse use);
 
  private:
   struct Alias {

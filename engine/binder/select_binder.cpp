@@ -1,6 +1,7 @@
 // Binds a SELECT: finds its source, and binds each clause by that clause's rules.
 #include <cmath>
 #include "engine/binder/binder.h"
+#include "engine/binder/expression_binder.h"
 #include "engine/binder/select_clauses.h"
 #include "engine/binder/special_calls.h"
 #include "engine/binder/subquery.h"
@@ -21,11 +22,18 @@ struct WithScope {
   const WithScope* outer;
 };
 
+/// What all the SELECTs of a statement share.
+struct StatementState {
+  const Context& context;  ///< Outlives the plan, unlike a subquery's own.
+  BindLimits limits;
+  size_t subqueries_met = 0;
+};
+
 /// Where a SELECT stands within its statement.
 struct Surroundings {
-  const Context& statement_context;  ///< Outlives the plan, unlike a subquery's own.
+  StatementState& statement;
   const Context& context;
-  BindLimits& limits;
+
   const WithScope* with = nullptr;
   const SourceColumns* outer_source = nullptr;
   size_t depth = 0;
@@ -98,7 +106,7 @@ class SelectBinder final : public EnclosingQuery {
     BoundQuery bound = bindQuery(subquery, plan, inner(&with_, source_ ? &*source_ : nullptr));
     plan.root = std::move(bound.node);
     plan.header = std::move(bound.header);
-    return answerSubquery(std::move(plan), use, around_.statement_context);
+    return answerSubquery(around_.statement.subqueries_met++, std::move(plan), use, around_.statement.context);
   }
 
   const ast::Expr* findOuterAlias(std::string_view name) const override {
@@ -117,11 +125,11 @@ class SelectBinder final : public EnclosingQuery {
 
  private:
   Surroundings inner(const WithScope* with, const SourceColumns* outer_source) const {
-    return {around_.statement_context, around_.context, around_.limits, with, outer_source, around_.depth + 1};
+    return {around_.statement, around_.context, with, outer_source, around_.depth + 1};
   }
 
   ExpressionBinder makeBinder(SourceColumns& source) {
-    ExpressionBinder binder(source, functions_, around_.limits, this);
+    ExpressionBinder binder(source, functions_, around_.statement.limits, this);
     for (const ast::ExprPtr& expression : select_.expressions()) binder.declareAliases(*expression);
     return binder;
   }
@@ -155,7 +163,7 @@ class SelectBinder final : public EnclosingQuery {
   void readTable(const TableReference& reference, const std::string& alias) {
     const std::shared_ptr<const Settings> settings = around_.context.settings();
     ConditionCache& cache = around_.context.shared().conditionCache();
-    input_.node.step = ScanStep{openTable(reference, around_.statement_context),
+    input_.node.step = ScanStep{openTable(reference, around_.statement.context),
                                 {.max_block_rows = settings->max_block_size,
                                  .use_indexes = settings->use_primary_key,
                                  .condition_cache = settings->use_query_condition_cache ? &cache : nullptr}};
@@ -290,19 +298,18 @@ BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& 
     throw Error(ErrorCode::TOO_DEEP_SUBQUERIES, "Subqueries nest more than {} deep", BindLimits::kMaxSubqueryDepth);
   }
   constexpr size_t kNodesPerQuery = 100;
-  around.limits.charge({.nodes = kNodesPerQuery});
+  around.statement.limits.charge({.nodes = kNodesPerQuery});
   if (select.settings.empty()) return SelectBinder(select, plan, around).bind();
   const std::shared_ptr<Context> own = around.context.child(select.settings);
-  const Surroundings changed{around.statement_context, *own,        around.limits, around.with,
-                             around.outer_source,      around.depth};
+  const Surroundings changed{around.statement, *own, around.with, around.outer_source, around.depth};
   return SelectBinder(select, plan, changed).bind();
 }
 }  // namespace
 
 Plan bindSelect(const ast::Select& select, const Context& context) {
   Plan plan;
-  BindLimits limits;
-  BoundQuery query = bindQuery(select, plan, {context, context, limits});
+  StatementState statement{context};
+  BoundQuery query = bindQuery(select, plan, {statement, context});
   plan.root = std::move(query.node);
   plan.header = std::move(query.header);
   return plan;

@@ -8,7 +8,6 @@
 namespace stoa {
 namespace {
 using Kind = ast::Expr::Kind;
-using SubqueryUse = EnclosingQuery::SubqueryUse;
 
 constexpr std::string_view kIntervalPrefix = "toInterval";
 
