@@ -7,7 +7,6 @@
 #include "common/time/time_zone.h"
 #include "common/types/value.h"
 
-
 namespace stoa {
 namespace {
 class Node : public ColumnParser {
@@ -233,6 +232,12 @@ NodePtr makeNode(const DataType& type, const TimeZone& zone) {
   }
 }
 
+bool hasTextAfterDate(std::string_view whole) {
+  TextCursor text(whole);
+  CivilDate date{};
+  return takeDate(text, date) && !text.atEnd();
+}
+
 /// ClickHouse tells a bad start from a good start with something after it.
 ErrorCode numberErrorCode(const DataType& type, std::string_view whole) {
   TextCursor text(whole);
@@ -260,7 +265,7 @@ ErrorCode parseErrorCode(const DataType& type, std::string_view text) {
     case TypeId::Bool:
       return ErrorCode::CANNOT_PARSE_BOOL;
     case TypeId::Date:
-      return ErrorCode::CANNOT_PARSE_DATE;
+      return hasTextAfterDate(text) ? ErrorCode::CANNOT_PARSE_TEXT : ErrorCode::CANNOT_PARSE_DATE;
     case TypeId::DateTime:
       return ErrorCode::CANNOT_PARSE_DATETIME;
     case TypeId::Array:

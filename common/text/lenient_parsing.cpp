@@ -160,6 +160,26 @@ std::optional<Int32> parseLenientDay(std::string_view text) {
   return isValid({date.year, date.month, 1}) && date.day >= 1 && date.day <= 31 ? dayOf(date) : 0;
 }
 
+std::optional<Int64> parseBasicTime(std::string_view text, const TimeZone& zone) {
+  constexpr size_t kDateBytes = std::string_view("2024-03-05").size();
+  UInt64 timestamp = 0;
+  if (parseDigits(text, timestamp)) {
+    return text.size() > 4 ? std::optional<Int64>(std::min<UInt64>(timestamp, kMaxDateTime)) : std::nullopt;
+  }
+  const std::optional<Int32> day =
+      text.size() < kDateBytes ? std::nullopt : parseLenientDay(text.substr(0, kDateBytes));
+  if (!day) return std::nullopt;
+  TextCursor time(text.substr(kDateBytes));
+  Int32 seconds = 0;
+  if (time.skip(' ') || time.skip('T')) {
+    for (Int32 index = 0, field = 0; index < 3; ++index) {
+      if ((index > 0 && !time.skip(':')) || !time.takeNumber(2, 2, field)) return std::nullopt;
+      seconds = seconds * 60 + field;
+    }
+  }
+  return time.atEnd() ? std::optional(zone.toUnix(secondsOfDay(*day) + seconds)) : std::nullopt;
+}
+
 std::optional<Int64> parseBestEffortTime(std::string_view text, const TimeZone& zone) {
   const std::optional<Int64> timestamp = parseTimestamp(text);
   return timestamp ? timestamp : TimeReader(text).read(zone);

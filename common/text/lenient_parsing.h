@@ -13,6 +13,10 @@ std::optional<UInt64> parseWrappedInteger(std::string_view text, bool allow_minu
 /// month or day that no calendar has gives day 0.
 std::optional<Int32> parseLenientDay(std::string_view text);
 
+/// A timestamp of five digits or more, or a date of ten characters and perhaps hh:mm:ss, read as parseLenientDay()
+/// does.
+std::optional<Int64> parseBasicTime(std::string_view text, const TimeZone& zone);
+
 /// A Unix time from ISO 8601, RFC 2822, a timestamp, 05/03/2024 (day first), 5 Mar 2024 6:07 PM and their like.
 /// Without an offset the time is `zone`'s. The year must be given.
 std::optional<Int64> parseBestEffortTime(std::string_view text, const TimeZone& zone);

@@ -51,12 +51,13 @@ class TimeZone {
     while (local_seconds - period->offset >= period->end) ++period;
     return local_seconds - period->offset;
   }
-  /// The first moment of a local day, which is not midnight if clocks skip that.
-  Int64 startOfDay(Int32 day) const {
-    const Int64 midnight = toUnix(secondsOfDay(day));
-    const Period& period = periodAt(midnight);
-    return midnight + period.offset == secondsOfDay(day) ? midnight : period.end;
+  /// The first moment at which clocks show this time, or jump over it.
+  Int64 firstReaching(Int64 local_seconds) const {
+    const Int64 time = toUnix(local_seconds);
+    const Period& period = periodAt(time);
+    return time + period.offset == local_seconds ? time : period.end;
   }
+  Int64 startOfDay(Int32 day) const { return firstReaching(secondsOfDay(day)); }
 
  private:
   static constexpr Int64 kFirstSecond = secondsOfDay(dayOf({1900, 1, 1}));

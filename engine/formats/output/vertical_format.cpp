@@ -43,9 +43,8 @@ class VerticalWriter final : public FormatWriter {
 
  private:
   static void writeTitle(UInt64 number, TextBuffer& out) {
-    const std::string title = fmt::format("Row {}:", number);
-    out.append(fmt::format("{}{}\n", number > 1 ? "\n" : "", title));
-    out.repeat("─", title.size());
+    out.append(fmt::format("{}Row {}:\n", number > 1 ? "\n" : "", number));
+    out.repeat("─", fmt::format("Row {}:", number + 1).size());  // ClickHouse's line grows one row early.
     out.append('\n');
   }
 

@@ -14,7 +14,8 @@ DataType namedType(const Call& call) {
 BoundFunction convertFirst(const Call& call, const DataType& to, CastRules rules) {
   const DataType from = call.type(0);
   if (rules.or_null && to.isNested()) {
-    throw Error(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "Function {} cannot give {}, which has no NULL", call.name(), to.name());
+    throw Error(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "Function {} cannot give {}, which has no NULL", call.name(),
+                to.name());
   }
   if (from.id() == TypeId::Nothing && from.isNullable() && !to.isNullable() && !rules.or_null) {
     throw Error(ErrorCode::CANNOT_CONVERT_TYPE, "Cannot convert NULL to {}, which is not Nullable", to.name());
@@ -32,9 +33,11 @@ FunctionBinder castWith(CastRules rules) {
 
 /// The first argument as `to`, or where it has no such value the optional argument `default_index`, else zero.
 ExpressionPtr castOrDefault(const Call& call, const DataType& to, size_t default_index) {
-  const ExpressionPtr fallback = default_index < call.size() ? call[default_index] : makeConstant(to.defaultValue(), to);
+  const ExpressionPtr fallback =
+      default_index < call.size() ? call[default_index] : makeConstant(to.defaultValue(), to);
   if (fallback->type.plain().id() != to.id()) {
-    throw Error(ErrorCode::BAD_ARGUMENTS, "The default of {} must be {}, not {}", call.name(), to.name(), fallback->type.name());
+    throw Error(ErrorCode::BAD_ARGUMENTS, "The default of {} must be {}, not {}", call.name(), to.name(),
+                fallback->type.name());
   }
   const ExpressionPtr converted = call.make("accurateCastOrNull", {call[0], makeLiteral(Value(to.name()))});
   return makeCast(call.make("ifNull", {converted, makeCast(fallback, to, call.context())}), to, call.context());
@@ -51,25 +54,24 @@ DataType resultOf(Call& call, TypeId id) {
   return id;
 }
 
-void expectValueAndZone(const Call& call, TypeId id) {
-  call.expectCount(1, DataType(id).isNumber() ? 1 : 2);
-}
+void expectValueAndZone(const Call& call, TypeId id) { call.expectCount(1, DataType(id).isNumber() ? 1 : 2); }
 
 Binding bindTo(Call& call, TypeId id) {
   expectValueAndZone(call, id);
   const DataType to = resultOf(call, id);
   if (call.type(0) == to) return call[0];
   const TimeZone* zone = &TimeZone::of(dateTimeInZone(call, 1), *call.context().time_zone);
-  return bindConversion(call.type(0), to, {.time_zone = zone});
+  const bool is_nullable_text = call.type(0).isString() && call[0]->type.isNullable();
+  return bindConversion(call.type(0), to, {.or_null = is_nullable_text, .time_zone = zone});
 }
 
-Binding bindToOrNull(Call& call, TypeId id) {
+BoundFunction parseOrNull(Call& call, TypeId id, bool basic_times) {
   expectValueAndZone(call, id);
   call.expectTypes(call.type(0).isString(), "a String");
-  return convertFirst(call, resultOf(call, id), {.or_null = true});
+  return convertFirst(call, resultOf(call, id), {.or_null = true, .basic_times = basic_times});
 }
-
-Binding bindToOrZero(Call& call, TypeId id) { return zeroForNull(std::get<BoundFunction>(bindToOrNull(call, id))); }
+Binding bindToOrNull(Call& call, TypeId id) { return parseOrNull(call, id, true); }
+Binding bindToOrZero(Call& call, TypeId id) { return zeroForNull(parseOrNull(call, id, true)); }
 
 Binding bindToOrDefault(Call& call, TypeId id) {
   const bool has_zone = id == TypeId::DateTime && call.size() > 1 && call.type(1).isString();
@@ -91,20 +93,30 @@ void registerTargetType(FunctionRegistry& registry, TypeId id) {
   FunctionEntry& plain = addZoned(registry, "to" + type, fmt::format("The value as {}.", type), withType(bindTo, id));
   if (id == TypeId::Date) plain.alias("DATE").anyCase();
   if (id == TypeId::String || id == TypeId::Bool) return;
-  addZoned(registry, fmt::format("to{}OrNull", type), fmt::format("The {} that a string spells, or NULL.", type), withType(bindToOrNull, id));
-  addZoned(registry, fmt::format("to{}OrZero", type), fmt::format("The {} that a string spells, or zero.", type), withType(bindToOrZero, id));
-  addZoned(registry, fmt::format("to{}OrDefault", type), fmt::format("The value as {} if it fits exactly, else a default.", type),
-           withType(bindToOrDefault, id)).seesNulls();
+  addZoned(registry, fmt::format("to{}OrNull", type), fmt::format("The {} that a string spells, or NULL.", type),
+           withType(bindToOrNull, id));
+  addZoned(registry, fmt::format("to{}OrZero", type), fmt::format("The {} that a string spells, or zero.", type),
+           withType(bindToOrZero, id));
+  addZoned(registry, fmt::format("to{}OrDefault", type),
+           fmt::format("The value as {} if it fits exactly, else a default.", type), withType(bindToOrDefault, id))
+      .seesNulls();
 }
 }  // namespace
 
 void registerCasts(FunctionRegistry& registry) {
-  addZoned(registry, "CAST", "The value as the named type. Integers wrap around, and fractions are dropped.", castWith({}))
-      .anyCase().alias("_CAST").seesNulls();
-  addZoned(registry, "accurateCast", "CAST that fails if the value does not fit exactly.", castWith({.accurate = true})).seesNulls();
+  addZoned(registry, "CAST", "The value as the named type. Integers wrap around, and fractions are dropped.",
+           castWith({}))
+      .anyCase()
+      .alias("_CAST")
+      .seesNulls();
+  addZoned(registry, "accurateCast", "CAST that fails if the value does not fit exactly.", castWith({.accurate = true}))
+      .seesNulls();
   addZoned(registry, "accurateCastOrNull", "CAST that gives NULL if the value does not fit exactly.",
-           castWith({.accurate = true, .or_null = true})).seesNulls();
-  addZoned(registry, "accurateCastOrDefault", "CAST that gives a default if the value does not fit exactly.", bindAccurateOrDefault).seesNulls();
+           castWith({.accurate = true, .or_null = true}))
+      .seesNulls();
+  addZoned(registry, "accurateCastOrDefault", "CAST that gives a default if the value does not fit exactly.",
+           bindAccurateOrDefault)
+      .seesNulls();
   for (const TypeId id : {TypeId::UInt8, TypeId::UInt16, TypeId::UInt32, TypeId::UInt64, TypeId::Int8, TypeId::Int16,
                           TypeId::Int32, TypeId::Int64, TypeId::Float32, TypeId::Float64, TypeId::Bool, TypeId::String,
                           TypeId::Date, TypeId::DateTime}) {
@@ -114,7 +126,9 @@ void registerCasts(FunctionRegistry& registry) {
   // Conversions to DateTime already read every form.
   constexpr std::string_view kBestEffort = "The DateTime that a string spells in any common form";
   addZoned(registry, "parseDateTimeBestEffort", fmt::format("{}.", kBestEffort), withType(bindTo, TypeId::DateTime));
-  addZoned(registry, "parseDateTimeBestEffortOrNull", fmt::format("{}, or NULL.", kBestEffort), withType(bindToOrNull, TypeId::DateTime));
-  addZoned(registry, "parseDateTimeBestEffortOrZero", fmt::format("{}, or zero.", kBestEffort), withType(bindToOrZero, TypeId::DateTime));
+  addZoned(registry, "parseDateTimeBestEffortOrNull", fmt::format("{}, or NULL.", kBestEffort),
+           [](Call& call) { return parseOrNull(call, TypeId::DateTime, false); });
+  addZoned(registry, "parseDateTimeBestEffortOrZero", fmt::format("{}, or zero.", kBestEffort),
+           [](Call& call) { return zeroForNull(parseOrNull(call, TypeId::DateTime, false)); });
 }
 }  // namespace stoa

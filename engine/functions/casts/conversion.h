@@ -10,6 +10,8 @@ struct CastRules {
   bool accurate = false;
   /// A failure gives NULL instead of an error. The result is then Nullable, whatever the target.
   bool or_null = false;
+  /// Text for a DateTime must be in the basic forms, as toDateTimeOrNull has it.
+  bool basic_times = false;
   /// For DateTime types that name none.
   const TimeZone* time_zone = nullptr;
 };

@@ -43,6 +43,16 @@ Kernel numberParser(const DataType& to, const CastRules& rules) {
   });
 }
 
+Kernel timeParser(const DataType& to, const CastRules& rules) {
+  const auto parse = rules.basic_times ? parseBasicTime : parseBestEffortTime;
+  const TimeZone& zone = TimeZone::of(to, *rules.time_zone);
+  return scalarParser<UInt32>(to, rules.or_null, [parse, &zone](std::string_view text, UInt32& value) {
+    const std::optional<Int64> time = parse(text, zone);
+    value = clampToDateTime(time.value_or(0));
+    return time.has_value();
+  });
+}
+
 Kernel nestedParser(const DataType& to, const CastRules& rules) {
   return [to, options = TextOptions{rules.time_zone}](Vectors in, size_t /*rows*/) {
     const auto parser = makeColumnParser(to, options);
@@ -63,13 +73,7 @@ Kernel parserFor(const DataType& to, const CastRules& rules) {
       return day.has_value();
     });
   }
-  if (to.id() == TypeId::DateTime) {
-    return scalarParser<UInt32>(to, rules.or_null, [&zone = TimeZone::of(to, *rules.time_zone)](std::string_view text, UInt32& value) {
-      const std::optional<Int64> time = parseBestEffortTime(text, zone);
-      value = clampToDateTime(time.value_or(0));
-      return time.has_value();
-    });
-  }
+  if (to.id() == TypeId::DateTime) return timeParser(to, rules);
   return dispatchNumber(to.physical(), [&]<class T> { return numberParser<T>(to, rules); });
 }
 }  // namespace

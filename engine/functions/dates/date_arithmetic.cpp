@@ -16,7 +16,8 @@ struct Shift {
     const Int64 amount = std::clamp(count, -kMaxDateTime, kMaxDateTime) * step;
     if (base == Base::Second) return argument.time(value) + amount;
     if (base == Base::Day) {
-      return argument.is_date ? value + amount : argument.zone->toUnix(argument.localTime(value) + amount * kSecondsPerDay);
+      return argument.is_date ? value + amount
+                              : argument.zone->toUnix(argument.localTime(value) + amount * kSecondsPerDay);
     }
     constexpr Int64 kLastMonth = 9999 * 12 + 11;
     const Int32 from = argument.day(value);
@@ -57,14 +58,16 @@ Vector shiftRows(const Shift& shift, Vectors arguments, size_t rows) {
 BoundFunction bindShift(Call& call, const TimeUnit& unit, Int64 sign) {
   call.expectCount(2, 3);
   if (call.type(0).isString()) {
-    throw Error(ErrorCode::NOT_IMPLEMENTED, "{} of a String gives DateTime64, which Stoa lacks. Apply toDate or toDateTime first", call.name());
+    throw Error(ErrorCode::NOT_IMPLEMENTED,
+                "{} of a String gives DateTime64, which Stoa lacks. Apply toDate or toDateTime first", call.name());
   }
   const Shift shift{call.size() == 3 ? TimeArgument::ofDateTime(call, 0, 2) : TimeArgument::of(call, 0, 2), unit.base,
                     sign * unit.length};
   call.expectTypes(call.type(1).isNumber(), "a date or time, and a number");
   call.convert(1, TypeId::Int64);
   BoundFunction bound{shift.givesDate() ? TypeId::Date : shift.argument.date_time, [shift](Vectors in, size_t rows) {
-                        return shift.givesDate() ? shiftRows<UInt16>(shift, in, rows) : shiftRows<UInt32>(shift, in, rows);
+                        return shift.givesDate() ? shiftRows<UInt16>(shift, in, rows)
+                                                 : shiftRows<UInt32>(shift, in, rows);
                       }};
   if (call.isConstant(1) && !call.constant(1).isNull()) {
     bound.monotonicity = [shift, count = call.constant(1).as<Int64>()](const Value& low, const Value& high) {
@@ -83,9 +86,9 @@ struct Position {
 Position positionOf(const TimeArgument& argument, Int64 value, const TimeUnit& unit) {
   const Int64 local = argument.localTime(value);
   if (unit.base == Base::Second) {
-    const Int64 time = argument.time(value);
-    const Int64 progress = floorModulo(local, unit.length);
-    return {floorDivide(time - progress + unit.length - 1, unit.length), progress};
+    // Hours start where they did in the zone in 1970, so that all are equally long.
+    const Int64 steady = argument.time(value) + argument.zone->offsetAt(0);
+    return {floorDivide(steady, unit.length), floorModulo(local, unit.length)};
   }
   const Int32 day = dayOfSeconds(local);
   if (unit.base == Base::Day) {
@@ -98,7 +101,9 @@ Position positionOf(const TimeArgument& argument, Int64 value, const TimeUnit& u
 
 /// How many of the unit make a second, if it is shorter than one; else 0.
 Int64 ticksPerSecond(std::string_view unit) {
-  constexpr std::string_view kNames[][3] = {{"millisecond", "milliseconds", "ms"}, {"microsecond", "microseconds", "us"}, {"nanosecond", "nanoseconds", "ns"}};
+  constexpr std::string_view kNames[][3] = {{"millisecond", "milliseconds", "ms"},
+                                            {"microsecond", "microseconds", "us"},
+                                            {"nanosecond", "nanoseconds", "ns"}};
   Int64 ticks = 1;
   for (const auto& names : kNames) {
     ticks *= 1000;
@@ -133,14 +138,21 @@ BoundFunction bindDifference(Call& call, bool whole_units) {
 void registerDateArithmetic(FunctionRegistry& registry) {
   for (const TimeUnit& unit : kTimeUnits) {
     addZoned(registry, fmt::format("add{}s", unit.name), "The date or time that is this many of the unit later.",
-                 [&unit](Call& call) { return bindShift(call, unit, 1); });
+             [&unit](Call& call) { return bindShift(call, unit, 1); });
     addZoned(registry, fmt::format("subtract{}s", unit.name), "The date or time that is this many of the unit earlier.",
-                 [&unit](Call& call) { return bindShift(call, unit, -1); });
+             [&unit](Call& call) { return bindShift(call, unit, -1); });
   }
   addZoned(registry, "dateDiff", "How many boundaries of the unit lie between two dates or times.",
            [](Call& call) { return bindDifference(call, false); })
-      .anyCase().alias("date_diff").anyCase().alias("timestampDiff").anyCase().alias("timestamp_diff").anyCase();
-  addZoned(registry, "age", "How many whole units lie between two dates or times.",
-               [](Call& call) { return bindDifference(call, true); }).anyCase();
+      .anyCase()
+      .alias("date_diff")
+      .anyCase()
+      .alias("timestampDiff")
+      .anyCase()
+      .alias("timestamp_diff")
+      .anyCase();
+  addZoned(registry, "age", "How many whole units lie between two dates or times.", [](Call& call) {
+    return bindDifference(call, true);
+  }).anyCase();
 }
 }  // namespace stoa

@@ -13,17 +13,43 @@ constexpr Int64 kMaxIntervalCount = Int64{1} << 32;
 template <class Round>
 BoundFunction roundTimes(const TimeArgument& argument, Round round) {
   const TimeZone& zone = *argument.zone;
-  return {.result = argument.date_time,
-          .kernel = [&zone, round](Vectors in, size_t /*rows*/) { return Vector::flat(mapWithOffsets<UInt32>(in[0], zone, round)); },
-          .monotonicity = risesBetweenOffsetChanges(zone, [&zone, round](Int64 time) { return round(time, zone.offsetAt(time)); })};
+  return {
+      .result = argument.date_time,
+      .kernel = [&zone, round](Vectors in,
+                               size_t /*rows*/) { return Vector::flat(mapWithOffsets<UInt32>(in[0], zone, round)); },
+      .monotonicity =
+          risesBetweenOffsetChanges(zone, [&zone, round](Int64 time) { return round(time, zone.offsetAt(time)); })};
 }
 
-template <UInt32 kSeconds>
-Binding bindClockStart(Call& call) {
+/// Minutes count from the Unix epoch, as in ClickHouse, even where the offset is not a multiple of them.
+template <UInt32 kMinutes>
+Binding bindStartOfMinutes(Call& call) {
   call.expectCount(1, 2);
   return roundTimes(TimeArgument::ofDateTime(call, 0, 1), [](UInt32 time, Int32 offset) {
-    return time - std::min(time, secondsInto<kSeconds>(time, offset));
+    return time - std::min(time, secondsInto<kMinutes * kSecondsPerMinute>(time, offset % kSecondsPerMinute));
   });
+}
+
+/// Steps of `step` seconds on the wall clock, from midnight. One may have begun before the offset last changed.
+BoundFunction startOfClockSteps(const TimeArgument& argument, Int64 step) {
+  return roundTimes(argument, [step, zone = argument.zone](UInt32 time, Int32 offset) {
+    const Int64 local = Int64{time} + offset;
+    const Int64 start = local - timeOfDay(local) % step;
+    const bool same_offset = zone->offsetAt(start - offset) == offset;
+    return clampToDateTime(same_offset ? start - offset : zone->firstReaching(start));
+  });
+}
+
+bool hasWholeHours(const TimeZone& zone) {
+  const auto periods = zone.periodsBetween(0, kMaxDateTime);
+  return std::all_of(periods.begin(), periods.end(),
+                     [](const auto& period) { return period.offset % kSecondsPerHour == 0; });
+}
+
+Binding bindStartOfHour(Call& call) {
+  call.expectCount(1, 2);
+  const TimeArgument argument = TimeArgument::ofDateTime(call, 0, 1);
+  return hasWholeHours(*argument.zone) ? bindStartOfMinutes<60>(call) : startOfClockSteps(argument, kSecondsPerHour);
 }
 
 FunctionBinder dayStart(Int32 (*round)(Int32)) {
@@ -36,7 +62,9 @@ FunctionBinder dayStart(Int32 (*round)(Int32)) {
 FunctionBinder weekDay(Int32 days_after_first) {
   return [=](Call& call) {
     call.expectCount(1, 3);
-    return TimeArgument::of(call, 0, 2).byDay(TypeId::Date, [=, mode = WeekMode(call)](Int32 day) { return mode.firstDay(day) + days_after_first; });
+    return TimeArgument::of(call, 0, 2).byDay(TypeId::Date, [=, mode = WeekMode(call)](Int32 day) {
+      return mode.firstDay(day) + days_after_first;
+    });
   };
 }
 
@@ -60,21 +88,17 @@ Int64 startOfDays(Int32 day, const TimeUnit& unit, Int64 count) {
   return std::max<Int64>(roundDown(day, count * unit.length, unit.length == 7 ? kFirstMonday : 0), -kMaxDate);
 }
 
-/// Hours count from local midnight; seconds and minutes from the Unix epoch.
+/// Hours count from local midnight and minutes from the Unix epoch. For seconds it depends on the zone.
 BoundFunction startOfSeconds(const TimeArgument& argument, const TimeUnit& unit, Int64 count) {
   const Int64 step = count * unit.length;
-  if (unit.length != kSecondsPerHour) {
-    return roundTimes(argument, [step](UInt32 time, Int32 /*offset*/) { return static_cast<UInt32>(time - time % step); });
+  if (unit.length == kSecondsPerHour || (unit.length == 1 && !hasWholeHours(*argument.zone))) {
+    return startOfClockSteps(argument, step);
   }
-  return roundTimes(argument, [step, zone = argument.zone](UInt32 time, Int32 offset) {
-    const Int64 local = Int64{time} + offset;
-    const Int64 start = local - timeOfDay(local) % step;
-    const bool same_offset = zone->offsetAt(start - offset) == offset;
-    return clampToDateTime(same_offset ? start - offset : zone->toUnix(start));
-  });
+  return roundTimes(argument,
+                    [step](UInt32 time, Int32 /*offset*/) { return static_cast<UInt32>(time - time % step); });
 }
 
-/// The parser spells `INTERVAL 5 MINUTE` as two arguments: 5, 'minute'.
+/// The binder spells `INTERVAL 5 MINUTE` as two arguments: 5, 'minute'.
 Binding bindStartOfInterval(Call& call) {
   call.expectCount(3, 4);
   const Int64 count = std::min(call.constantInteger(1), kMaxIntervalCount);
@@ -105,23 +129,31 @@ Binding bindDateTrunc(Call& call) {
 void registerDateRounding(FunctionRegistry& registry) {
   addZoned(registry, "toStartOfYear", "The first day of the year.", dayStart(startOfYear));
   addZoned(registry, "toStartOfISOYear", "The Monday of the first ISO 8601 week of the year.",
-               dayStart([](Int32 day) { return mondayOf(dayOf({isoYear(day), 1, 4})); }));
-  addZoned(registry, "toStartOfQuarter", "The first day of the quarter.", dayStart([](Int32 day) { return startOfMonths(day, 3); }));
-  addZoned(registry, "toStartOfMonth", "The first day of the month.", dayStart([](Int32 day) { return startOfMonths(day, 1); }));
-  addZoned(registry, "toLastDayOfMonth", "The last day of the month.", dayStart([](Int32 day) { return dayInMonth(monthNumber(day), 31); }))
-      .alias("LAST_DAY").anyCase();
+           dayStart([](Int32 day) { return mondayOf(dayOf({isoYear(day), 1, 4})); }));
+  addZoned(registry, "toStartOfQuarter", "The first day of the quarter.",
+           dayStart([](Int32 day) { return startOfMonths(day, 3); }));
+  addZoned(registry, "toStartOfMonth", "The first day of the month.",
+           dayStart([](Int32 day) { return startOfMonths(day, 1); }));
+  addZoned(registry, "toLastDayOfMonth", "The last day of the month.",
+           dayStart([](Int32 day) { return dayInMonth(monthNumber(day), 31); }))
+      .alias("LAST_DAY")
+      .anyCase();
   addZoned(registry, "toMonday", "The Monday that starts the week.", dayStart(mondayOf));
   addZoned(registry, "toStartOfWeek", "The Sunday that starts the week, or in an odd mode the Monday.", weekDay(0));
   addZoned(registry, "toLastDayOfWeek", "The Saturday that ends the week, or in an odd mode the Sunday.", weekDay(6));
   addZoned(registry, "toStartOfDay", "The first moment of the day.", bindStartOfDay);
-  addZoned(registry, "toStartOfHour", "The start of the hour.", bindClockStart<kSecondsPerHour>);
-  addZoned(registry, "timeSlot", "The start of the half hour.", bindClockStart<30 * kSecondsPerMinute>);
-  addZoned(registry, "toStartOfFifteenMinutes", "The start of the quarter of an hour.", bindClockStart<15 * kSecondsPerMinute>);
-  addZoned(registry, "toStartOfTenMinutes", "The start of the ten minutes.", bindClockStart<10 * kSecondsPerMinute>);
-  addZoned(registry, "toStartOfFiveMinutes", "The start of the five minutes.", bindClockStart<5 * kSecondsPerMinute>).alias("toStartOfFiveMinute");
-  addZoned(registry, "toStartOfMinute", "The start of the minute.", bindClockStart<kSecondsPerMinute>);
-  addZoned(registry, "toStartOfInterval", "The start of the interval of this length that holds the date or time.", bindStartOfInterval);
-  addZoned(registry, "dateTrunc", "The start of the second, minute, hour, day, week, month, quarter or year.", bindDateTrunc)
-      .alias("date_trunc").anyCase();
+  addZoned(registry, "toStartOfHour", "The start of the hour.", bindStartOfHour);
+  addZoned(registry, "timeSlot", "The start of the half hour.", bindStartOfMinutes<30>);
+  addZoned(registry, "toStartOfFifteenMinutes", "The start of the quarter of an hour.", bindStartOfMinutes<15>);
+  addZoned(registry, "toStartOfTenMinutes", "The start of the ten minutes.", bindStartOfMinutes<10>);
+  addZoned(registry, "toStartOfFiveMinutes", "The start of the five minutes.", bindStartOfMinutes<5>)
+      .alias("toStartOfFiveMinute");
+  addZoned(registry, "toStartOfMinute", "The start of the minute.", bindStartOfMinutes<1>);
+  addZoned(registry, "toStartOfInterval", "The start of the interval of this length that holds the date or time.",
+           bindStartOfInterval);
+  addZoned(registry, "dateTrunc", "The start of the second, minute, hour, day, week, month, quarter or year.",
+           bindDateTrunc)
+      .alias("date_trunc")
+      .anyCase();
 }
 }  // namespace stoa
