@@ -2,6 +2,7 @@
 #include <array>
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
+#include "engine/scan/condition_cache.h"
 #include "engine/statements/statement_registry.h"
 #include "storage/buffer_pool.h"
 
@@ -22,9 +23,12 @@ void reloadConfig(const Context& context) {
 
 void dropBufferPool(const Context& context) { context.bufferPool().shrink(SIZE_MAX); }
 
+void dropConditionCache(const Context& context) { context.shared().conditionCache().clear(); }
+
 constexpr std::array kCommands{
     SystemCommand{"FLUSH LOGS", flushLogs},
     SystemCommand{"RELOAD CONFIG", reloadConfig},
+    SystemCommand{"DROP QUERY CONDITION CACHE", dropConditionCache},
     SystemCommand{"DROP MARK CACHE", dropBufferPool},
     SystemCommand{"DROP UNCOMPRESSED CACHE", dropBufferPool},
 };
