@@ -1,8 +1,8 @@
 // Cuts a streamed multipart/form-data body into the files it holds.
 #include "engine/import/multipart_splitter.h"
-#include <strings.h>
 #include <algorithm>
 #include "common/scheduler/chunk_queue.h"
+#include "common/text/text_cursor.h"
 
 namespace stoa {
 namespace {
@@ -15,7 +15,7 @@ constexpr size_t kNotFound = std::string_view::npos;
 }
 
 bool startsWithAnyCase(std::string_view text, std::string_view prefix) {
-  return text.size() >= prefix.size() && strncasecmp(text.data(), prefix.data(), prefix.size()) == 0;
+  return sameIgnoringCase(text.substr(0, prefix.size()), prefix);
 }
 
 /// Removes a header parameter's value, bare or in quotes, from the start of `text`.

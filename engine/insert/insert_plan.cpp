@@ -1,6 +1,7 @@
 #include "engine/insert/insert_plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include "common/suggest.h"
 #include "engine/binder/binder.h"
@@ -49,10 +50,18 @@ void checkPartCount(const MergeTreeTable& table) {
               table.fullName(), table.parts().size(), limit);
 }
 
-/// The value of an expression in VALUES.
+/// The value of an expression in VALUES. A number loses its fraction to an integer column, but never wraps around.
 Value evaluateAs(std::string_view text, const DataType& type, const FunctionContext& context) {
   const ExpressionPtr value = bindConstant(*parseExpression(text), context);
-  return value->value.isNull() ? Value() : evaluateConstant(makeCast(value, type, context));
+  if (value->value.isNull()) return {};
+  Value converted = evaluateConstant(makeCast(value, type.plain(), context));
+  if (value->type.isNumber() && isInteger(type.physical()) && type.id() != TypeId::Bool) {
+    const Value whole = value->type.isFloat() ? Value(std::trunc(value->value.as<Float64>())) : value->value;
+    if (converted != whole) {
+      throw Error(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "it is outside the range of {}", type.plain().name());
+    }
+  }
+  return converted;
 }
 
 /// Ends the last pipeline in the table.
@@ -61,7 +70,8 @@ InsertPlan finishPlan(std::vector<Pipeline> pipelines, const InsertTarget& targe
   checkPartCount(*target.table);
   const auto settings = context.settings();
   Pipeline& last = pipelines.back();
-  if (settings->max_insert_threads != 0) last.max_lanes = std::min<size_t>(last.max_lanes, settings->max_insert_threads);
+  if (settings->max_insert_threads != 0)
+    last.max_lanes = std::min<size_t>(last.max_lanes, settings->max_insert_threads);
   last.transforms.push_back(makeColumnFiller(target.table->definition(), given, context.functionContext()));
   auto sink = std::make_shared<InsertSink>(
       target.table,
@@ -74,8 +84,9 @@ InsertPlan finishPlan(std::vector<Pipeline> pipelines, const InsertTarget& targe
 InsertPlan planInsertOfSelect(const InsertTarget& target, const Plan& select, const Context& context) {
   GivenColumns given{.positions = findPositions(target)};
   if (select.header.size() != given.positions.size()) {
-    throw Error(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH, "The SELECT gives {} columns, but the insert into {} takes {}",
-                select.header.size(), target.table->fullName(), given.positions.size());
+    throw Error(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                "The SELECT gives {} columns, but the insert into {} takes {}", select.header.size(),
+                target.table->fullName(), given.positions.size());
   }
   for (const NamedType& column : select.header) given.types.push_back(column.type);
   return finishPlan(buildPipelines(select), target, given, context);

@@ -9,11 +9,12 @@
 #include "server/client/multipart_body.h"
 #include "server/client/progress_bar.h"
 #include "server/commands/command.h"
+#include "sql/formatter.h"
 
 namespace stoa {
 namespace {
 struct Import {
-  std::optional<std::string> database;
+  /// As SQL spells it.
   std::string table;
   std::string format;
   /// KEY=VALUE.
@@ -30,12 +31,16 @@ std::string chooseFormat(const Arguments& arguments, const ImportFiles& files) {
   return std::string(kFormatByExtension);
 }
 
-Import describeImport(const Arguments& arguments, const ImportFiles& files) {
-  Import import{arguments.text("--database"), arguments.text("--table").value_or(""), chooseFormat(arguments, files)};
-  if (const size_t dot = import.table.find('.'); !import.database && dot != std::string::npos) {
-    import.database = import.table.substr(0, dot);
-    import.table.erase(0, dot + 1);
+std::string nameTable(const Arguments& arguments) {
+  ast::TableName name{arguments.text("--database").value_or(""), arguments.text("--table").value_or("")};
+  if (const size_t dot = name.table.find('.'); name.database.empty() && dot != std::string::npos) {
+    name = {name.table.substr(0, dot), name.table.substr(dot + 1)};
   }
+  return formatTableName(name);
+}
+
+Import describeImport(const Arguments& arguments, const ImportFiles& files) {
+  Import import{nameTable(arguments), chooseFormat(arguments, files)};
   // Someone who loads a file expects all of it, unlike a program that sends events to a table with fewer columns.
   import.settings = {"input_format_skip_unknown_fields=0"};
   for (const std::string& setting : arguments.all("--set")) {
@@ -60,7 +65,6 @@ ImportProgress pollServer(const HttpClient& client, const std::string& query_id,
 QuerySummary importThroughServer(const std::string& url, const Import& import, ImportFiles& files) {
   const std::string query_id = randomUuid();
   UrlParameters parameters = {{"table", import.table}, {"format", import.format}, {"query_id", query_id}};
-  if (import.database) parameters.emplace_back("database", *import.database);
   for (const std::string& setting : import.settings) {
     const size_t equals = setting.find('=');
     parameters.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
@@ -82,10 +86,8 @@ QuerySummary importIntoDirectory(const std::string& directory, const Import& imp
                           .sent_bytes = files.bytesRead(),
                           .read_bytes = events[static_cast<size_t>(ProfileEvent::SelectedBytes)]};
   });
-  const std::string database = import.database ? quoteString(*import.database, '`') + "." : "";
-  return engine.run(
-      {.text = fmt::format("INSERT INTO {}{} FORMAT {}", database, quoteString(import.table, '`'), import.format),
-       .next_data = [&] { return files.next(true); }});
+  return engine.run({.text = fmt::format("INSERT INTO {} FORMAT {}", import.table, import.format),
+                     .next_data = [&] { return files.next(true); }});
 }
 
 QuerySummary load(const Arguments& arguments, const Import& import, ImportFiles& files) {

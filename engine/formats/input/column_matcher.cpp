@@ -3,14 +3,13 @@
 #include <algorithm>
 #include "common/suggest.h"
 #include "common/text/escaping.h"
+#include "common/text/text_cursor.h"
 
 namespace stoa {
 namespace {
 std::string lowerCase(std::string_view name) {
   std::string lower(name);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
+  for (char& letter : lower) letter = toAsciiLower(letter);
   return lower;
 }
 }  // namespace

@@ -75,7 +75,13 @@ class ArrowFile final : public arrow::io::RandomAccessFile {
     ARROW_RETURN_NOT_OK(buffer->Resize(bytes, false));
     return buffer;
   }
-  using RandomAccessFile::ReadAt;
+
+  arrow::Result<int64_t> ReadAt(int64_t position, int64_t bytes, void* out) override {
+    return ReadAt(position, bytes, true, out);
+  }
+  arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t position, int64_t bytes) override {
+    return ReadAt(position, bytes, true);
+  }
 
   arrow::Status Close() override { return arrow::Status::OK(); }
   bool closed() const override { return false; }

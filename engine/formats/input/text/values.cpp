@@ -1,7 +1,7 @@
 // The Values format: rows in parentheses, whose values are SQL literals or constant expressions.
-#include <strings.h>
 #include "common/scheduler/task_group.h"
 #include "common/text/escaping.h"
+#include "common/text/text_cursor.h"
 #include "engine/formats/input/text/byte_finder.h"
 #include "engine/formats/input/text/text_formats.h"
 #include "engine/formats/input/text/text_reader.h"
@@ -21,7 +21,7 @@ class ValuesScanner {
   /// Skips spaces and comments.
   const char* skipFiller(const char* at) const {
     while (at != end_) {
-      const char* next = kSpaces.find(*at) != std::string_view::npos ? at + 1 : skipComment(at);
+      const char* next = isAsciiSpace(*at) ? at + 1 : skipComment(at);
       if (next == at) break;
       at = next;
     }
@@ -69,10 +69,6 @@ class ValuesScanner {
   ByteFinder<4> in_quotes_;
 };
 
-bool isKeyword(std::string_view text, std::string_view keyword) {
-  return text.size() == keyword.size() && strncasecmp(text.data(), keyword.data(), text.size()) == 0;
-}
-
 bool isIntegerLiteral(std::string_view text) {
   if (text.starts_with('-')) text.remove_prefix(1);
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
@@ -110,8 +106,8 @@ class ValuesParser {
 
   void appendValue(size_t column, std::string_view text) {
     if (appendLiteral(column, text)) return;
-    if (isKeyword(text, "NULL")) return rows_.appendNull(column);
-    if (isKeyword(text, "DEFAULT")) return rows_.omit(column);
+    if (sameIgnoringCase(text, "NULL")) return rows_.appendNull(column);
+    if (sameIgnoringCase(text, "DEFAULT")) return rows_.omit(column);
     checkCancelled();
     const auto& [name, type] = target_.columns[column];
     try {
