@@ -46,11 +46,12 @@ WriterPtr stringWriter(const Vector& column, Write write) {
 /// Passes what `inner` writes through `quote(text, out)`.
 template <class Quote>
 WriterPtr requoted(WriterPtr inner, Quote quote) {
-  return writerOf([inner = std::move(inner), quote](size_t row, TextBuffer& out) {
-    TextBuffer text;
-    inner->write(row, text);
-    quote(text.view(), out);
-  });
+  return writerOf(
+      [inner = std::move(inner), quote, text = std::make_unique<TextBuffer>()](size_t row, TextBuffer& out) {
+        text->clear();
+        inner->write(row, *text);
+        quote(text->view(), out);
+      });
 }
 
 struct JsonQuoter {

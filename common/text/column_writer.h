@@ -17,7 +17,7 @@ enum class TextStyle : UInt8 {
   JsonString,    ///< Plain, inside a JSON string.
 };
 
-/// Writes the rows of one vector, which it keeps alive. Immutable.
+/// Writes the rows of one vector, which it keeps alive. For one thread at a time.
 class ColumnWriter {
  public:
   virtual ~ColumnWriter() = default;

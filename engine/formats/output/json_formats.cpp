@@ -26,9 +26,6 @@ std::string documentStart(const Schema& schema, const FormatOptions& options) {
 
 std::string documentEnd(UInt64 rows, const QueryStatistics& statistics, bool with_statistics) {
   std::string text = fmt::format("\n\t],\n\n\t\"rows\": {}", rows);
-  if (statistics.rows_before_limit) {
-    text += fmt::format(",\n\n\t\"rows_before_limit_at_least\": {}", *statistics.rows_before_limit);
-  }
   if (with_statistics) {
     text += fmt::format(
         ",\n\n\t\"statistics\":\n\t{{\n\t\t\"elapsed\": {},\n\t\t\"rows_read\": {},\n\t\t\"bytes_read\": {}\n\t}}",

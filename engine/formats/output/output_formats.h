@@ -2,7 +2,6 @@
 #pragma once
 #include <functional>
 #include <memory>
-#include <optional>
 #include "common/types/data_type.h"
 #include "engine/formats/format_options.h"
 
@@ -16,7 +15,6 @@ struct QueryStatistics {
   double elapsed_seconds = 0;
   UInt64 rows_read = 0;
   UInt64 bytes_read = 0;
-  std::optional<UInt64> rows_before_limit;
 };
 
 struct OutputFormat {
