@@ -1,8 +1,8 @@
 #include "engine/context/context.h"
 #include <algorithm>
-#include <ctime>
 #include "common/scheduler/worker_pool.h"
 #include "common/time/time_zone.h"
+#include "engine/binder/subquery.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/configuration.h"
 #include "engine/context/context_shared_part.h"
@@ -117,6 +117,13 @@ void Context::beginQuery(std::string query_id) {
   const LockGuard lock(mutex_);
   state_.query_id = std::move(query_id);
   state_.now = static_cast<UInt32>(std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()));
+  state_.subquery_answers = std::make_shared<SubqueryAnswers>();
+}
+
+SubqueryAnswers& Context::subqueryAnswers() const {
+  const SharedLockGuard lock(mutex_);
+  STOA_CHECK(state_.subquery_answers);
+  return *state_.subquery_answers;
 }
 
 size_t Context::maxThreads() const {

@@ -13,6 +13,7 @@ class Catalog;
 class ContextSharedPart;
 class WorkerPool;
 struct Configuration;
+struct SubqueryAnswers;
 namespace ast {
 struct Setting;
 }
@@ -47,6 +48,8 @@ class Context {
   void useDatabase(std::string name) STOA_EXCLUDES(mutex_);
   /// Gives this context a query's id, and the present as its now().
   void beginQuery(std::string query_id) STOA_EXCLUDES(mutex_);
+  /// Of the query that has begun; its subqueries' contexts share them.
+  SubqueryAnswers& subqueryAnswers() const STOA_EXCLUDES(mutex_);
 
   /// max_threads as a number of lanes: at least one, and no more than there are workers.
   size_t maxThreads() const;
@@ -68,6 +71,7 @@ class Context {
     std::string database;
     std::string query_id;
     UInt32 now = 0;
+    std::shared_ptr<SubqueryAnswers> subquery_answers;
   };
   State state() const STOA_EXCLUDES(mutex_);
 

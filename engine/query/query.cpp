@@ -1,5 +1,6 @@
 #include "engine/query/query.h"
 #include "common/scheduler/worker_pool.h"
+#include "engine/binder/subquery.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/formats/output/output_formats.h"
 #include "engine/pipeline/executor.h"
@@ -81,6 +82,7 @@ QueryProgress Query::progress() const {
 }
 
 void Query::schedule(WorkerPool& pool, Step step) {
+  if (TaskGroup::current() == group_.get()) TaskScope::flush();  // The query may be logged before this task ends.
   pool.submit(group_, [self = shared_from_this(), step] { self->attempt(step); });
 }
 
@@ -178,23 +180,30 @@ void Query::resumeAfterQueue() {
 
 void Query::run() {
   group_->throwIfCancelled();
-  running_.emplace(Gauge::Query);
+  if (!running_) running_.emplace(Gauge::Query);
   PreparedStatement prepared;
-  {
+  Step next = &Query::finishOrCommit;
+  try {
     const EventTimer timer(ProfileEvent::QueryPlanBuildMicroseconds);
     StatementInput input{context_, request_.session.get(), reader_.takeData(), request_.input};
     prepared = prepareStatement(*statement_, input);
     if (prepared.result) attachOutput(prepared);
+    began_ = true;
+  } catch (UnansweredSubquery& subquery) {
+    prepared.pipelines = std::move(subquery.pipelines);
+    next = &Query::runAgain;
   }
   commit_ = std::move(prepared.commit);
-  began_ = true;
   runPipelines(std::move(prepared.pipelines), context_.workers(), group_,
-               [self = shared_from_this()](const std::exception_ptr& failure) {
-                 if (failure || !self->commit_) return self->finish(failure);
-                 TaskScope::flush();
-                 self->schedule(self->context_.ioPool(), &Query::commit);
+               [self = shared_from_this(), next](const std::exception_ptr& failure) {
+                 failure ? self->finish(failure) : self->attempt(next);
                });
 }
+
+/// As a task of its own, so that the stack does not grow with the number of subqueries.
+void Query::runAgain() { schedule(context_.workers(), &Query::run); }
+
+void Query::finishOrCommit() { commit_ ? schedule(context_.ioPool(), &Query::commit) : finish(nullptr); }
 
 void Query::attachOutput(PreparedStatement& prepared) {
   const std::string& named = statement_->output_format;

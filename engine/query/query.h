@@ -3,6 +3,7 @@
 //   read and parse --> wait for a slot --> prepare, run the pipelines --> commit --> finish
 //       (worker)         (no thread)              (workers)            (I/O pool)
 //
+// Preparing starts over after each subquery that has to be answered first (see engine/binder/subquery.h).
 // Any step may fail and skip to the last. Only one runs at a time, and a small query takes them all in one task.
 #pragma once
 #include "engine/context/context.h"
@@ -87,6 +88,8 @@ class Query : public std::enable_shared_from_this<Query> {
   void awaitSlot();
   void resumeAfterQueue();
   void run();
+  void runAgain();
+  void finishOrCommit();
   void attachOutput(PreparedStatement& prepared);
   void commit();
   void finish(const std::exception_ptr& failure);
