@@ -177,6 +177,12 @@ AggregatePtr convertArguments(AggregatePtr inner, ConvertVector convert) {
   });
 }
 
+AggregatePtr packArguments(AggregatePtr inner) {
+  return std::make_shared<RewriteRows>(std::move(inner), [](Arguments arguments) {
+    return Rewritten{{Vector::structure({arguments.begin(), arguments.end()}, arguments[0].size())}};
+  });
+}
+
 AggregatePtr convertResult(AggregatePtr inner, ConvertVector convert) {
   return std::make_shared<ConvertResult>(std::move(inner), std::move(convert));
 }

@@ -7,6 +7,8 @@ using ConvertVector = std::function<Vector(const Vector&)>;
 
 /// Passes each argument through `convert` first.
 AggregatePtr convertArguments(AggregatePtr inner, ConvertVector convert);
+/// Passes all the arguments on as one tuple.
+AggregatePtr packArguments(AggregatePtr inner);
 /// Passes the results through `convert`.
 AggregatePtr convertResult(AggregatePtr inner, ConvertVector convert);
 

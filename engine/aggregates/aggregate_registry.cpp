@@ -6,6 +6,7 @@
 #include "common/text/text_cursor.h"
 #include "common/types/value.h"
 #include "engine/aggregates/adapters.h"
+#include "engine/aggregates/collections.h"
 
 namespace stoa {
 namespace {
@@ -17,6 +18,7 @@ struct ParsedName {
   bool or_null = false;
   bool or_default = false;
   bool over_elements = false;
+  bool distinct_elements = false;  ///< sumDistinctArray, where sumArrayDistinct takes distinct arrays.
   bool repeats_combinator = false;
 };
 
@@ -32,7 +34,9 @@ std::optional<ParsedName> parseName(std::string_view name) {
     if (combinator == std::end(kCombinators)) return std::nullopt;
     parsed.repeats_combinator |= std::exchange(parsed.*combinator->second, true);
     name.remove_suffix(combinator->first.size());
+    if (parsed.over_elements) parsed.distinct_elements |= combinator->second == &ParsedName::distinct;
   }
+  if (parsed.over_elements) parsed.distinct_elements |= parsed.spelling->distinct;
   return parsed;
 }
 
@@ -150,14 +154,16 @@ BoundAggregate bindAggregate(std::string_view name, std::span<const Value> param
   }
   const AggregateDefinition& definition = *parsed->spelling->definition;
   parsed->distinct = (parsed->distinct || parsed->spelling->distinct || distinct) && !definition.ignores_duplicates;
-  if (parsed->distinct && parsed->over_elements) {
-    throw Error(ErrorCode::NOT_IMPLEMENTED, "{}: distinct aggregation with -Array is not implemented", name);
-  }
 
-  TypedAggregate typed = bindWithNulls(*parsed, makeCall(name, *parsed, parameters, arguments));
+  const AggregateCall call = makeCall(name, *parsed, parameters, arguments);
+  TypedAggregate typed = bindWithNulls(*parsed, call);
   BoundAggregate bound{definition.name,  std::move(typed.function), typed.result,
                        parsed->distinct, parsed->filtered,          definition.order_sensitive};
   if (parsed->over_elements) {
+    if (parsed->distinct_elements && std::exchange(bound.distinct, false)) {
+      bound.function = overDistinctValues(std::move(bound.function), call.arguments);
+      bound.name += "Distinct";
+    }
     bound.function = overElements(std::move(bound.function));
     bound.name += "Array";
   }

@@ -2,6 +2,7 @@
 #include "engine/aggregates/collections.h"
 #include <algorithm>
 #include "common/types/value.h"
+#include "common/vectors/sorting.h"
 #include "common/vectors/string_builder.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/aggregates/adapters.h"
@@ -109,16 +110,71 @@ class Collect final : public AggregateFunction {
   UInt64 limit_;
 };
 
-TypedAggregate bindGroupArray(const AggregateCall& call) {
-  UInt64 limit = UINT64_MAX;
-  if (!call.parameters.empty()) {
-    const Value& given = call.parameters[0];
-    if ((given.kind() != Value::Kind::Unsigned && given.kind() != Value::Kind::Signed) || given <= Value(0)) {
-      throw Error(ErrorCode::BAD_ARGUMENTS, "The parameter of {} must be a positive integer", call.name);
-    }
-    limit = given.as<UInt64>();
+/// Equal values of one list: a row of the elements that has the value, and how many do.
+struct Run {
+  UInt32 row;
+  UInt32 count;
+};
+
+/// The list's different values, ascending.
+Buffer<Run> runsOf(const Vector& elements, ListRef list) {
+  const SortColumn values{elements.slice(list.offset, list.size)};
+  Buffer<Run> runs;
+  for (const UInt32 row : sortRows({&values, 1}, list.size)) {
+    if (runs.empty() || compareRows(elements, runs.back().row, elements, list.offset + row) != 0)
+      runs.append({list.offset + row, 0});
+    ++runs.back().count;
   }
-  return {collectValues(call.arguments[0], limit), DataType::array(call.arguments[0])};
+  return runs;
+}
+
+/// A function whose array holds the rows that `choose` appends, given the runs of all of a group's values.
+TypedAggregate chooseFromValues(const DataType& type, std::function<void(Buffer<Run>&, Selection&)> choose) {
+  const auto finish = [choose = std::move(choose)](const Vector& all) {
+    Buffer<ListRef> lists;
+    Selection chosen;
+    for (const ListRef list : all.span<ListRef>()) {
+      const auto offset = static_cast<UInt32>(chosen.size());
+      Buffer<Run> runs = runsOf(all.children()[0], list);
+      choose(runs, chosen);
+      lists.append({offset, static_cast<UInt32>(chosen.size() - offset)});
+    }
+    return Vector::list(std::move(lists), gather(all.children()[0], chosen));
+  };
+  return {convertResult(collectValues(type), finish), DataType::array(type)};
+}
+
+UInt64 lengthParameter(const AggregateCall& call, UInt64 otherwise) {
+  if (call.parameters.empty()) return otherwise;
+  const Value& given = call.parameters[0];
+  if ((given.kind() != Value::Kind::Unsigned && given.kind() != Value::Kind::Signed) || given <= Value(0)) {
+    throw Error(ErrorCode::BAD_ARGUMENTS, "The parameter of {} must be a positive integer", call.name);
+  }
+  return given.as<UInt64>();
+}
+
+TypedAggregate bindGroupArray(const AggregateCall& call) {
+  return {collectValues(call.arguments[0], lengthParameter(call, UINT64_MAX)), DataType::array(call.arguments[0])};
+}
+
+TypedAggregate bindSorted(const AggregateCall& call) {
+  return chooseFromValues(call.arguments[0], [length = lengthParameter(call, 0)](Buffer<Run>& runs, Selection& chosen) {
+    UInt64 left = length;
+    for (const Run run : runs) {
+      const UInt64 count = std::min<UInt64>(run.count, left);
+      std::fill_n(chosen.extend(count), count, run.row);
+      left -= count;
+    }
+  });
+}
+
+TypedAggregate bindTopK(const AggregateCall& call) {
+  return chooseFromValues(call.arguments[0],
+                          [length = lengthParameter(call, 10)](Buffer<Run>& runs, Selection& chosen) {
+                            std::ranges::stable_sort(runs, std::greater(), &Run::count);
+                            for (size_t index = 0; index < runs.size() && index < length; ++index)
+                              chosen.append(runs[index].row);
+                          });
 }
 }  // namespace
 
@@ -137,6 +193,24 @@ AggregatePtr collectValues(const DataType& type, UInt64 limit) {
   });
 }
 
+AggregatePtr overDistinctValues(AggregatePtr inner, std::vector<DataType> arguments) {
+  const auto finish = [inner = std::move(inner)](const Vector& all) {
+    const size_t state_bytes = inner->stateBytes();
+    Buffer<char> states(all.size() * state_bytes, 0);
+    Arena arena;
+    Selection groups;
+    for (const ListRef list : all.span<ListRef>()) {
+      Selection rows;
+      for (const Run run : runsOf(all.children()[0], list)) rows.append(run.row);
+      const Vector tuples = gather(all.children()[0], rows);
+      inner->updateOne(&states[groups.size() * state_bytes], rows.size(), tuples.children(), arena);
+      groups.append(groups.size());
+    }
+    return inner->finish({states.data(), state_bytes}, groups);
+  };
+  return convertResult(packArguments(collectValues(DataType::tuple(std::move(arguments)))), finish);
+}
+
 void registerCollections(AggregateRegistry& registry) {
   registry.add({.name = "groupArray",
                 .help = "An array of the values in the order met. groupArray(n)(x) keeps the first n.",
@@ -145,5 +219,14 @@ void registerCollections(AggregateRegistry& registry) {
                 .order_sensitive = true});
   registry.addAlias("array_agg", "groupArray", true);
   registry.addDistinct("groupUniqArray", "groupArray", "An array of the different values, in any order.");
+  registry.add({.name = "groupArraySorted",
+                .help = "groupArraySorted(n)(x): an array of the n least values, ascending.",
+                .bind = bindSorted,
+                .min_parameters = 1,
+                .max_parameters = 1});
+  registry.add({.name = "topK",
+                .help = "topK(n)(x): an array of the n most frequent values, by default 10, the most frequent first.",
+                .bind = bindTopK,
+                .max_parameters = 1});
 }
 }  // namespace stoa

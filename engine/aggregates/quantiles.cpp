@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <cmath>
 #include "common/types/value.h"
+#include "common/vectors/sorting.h"
+#include "common/vectors/vector_ops.h"
 #include "engine/aggregates/adapters.h"
 #include "engine/aggregates/collections.h"
 
@@ -94,6 +96,41 @@ TypedAggregate bindQuantiles(const AggregateCall& call, Position position_of, bo
   return {convertResult(collectValues(type), finish), as_array ? DataType::array(result) : result};
 }
 
+/// The least value of a list of (value, weight) at which the weights so far reach `level` of them all; NULL if none.
+Value weightedQuantile(const Vector& pairs, Float64 level) {
+  const SortColumn values{pairs.children()[0]};
+  const Vector as_floats = asFloat64(values.values);
+  const Vector weights = asFloat64(pairs.children()[1]);
+  Selection order;
+  Float64 total = 0;
+  for (const UInt32 row : sortRows({&values, 1}, pairs.size())) {
+    if (std::isnan(as_floats.data<Float64>()[row])) continue;
+    order.append(row);
+    total += weights.data<Float64>()[row];
+  }
+  Float64 so_far = 0;
+  for (const UInt32 row : order) {
+    so_far += weights.data<Float64>()[row];
+    if (so_far >= std::ceil(total * level)) return values.values.valueAt(row);
+  }
+  return {};
+}
+
+TypedAggregate bindWeighted(const AggregateCall& call) {
+  const DataType& type = call.arguments[0];
+  call.require(type.isNumber() || type.isDateOrTime(), 0, "a number, date or time");
+  call.require(call.arguments[1].isInteger() && !call.arguments[1].isSignedInteger(), 1, "an unsigned integer");
+  const auto finish = [type, level = levelsOf(call)[0]](const Vector& lists) {
+    Value::List results;
+    for (const ListRef list : lists.span<ListRef>()) {
+      const Value found = weightedQuantile(lists.children()[0].slice(list.offset, list.size), level);
+      results.push_back(!found.isNull() ? found : type.isFloat() ? Value(NAN) : Value(0));
+    }
+    return Vector::fromValues(type, results);
+  };
+  return {convertResult(packArguments(collectValues(DataType::tuple(call.arguments))), finish), type};
+}
+
 /// Adds quantileX, quantilesX and medianX.
 void addFamily(AggregateRegistry& registry, const std::string& suffix, const std::string& help, Position position_of) {
   registry.add({.name = "quantile" + suffix,
@@ -114,5 +151,12 @@ void registerQuantiles(AggregateRegistry& registry) {
   addFamily(registry, "Exact", "Picks one of the values.", exact);
   addFamily(registry, "ExactLow", "Picks one of the values; of two in the middle, the lower.", exactLow);
   addFamily(registry, "ExactHigh", "Picks one of the values; of two in the middle, the higher.", exact);
+  registry.add({.name = "quantileExactWeighted",
+                .help = "quantileExact of the first argument, where each value counts as often as the second says.",
+                .bind = bindWeighted,
+                .min_arguments = 2,
+                .max_arguments = 2,
+                .max_parameters = 1});
+  registry.addAlias("medianExactWeighted", "quantileExactWeighted");
 }
 }  // namespace stoa

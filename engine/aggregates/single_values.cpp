@@ -1,5 +1,6 @@
 // Functions that keep one of their values: the least, the greatest, the first, the last, or the one beside an extreme.
 #include <algorithm>
+#include <array>
 #include "engine/aggregates/adapters.h"
 #include "engine/aggregates/kernel.h"
 #include "engine/aggregates/value_bytes.h"
@@ -37,17 +38,19 @@ struct Held<std::string_view> {
   }
 };
 
-// Each rule says whether a new value replaces the held one. Any number replaces NaN, so NaN wins only among NaNs.
 template <class T>
 bool isNaN(T value) {
   if constexpr (std::is_floating_point_v<T>) return __builtin_isnan(value);
   return false;
 }
+
+// Each rule says whether a new value replaces the held one. Besides, anything replaces NaN, so NaN wins only among
+// NaNs.
 struct Least {
-  static bool replaces(auto value, auto held) { return value < held || isNaN(held); }
+  static bool replaces(auto value, auto held) { return value < held; }
 };
 struct Greatest {
-  static bool replaces(auto value, auto held) { return value > held || isNaN(held); }
+  static bool replaces(auto value, auto held) { return value > held; }
 };
 struct First {
   static bool replaces(auto /*value*/, auto /*held*/) { return false; }
@@ -61,12 +64,22 @@ struct Keep {
   Held<T> held;
 
   void add(T value, Arena& arena) {
-    if (!held.has() || Rule::replaces(value, held.get())) held.set(value, arena);
+    if (!held.has() || Rule::replaces(value, held.get()) || isNaN(held.get())) held.set(value, arena);
   }
   void addAll(std::span<const T> values, Arena& arena) {
-    T best = values[0];
-    for (const T value : values) best = Rule::replaces(value, best) ? value : best;
-    add(best, arena);
+    while (values.size() > 1 && isNaN(values[0])) values = values.subspan(1);
+    // The compiler vectorises a fold of integers, but one of floats only if it is given independent lanes.
+    constexpr size_t kLanes = std::is_floating_point_v<T> ? 8 : 1;
+    std::array<T, kLanes> best;
+    best.fill(values[0]);
+    size_t row = 0;
+    for (; row + kLanes <= values.size(); row += kLanes) {
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        best[lane] = Rule::replaces(values[row + lane], best[lane]) ? values[row + lane] : best[lane];
+      }
+    }
+    for (const T value : best) add(value, arena);
+    for (const T value : values.subspan(row)) add(value, arena);
   }
   void merge(const Keep& other, Arena& arena) {
     if (other.held.has()) add(other.held.get(), arena);
@@ -145,7 +158,7 @@ struct KeepBeside {
 
   /// Takes the key if it is the best so far. The caller then has to set the value.
   bool offer(Key candidate, Arena& arena) {
-    const bool better = !key.has() || (Rule::replaces(candidate, key.get()) && !isNaN(candidate));
+    const bool better = !key.has() || Rule::replaces(candidate, key.get()) || (isNaN(key.get()) && !isNaN(candidate));
     if (better) key.set(candidate, arena);
     return better;
   }
