@@ -93,8 +93,8 @@ bool HttpConnection::feedBody() {
   if (request.parser.isComplete()) return request.body_ended = request.exchange->endBody();
   std::string_view piece;
   const size_t used = request.parser.readBody(channel_.received(), piece);
+  channel_.consume(used);  // First: if the exchange throws, these bytes must not pass for the next request.
   if (!piece.empty()) request.untaken = piece.substr(request.exchange->takeBody(piece));
-  channel_.consume(used);
   return used > 0;
 }
 
