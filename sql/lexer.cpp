@@ -7,11 +7,9 @@ namespace {
 using Kind = Token::Kind;
 constexpr size_t kUnclosed = std::string_view::npos;
 
-bool isDigit(char c) { return c >= '0' && c <= '9'; }
-char lowerCase(char letter) { return static_cast<char>(letter | 0x20); }
-bool isHexDigit(char c) { return isDigit(c) || (lowerCase(c) >= 'a' && lowerCase(c) <= 'f'); }
+bool isHexDigit(char c) { return isAsciiDigit(c) || (toAsciiLower(c) >= 'a' && toAsciiLower(c) <= 'f'); }
 bool isBinaryDigit(char c) { return c == '0' || c == '1'; }
-bool isWordByte(char c) { return isDigit(c) || (lowerCase(c) >= 'a' && lowerCase(c) <= 'z') || c == '_' || c == '$'; }
+bool isWordByte(char c) { return isAsciiDigit(c) || isAsciiLetter(c) || c == '_' || c == '$'; }
 
 // Each of these is given the text from where its token begins, and returns the token's length.
 
@@ -37,7 +35,7 @@ size_t blockCommentLength(std::string_view text) {
 /// Of one blank or comment, or 0.
 size_t gapLength(std::string_view text) {
   const char first = text[0];
-  if (first == ' ' || (first >= '\t' && first <= '\r')) return 1;
+  if (isAsciiSpace(first)) return 1;
   if (isWordByte(first)) return 0;
   for (const std::string_view opening : {"--", "//", "# ", "#!"}) {
     if (text.starts_with(opening)) return std::min(text.find('\n'), text.size());
@@ -74,22 +72,22 @@ size_t heredocLength(std::string_view text) {
 
 size_t numberLength(std::string_view text, bool digits_only) {
   const auto byte = [&](size_t at) { return at < text.size() ? text[at] : '\0'; };
-  const bool hex = text[0] == '0' && lowerCase(byte(1)) == 'x' && isHexDigit(byte(2));
-  const bool binary = text[0] == '0' && lowerCase(byte(1)) == 'b' && isBinaryDigit(byte(2));
+  const bool hex = text[0] == '0' && toAsciiLower(byte(1)) == 'x' && isHexDigit(byte(2));
+  const bool binary = text[0] == '0' && toAsciiLower(byte(1)) == 'b' && isBinaryDigit(byte(2));
   size_t at = hex || binary ? 2 : 0;
   const auto skip_digits = [&](bool (*is_digit)(char)) {
     while (is_digit(byte(at)) || (byte(at) == '_' && is_digit(byte(at - 1)) && is_digit(byte(at + 1)))) ++at;
   };
-  skip_digits(hex ? isHexDigit : (binary ? isBinaryDigit : isDigit));
+  skip_digits(hex ? isHexDigit : (binary ? isBinaryDigit : isAsciiDigit));
   if (digits_only || binary) return at;
   if (byte(at) == '.') {
     ++at;
-    skip_digits(hex ? isHexDigit : isDigit);
+    skip_digits(hex ? isHexDigit : isAsciiDigit);
   }
   const size_t exponent = at + (byte(at + 1) == '+' || byte(at + 1) == '-' ? 2 : 1);
-  if (lowerCase(byte(at)) == (hex ? 'p' : 'e') && isDigit(byte(exponent))) {
+  if (toAsciiLower(byte(at)) == (hex ? 'p' : 'e') && isAsciiDigit(byte(exponent))) {
     at = exponent;
-    skip_digits(isDigit);
+    skip_digits(isAsciiDigit);
   }
   return at;
 }
@@ -107,11 +105,11 @@ std::pair<Kind, size_t> classify(std::string_view text, char before) {
   const char second = text.size() > 1 ? text[1] : '\0';
   if (first == '\'') return {Kind::String, quotedLength(text)};
   if (first == '`' || first == '"') return {Kind::QuotedName, quotedLength(text)};
-  if (second == '\'' && (lowerCase(first) == 'x' || lowerCase(first) == 'b'))
+  if (second == '\'' && (toAsciiLower(first) == 'x' || toAsciiLower(first) == 'b'))
     return {Kind::String, quotedLength(text, 1)};
   if (const size_t length = first == '$' ? heredocLength(text) : 0) return {Kind::String, length};
   const bool follows_operand = isWordByte(before) || before == ')' || before == ']' || before == '`' || before == '"';
-  if (isDigit(first) || (first == '.' && isDigit(second) && !follows_operand)) {
+  if (isAsciiDigit(first) || (first == '.' && isAsciiDigit(second) && !follows_operand)) {
     const size_t length = numberLength(text, before == '.');
     if (length == text.size() || !isWordByte(text[length])) return {Kind::Number, length};
     if (wordLength(text) <= length) return {Kind::Stray, length + 1};

@@ -1,21 +1,12 @@
 // Cuts SQL text into tokens.
 #pragma once
-#include <cstdint>
 #include <initializer_list>
 #include <string_view>
+#include "common/text/text_cursor.h"
 
 namespace stoa {
-/// `keyword` is in upper case; `word` may be in any.
-inline bool equalsKeyword(std::string_view word, std::string_view keyword) {
-  if (word.size() != keyword.size()) return false;
-  for (size_t i = 0; i < word.size(); ++i) {
-    if ((word[i] >= 'a' && word[i] <= 'z' ? word[i] - ('a' - 'A') : word[i]) != keyword[i]) return false;
-  }
-  return true;
-}
-
 struct Token {
-  enum class Kind : uint8_t {
+  enum class Kind : UInt8 {
     Word,        ///< A keyword or a bare name: which, only the parser knows.
     QuotedName,  ///< `name` or "name"
     Number,
@@ -32,8 +23,8 @@ struct Token {
 
   size_t end() const { return offset + text.size(); }
   bool isName() const { return kind == Kind::Word || kind == Kind::QuotedName; }
-  /// Whether it is this sign, or this keyword, which is given in upper case.
-  bool is(std::string_view symbol) const { return equalsKeyword(text, symbol); }
+  /// Whether it is this sign, or this keyword in any case.
+  bool is(std::string_view symbol) const { return sameIgnoringCase(text, symbol); }
   bool isAnyOf(std::initializer_list<std::string_view> symbols) const;
 };
 

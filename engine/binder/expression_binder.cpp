@@ -2,11 +2,11 @@
 #include "engine/binder/expression_binder.h"
 #include <utility>
 #include "common/suggest.h"
+#include "common/text/text_cursor.h"
 #include "engine/binder/binder.h"
 #include "engine/binder/special_calls.h"
 #include "engine/functions/function_registry.h"
 #include "sql/formatter.h"
-#include "sql/lexer.h"
 
 namespace stoa {
 namespace {
@@ -21,7 +21,7 @@ size_t weightOf(const Value& constant) {
 
 /// Standard SQL writes these functions without brackets.
 bool isBracketlessFunction(std::string_view name) {
-  return equalsKeyword(name, "CURRENT_DATE") || equalsKeyword(name, "CURRENT_TIMESTAMP");
+  return sameIgnoringCase(name, "CURRENT_DATE") || sameIgnoringCase(name, "CURRENT_TIMESTAMP");
 }
 
 std::string dotted(std::span<const std::string> parts) {
@@ -147,7 +147,7 @@ ExpressionPtr ExpressionBinder::bindIdentifier(const ast::Expr& identifier) {
     return found;
   }
   if (identifier.isBareName() && isBracketlessFunction(identifier.name)) {
-    return makeCall(equalsKeyword(identifier.name, "CURRENT_DATE") ? "today" : "now", {}, functions_);
+    return makeCall(sameIgnoringCase(identifier.name, "CURRENT_DATE") ? "today" : "now", {}, functions_);
   }
   failUnknownName(identifier);
 }
@@ -173,11 +173,8 @@ void ExpressionBinder::failUnknownName(const ast::Expr& identifier) const {
 
 ExpressionPtr ExpressionBinder::bindCall(const ast::Expr& call) {
   if (ExpressionPtr special = bindSpecialCall(call, *this)) return special;
-  const FunctionRegistry& scalars = FunctionRegistry::instance();
-  if (!call.is_operator && scalars.find(call.name) == nullptr) {
-    if (isAggregateFunction(call.name)) return bindAggregateCall(call);
-    scalars.get(call.name);  // An unknown function is reported ahead of any fault in its arguments.
-  }
+  const bool is_scalar = call.is_operator || FunctionRegistry::instance().find(call.name) != nullptr;
+  if (!is_scalar && isAggregateFunction(call.name)) return bindAggregateCall(call);
   if (call.distinct)
     throw Error(ErrorCode::UNKNOWN_FUNCTION, "Only aggregates take DISTINCT, and {} is none", call.name);
   if (!call.parameters.empty()) {

@@ -255,7 +255,8 @@ class SelectBinder final : public EnclosingQuery {
         clauses_.keys.push_back(binder.bindWithoutAggregates(*element, "GROUP BY"));
       }
     }
-    clauses_.grouped = !select_.group_by.empty() || !clauses_.keys.empty();
+    // GROUP BY () makes one group of any rows, but none of none.
+    if (!select_.group_by.empty() && clauses_.keys.empty()) clauses_.keys.push_back(makeLiteral(Value(0U)));
   }
 
   void bindOrderBy(ExpressionBinder& binder) {

@@ -109,7 +109,7 @@ class StepBuilder {
 void addClauseSteps(const SelectClauses& clauses, PlanNode& node, Plan& plan) {
   StepBuilder builder(node, plan);
   for (const ExpressionPtr& condition : clauses.filters) builder.filter(condition);
-  if (clauses.grouped || !clauses.aggregates.empty()) builder.aggregate(clauses);
+  if (!clauses.keys.empty() || !clauses.aggregates.empty()) builder.aggregate(clauses);
   if (clauses.having) builder.filter(clauses.having);
   builder.output(clauses);
 }

@@ -17,7 +17,7 @@ struct SelectClauses {
   };
 
   std::vector<ExpressionPtr> filters;  ///< PREWHERE, then WHERE.
-  bool grouped = false;
+
   std::vector<ExpressionPtr> keys;
   std::vector<Aggregate> aggregates;
   ExpressionPtr having;

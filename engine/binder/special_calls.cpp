@@ -1,14 +1,12 @@
 // Binds the calls whose arguments are not all values: IN, EXISTS, and those that take an INTERVAL.
 #include "engine/binder/special_calls.h"
-#include <cctype>
+#include "common/text/text_cursor.h"
 #include "engine/binder/expression_binder.h"
 #include "engine/functions/function.h"
-#include "sql/lexer.h"
 
 namespace stoa {
 namespace {
 using Kind = ast::Expr::Kind;
-
 constexpr std::string_view kIntervalPrefix = "toInterval";
 
 /// There is no interval type: an interval exists only as the argument of the calls below.
@@ -48,7 +46,7 @@ ExpressionPtr bindShift(const ast::Expr& call, ExpressionBinder& binder) {
 ExpressionPtr bindStartOfInterval(const ast::Expr& call, ExpressionBinder& binder) {
   std::optional<Interval> interval = asInterval(*call.arguments[1], binder);
   if (!interval) return nullptr;
-  interval->unit[0] = static_cast<char>(std::tolower(interval->unit[0]));
+  interval->unit[0] = toAsciiLower(interval->unit[0]);
   std::vector<ExpressionPtr> arguments{binder.bind(*call.arguments[0]), bindCount(*interval, binder),
                                        makeLiteral(Value(interval->unit))};
   for (ExpressionPtr& other : binder.bindList(std::span(call.arguments).subspan(2)))
@@ -81,7 +79,12 @@ ExpressionPtr bindQueriedSet(const ast::Expr& set, ExpressionBinder& binder) {
   if (set.kind != Kind::Identifier || set.qualifiers.size() > 1 || binder.isKnownName(set)) return nullptr;
   const ast::TableName table{set.qualifiers.empty() ? "" : set.qualifiers[0], set.name};
   const ast::Select whole{.columns = {ast::makeExpr({.kind = Kind::Asterisk})}, .from = ast::TableSource{table}};
-  return binder.bindSubquery(whole, SubqueryUse::Set);
+  try {
+    return binder.bindSubquery(whole, SubqueryUse::Set);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::UNKNOWN_TABLE && error.code() != ErrorCode::UNKNOWN_DATABASE) throw;
+    return nullptr;  // More likely a misspelt column, and reported as that.
+  }
 }
 
 size_t widthOfRow(const DataType& type) { return type.id() == TypeId::Tuple ? type.children().size() : 1; }
@@ -113,7 +116,7 @@ ExpressionPtr bindSpecialCall(const ast::Expr& call, ExpressionBinder& binder) {
   if (count == 2 && (name == "in" || name == "globalIn")) return bindIn(call, binder, false);
   if (count == 2 && (name == "notIn" || name == "globalNotIn")) return bindIn(call, binder, true);
   if (count >= 2 && name == "toStartOfInterval") return bindStartOfInterval(call, binder);
-  if (count == 1 && call.arguments[0]->kind == Kind::Subquery && equalsKeyword(name, "EXISTS")) {
+  if (count == 1 && call.arguments[0]->kind == Kind::Subquery && sameIgnoringCase(name, "EXISTS")) {
     return binder.bindSubquery(*call.arguments[0]->subquery, SubqueryUse::Exists);
   }
   if (name.starts_with(kIntervalPrefix)) {

@@ -1,0 +1,26 @@
+#include "sql/script.h"
+#include "sql/parser.h"
+#include "tests/unit/catch.h"
+
+namespace stoa {
+using Views = std::vector<std::string_view>;
+
+TEST_CASE("a script is cut only at semicolons outside quotes and comments") {
+  const Script script = splitScript("SELECT ';', `;` /* ; */;; -- ;\nINSERT INTO format VALUES ('a;'); SELECT 'open;");
+  CHECK(script.statements == Views{"SELECT ';', `;` /* ; */", "INSERT INTO format VALUES ('a;')"});
+  CHECK(script.rest == "SELECT 'open;");
+  CHECK(splitScript("SELECT 1; -- done").rest.empty());
+}
+
+TEST_CASE("an insert's rows run to an empty line, whatever they hold") {
+  const Script script = splitScript("INSERT INTO t FORMAT CSV\nit's;1\n\nINSERT INTO t FORMAT TSV\na;b\n");
+  CHECK(script.statements == Views{"INSERT INTO t FORMAT CSV\nit's;1\n"});
+  CHECK(script.rest == "INSERT INTO t FORMAT TSV\na;b\n");
+}
+
+TEST_CASE("an insert's data is not parsed, keeps its leading blanks and does not count towards max_query_size") {
+  const std::string text = "INSERT INTO t FORMAT TSV \r\n\t'" + std::string(100, 'x');
+  CHECK(text.substr(parseStatement(text, {.max_query_size = 30}).data_offset.value_or(0), 2) == "\t'");
+  CHECK_THROWS(parseStatement(text, {.max_query_size = 22}));
+}
+}  // namespace stoa
