@@ -4,6 +4,7 @@
 // clang-format off
 #define STOA_FUNCTION_FAMILIES(M) \
   M(registerArithmetic) \
+  M(registerArrays) \
   M(registerCasts) \
   M(registerClockAndZones) \
   M(registerComparisons) \
@@ -14,7 +15,16 @@
   M(registerDateParts) \
   M(registerDateRounding) \
   M(registerDivision) \
-  M(registerLogic)
+  M(registerLike) \
+  M(registerLogic) \
+  M(registerLookups) \
+  M(registerMembership) \
+  M(registerMiscellany) \
+  M(registerRegexFunctions) \
+  M(registerStringSearch) \
+  M(registerStrings) \
+  M(registerSubstrings) \
+  M(registerTuples)
 // clang-format on
 
 namespace stoa {

@@ -152,6 +152,13 @@ template <class Body, class Result, class... Parameters, bool kNoexcept>
 struct Shape<Result (Body::*)(Parameters...) const noexcept(kNoexcept)> : Deduce<Loop<Result>, Parameters...> {
   static constexpr bool kCanThrow = !kNoexcept;
 };
+template <auto kFunction>
+struct Calling;
+template <class Result, class... Parameters, bool kNoexcept, Result (*kFunction)(Parameters...) noexcept(kNoexcept)>
+struct Calling<kFunction> {
+  Result operator()(Parameters... values) const noexcept(kNoexcept) { return kFunction(values...); }
+};
+
 template <class Body>
 using ShapeOf = Shape<decltype(&Body::operator())>;
 
@@ -181,5 +188,11 @@ Signature vectorize(Body body) {
   using Shape = detail::ShapeOf<Body>;
   return detail::makeSignature(Shape::Type::kParameters, Shape::Type::Out::type(), kernelOf(std::move(body)),
                                Shape::kCanThrow);
+}
+
+/// The same for a named function in place of a lambda.
+template <auto kFunction>
+Signature vectorize() {
+  return vectorize(detail::Calling<kFunction>());
 }
 }  // namespace stoa

@@ -1,0 +1,46 @@
+// Unicode's cases, from the C library's tables.
+#include "engine/functions/strings/code_points.h"
+#include <clocale>
+#include <cwctype>
+#include "common/error.h"
+#include "common/text/ascii.h"
+#include "common/text/utf8.h"
+
+namespace stoa {
+namespace {
+locale_t unicodeLocale() {
+  static auto* const locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  if (!locale) throw Error(ErrorCode::SYSTEM_ERROR, "Changing the case of UTF-8 text needs the C.UTF-8 locale");
+  return locale;
+}
+
+/// Of a well-formed character of two or more bytes.
+wint_t decode(std::string_view character) {
+  wint_t code = character[0] & (0x7F >> character.size());
+  for (const char byte : character.substr(1)) code = (code << 6) | (byte & 0x3F);
+  return code;
+}
+
+void encode(wint_t code, std::string& out) {
+  const int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+  out += static_cast<char>((following == 0 ? 0 : 0xFF80 >> following) | (code >> (6 * following)));
+  for (int shift = 6 * (following - 1); shift >= 0; shift -= 6)
+    out += static_cast<char>(0x80 | ((code >> shift) & 0x3F));
+}
+
+void appendInCase(std::string_view text, bool upper, std::string& out) {
+  while (!text.empty()) {
+    const size_t length = isAscii(text[0]) ? 1 : std::max<size_t>(validUtf8Length(text), 1);
+    if (length == 1) {
+      out += upper ? toUpperAscii(text[0]) : toLowerAscii(text[0]);
+    } else {
+      encode((upper ? towupper_l : towlower_l)(decode(text.substr(0, length)), unicodeLocale()), out);
+    }
+    text.remove_prefix(length);
+  }
+}
+}  // namespace
+
+void appendLowerUtf8(std::string_view text, std::string& out) { appendInCase(text, false, out); }
+void appendUpperUtf8(std::string_view text, std::string& out) { appendInCase(text, true, out); }
+}  // namespace stoa
