@@ -6,6 +6,7 @@
 #include "engine/binder/binder.h"
 #include "engine/binder/special_calls.h"
 #include "engine/functions/function_registry.h"
+#include "engine/functions/lambdas/array_map.h"
 #include "sql/formatter.h"
 
 namespace stoa {
@@ -39,12 +40,14 @@ void ExpressionBinder::declareAliases(const ast::Expr& expression) {
                   formatExpression(first), formatExpression(expression));
     }
   }
+  if (expression.isCall("lambda")) return;
   for (const ast::ExprPtr& parameter : expression.parameters) declareAliases(*parameter);
   for (const ast::ExprPtr& argument : expression.arguments) declareAliases(*argument);
 }
 
 ExpressionPtr ExpressionBinder::bind(const ast::Expr& expression) {
-  const auto found = expression.alias.empty() ? aliases_.end() : aliases_.find(expression.alias);
+  const auto found =
+      expression.alias.empty() || !lambda_parameters_.empty() ? aliases_.end() : aliases_.find(expression.alias);
   return found == aliases_.end() || found->second.expanding ? bindIgnoringAlias(expression) : bindAlias(found->second);
 }
 
@@ -79,10 +82,12 @@ ExpressionPtr ExpressionBinder::bindAlias(Alias& alias) {
   const size_t cycles_before = cycles_cut_;
   const size_t aggregates_before = aggregates_met_;
   const Alias* outer = std::exchange(innermost_alias_, &alias);
+  std::vector<ExpressionPtr> hidden = std::exchange(lambda_parameters_, {});
   alias.expanding = true;
   ExpressionPtr bound;
   alias.cost = limits_.measure([&] { bound = bindIgnoringAlias(*alias.definition); });
   alias.expanding = false;
+  lambda_parameters_ = std::move(hidden);
   innermost_alias_ = outer;
   alias.has_aggregate = aggregates_met_ != aggregates_before;
   if (cycles_cut_ == cycles_before) alias.bound = bound;
@@ -110,6 +115,9 @@ ExpressionPtr ExpressionBinder::bindIgnoringAlias(const ast::Expr& expression) {
 }
 
 ExpressionPtr ExpressionBinder::findName(const std::string& name) {
+  for (size_t i = lambda_parameters_.size(); i-- > 0;) {
+    if (lambda_parameters_[i]->name == name) return lambda_parameters_[i];
+  }
   if (const auto found = aliases_.find(name); found != aliases_.end()) {
     if (!found->second.expanding) return bindAlias(found->second);
     if (&found->second != innermost_alias_) ++cycles_cut_;
@@ -189,6 +197,7 @@ ExpressionPtr ExpressionBinder::bindAggregateCall(const ast::Expr& call) {
                 query_ == nullptr ? "this expression" : no_aggregates_in_);
   }
   no_aggregates_in_ = "another aggregate function";
+  std::vector<ExpressionPtr> hidden = std::exchange(lambda_parameters_, {});
   std::vector<Value> parameters;
   for (const ExpressionPtr& parameter : bindList(call.parameters)) {
     if (!columnsOf(*parameter).empty()) {
@@ -197,6 +206,7 @@ ExpressionPtr ExpressionBinder::bindAggregateCall(const ast::Expr& call) {
     parameters.push_back(evaluateConstant(parameter));
   }
   std::vector<ExpressionPtr> arguments = bindList(call.arguments);
+  lambda_parameters_ = std::move(hidden);
   no_aggregates_in_ = {};
   ++aggregates_met_;
 
@@ -212,6 +222,28 @@ ExpressionPtr ExpressionBinder::bindSubquery(const ast::Select& subquery, Subque
   return query_->evaluateSubquery(subquery, use);
 }
 
+ExpressionPtr ExpressionBinder::bindLambda(const ast::Expr& lambda, std::span<const ExpressionPtr> arrays) {
+  constexpr ColumnId kFirstParameter = 1U << 31;  // Beyond every column of a plan.
+  const std::vector<ast::ExprPtr>& names = lambda.arguments[0]->arguments;
+  if (names.size() != arrays.size()) {
+    throw Error(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The lambda {} takes {} arrays, but is given {}",
+                formatExpression(lambda), names.size(), arrays.size());
+  }
+  const size_t outer_count = lambda_parameters_.size();
+  for (size_t i = 0; i < names.size(); ++i) {
+    const DataType& type = arrays[i]->type;
+    if (type.id() != TypeId::Array) {
+      throw Error(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "A lambda is applied to arrays, not to {}", type.name());
+    }
+    lambda_parameters_.push_back(makeColumn(kFirstParameter + outer_count + i, names[i]->name, type.children()[0]));
+  }
+  const ExpressionPtr body = bind(*lambda.arguments[1]);
+  limits_.charge({.nodes = body->nodes});
+  ExpressionPtr results = makeArrayMap(std::span(lambda_parameters_).subspan(outer_count), body, arrays);
+  lambda_parameters_.resize(outer_count);
+  return results;
+}
+
 const ast::Expr& ExpressionBinder::lookThroughAlias(const ast::Expr& expression) const {
   if (!expression.isBareName()) return expression;
   if (const auto found = aliases_.find(expression.name); found != aliases_.end()) {
@@ -224,7 +256,9 @@ const ast::Expr& ExpressionBinder::lookThroughAlias(const ast::Expr& expression)
 
 bool ExpressionBinder::isKnownName(const ast::Expr& identifier) const {
   if (!identifier.isBareName()) return source_.isNamedBy(identifier.qualifiers);
-  return source_.find(identifier.name) || &lookThroughAlias(identifier) != &identifier;
+  const auto is_it = [&](const ExpressionPtr& parameter) { return parameter->name == identifier.name; };
+  return std::ranges::any_of(lambda_parameters_, is_it) || source_.find(identifier.name) ||
+         &lookThroughAlias(identifier) != &identifier;
 }
 
 std::string ExpressionBinder::nameOf(const ast::Expr& expression) {

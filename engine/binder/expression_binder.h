@@ -50,6 +50,8 @@ class ExpressionBinder {
   const ast::Expr& lookThroughAlias(const ast::Expr& expression) const;
   bool isKnownName(const ast::Expr& identifier) const;
   ExpressionPtr bindSubquery(const ast::Select& subquery, SubqueryUse use);
+  /// The array of the lambda's results. Its parameters hide aliases and columns.
+  ExpressionPtr bindLambda(const ast::Expr& lambda, std::span<const ExpressionPtr> arrays);
 
  private:
   struct Alias {
@@ -76,6 +78,8 @@ class ExpressionBinder {
   EnclosingQuery* query_;
   std::unordered_map<std::string_view, Alias> aliases_;
   const Alias* innermost_alias_ = nullptr;
+  /// Of the lambdas around what is being bound, outermost first. Aliases and aggregates do not see them.
+  std::vector<ExpressionPtr> lambda_parameters_;
   /// How often an alias was passed over because it was being expanded further out than the innermost one.
   size_t cycles_cut_ = 0;
   size_t aggregates_met_ = 0;

@@ -1,5 +1,6 @@
-// Binds the calls whose arguments are not all values: IN, EXISTS, and those that take an INTERVAL.
+// Binds the calls whose arguments are not all values: IN, EXISTS, and those that take an INTERVAL or a lambda.
 #include "engine/binder/special_calls.h"
+#include <algorithm>
 #include "common/text/text_cursor.h"
 #include "engine/binder/expression_binder.h"
 #include "engine/functions/function.h"
@@ -104,6 +105,27 @@ ExpressionPtr bindIn(const ast::Expr& call, ExpressionBinder& binder, bool negat
   const ExpressionPtr found = bindVaryingSet(value, set, functions);
   return negated ? makeCall("not", {found}, functions) : found;
 }
+
+/// A function that takes a lambda is given the array of its results instead, and the first array too if it returns
+/// elements of that.
+ExpressionPtr bindHigherOrder(const ast::Expr& call, ExpressionBinder& binder) {
+  const ast::Expr& lambda = binder.lookThroughAlias(*call.arguments[0]);
+  if (!lambda.isCall("lambda") || !lambda.is_operator) return nullptr;
+  const auto is_any_of = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, call.name) > 0;
+  };
+  const bool returns_elements = is_any_of({"arrayFilter", "arrayFirst", "arrayLast", "arraySort", "arrayReverseSort"});
+  if (!returns_elements &&
+      !is_any_of({"arrayMap", "arrayCount", "arrayExists", "arrayAll", "arrayFirstIndex", "arrayLastIndex"})) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED, "Function {} with a lambda is not implemented", call.name);
+  }
+  const std::vector<ExpressionPtr> arrays = binder.bindList(std::span(call.arguments).subspan(1));
+  if (arrays.empty()) throw Error(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function {} needs an array", call.name);
+  std::vector<ExpressionPtr> arguments{binder.bindLambda(lambda, arrays)};
+  if (call.name == "arrayMap") return arguments[0];
+  if (returns_elements) arguments.push_back(arrays[0]);
+  return makeCall(call.name, std::move(arguments), binder.functions());
+}
 }  // namespace
 
 ExpressionPtr bindSpecialCall(const ast::Expr& call, ExpressionBinder& binder) {
@@ -123,8 +145,11 @@ ExpressionPtr bindSpecialCall(const ast::Expr& call, ExpressionBinder& binder) {
     throw Error(ErrorCode::NOT_IMPLEMENTED,
                 "An INTERVAL as a value of its own is not implemented: add it to a date or time, or subtract it");
   }
-  if (name == "lambda") throw Error(ErrorCode::NOT_IMPLEMENTED, "Lambda functions are not implemented");
-  return nullptr;
+  if (name == "lambda") {
+    throw Error(ErrorCode::UNEXPECTED_AST_STRUCTURE,
+                "A lambda can only be the first argument of a function such as arrayMap");
+  }
+  return count > 1 && !call.is_operator ? bindHigherOrder(call, binder) : nullptr;
 }
 
 ExpressionPtr toConstant(const ExpressionPtr& expression) {

@@ -1,4 +1,4 @@
-// Binds the calls whose arguments are not all values: IN, EXISTS, and those that take an INTERVAL.
+// Binds the calls whose arguments are not all values: IN, EXISTS, and those that take an INTERVAL or a lambda.
 #pragma once
 #include "engine/expressions/expression.h"
 #include "sql/ast.h"

@@ -15,6 +15,7 @@
   M(registerDateParts) \
   M(registerDateRounding) \
   M(registerDivision) \
+  M(registerHigherOrder) \
   M(registerLike) \
   M(registerLogic) \
   M(registerLookups) \
