@@ -16,9 +16,11 @@
 namespace stoa {
 namespace {
 /// ClickHouse's, besides those that end in MergeTree.
-constexpr std::string_view kMissingEngines[] = {
-    "Buffer", "Dictionary", "Distributed", "EmbeddedRocksDB", "File", "GenerateRandom", "Join",    "Kafka", "Log", "Memory",
-    "Merge",  "MySQL",      "Null",        "PostgreSQL",      "S3",   "Set",            "StripeLog", "TinyLog", "URL", "View"};
+constexpr std::string_view kMissingEngines[] = {"Buffer",    "Dictionary",     "Distributed", "EmbeddedRocksDB",
+                                                "File",      "GenerateRandom", "Join",        "Kafka",
+                                                "Log",       "Memory",         "Merge",       "MySQL",
+                                                "Null",      "PostgreSQL",     "S3",          "Set",
+                                                "StripeLog", "TinyLog",        "URL",         "View"};
 
 /// Those that only decide how values are packed, which is why they can be accepted and have no effect.
 constexpr const char* kLosslessCodecs[] = {"Default", "Delta", "DoubleDelta", "FPC", "GCD", "Gorilla",
@@ -67,7 +69,8 @@ ColumnDescription describeColumn(const ast::ColumnDefinition& written) {
   if (!written.type.empty()) column.type = parseDataType(written.type);
   if (const ast::ExprPtr& value = written.default_value) {
     column.default_expression = formatExpression(*value);
-    if (value->isLiteral() && value->value.isNull() && !column.type.isNested()) column.type = column.type.withNullable();
+    if (value->isLiteral() && value->value.isNull() && !column.type.isNested())
+      column.type = column.type.withNullable();
   }
   return column;
 }
@@ -101,9 +104,7 @@ std::vector<ColumnDescription> describeColumns(std::span<const ast::ColumnDefini
 }
 
 void checkColumns(const TableDefinition& definition, const FunctionContext& context) {
-  if (definition.columns.empty()) {
-    throw Error(ErrorCode::INCORRECT_QUERY, "CREATE TABLE needs a list of columns, AS another table, or AS SELECT");
-  }
+  STOA_CHECK(!definition.columns.empty());
   std::set<std::string_view> names;
   for (const ColumnDescription& column : definition.columns) {
     if (!names.insert(column.name).second) {
@@ -141,7 +142,9 @@ void setKeys(TableDefinition& definition, const ast::CreateTable& statement) {
 
 void setSettings(TableDefinition& definition, const ast::SettingList& changes) {
   auto& settings = definition.settings;
-  const auto named = [](std::string_view name) { return [name](const auto& setting) { return setting.first == name; }; };
+  const auto named = [](std::string_view name) {
+    return [name](const auto& setting) { return setting.first == name; };
+  };
   for (const ast::Setting& change : changes) {
     std::erase_if(settings, named(change.name));
     if (!change.value.isNull()) settings.emplace_back(change.name, formatExpression(*ast::makeLiteral(change.value)));

@@ -79,6 +79,7 @@ COMMENT 'a table'
         ("CREATE TABLE u (a UInt8) ENGINE = ReplacingMergeTree ORDER BY a", 48, "ReplacingMergeTree"),
         ("CREATE TABLE u (a UInt8 CODEC(AES_128_GCM_SIV)) ORDER BY a", 48, "AES_128_GCM_SIV"),
         ("CREATE TABLE system.u (a UInt8) ORDER BY a", 291, "system"),
+        ("CREATE TABLE u AS nowhere", 60, "nowhere"),
         ("INSERT INTO system.one VALUES (1)", 291, "system"),
         ("DROP DATABASE system", 291, "system"),
         ("DROP DATABASE default", 36, "default"),
