@@ -1,6 +1,7 @@
 // Cuts a streamed multipart/form-data body into the files it holds.
 #include "engine/import/multipart_splitter.h"
 #include <algorithm>
+#include <cstring>
 #include "common/scheduler/chunk_queue.h"
 #include "common/text/text_cursor.h"
 
@@ -59,10 +60,13 @@ std::string fileNameIn(std::string_view headers) {
 
 /// Where `delimiter` starts, or might start if more bytes followed; else the size of `bytes`.
 size_t findDelimiter(std::string_view bytes, std::string_view delimiter) {
-  for (size_t at = 0; (at = bytes.find(delimiter[0], at)) != kNotFound; ++at) {
-    if (delimiter.starts_with(bytes.substr(at, delimiter.size()))) return at;
+  if (bytes.empty()) return 0;
+  if (const void* found = memmem(bytes.data(), bytes.size(), delimiter.data(), delimiter.size())) {
+    return static_cast<const char*>(found) - bytes.data();
   }
-  return bytes.size();
+  size_t at = bytes.size() - std::min(bytes.size(), delimiter.size());
+  while (!delimiter.starts_with(bytes.substr(at))) ++at;
+  return at;
 }
 }  // namespace
 

@@ -58,12 +58,13 @@ ACCEPTED = [
     ("JSONEachRow", '{"a":1}{"a":2}\n{"\\u0061":3};', [[1, ""], [2, ""], [3, ""]]),
     ("JSONEachRow", "[]", []),
     ("Values", "(1,'a''b\\n') (2, 'x',), ('3', 4);", [[1, "a'b\n"], [2, "x"], [3, "4"]]),
-    ("Values", "(1 + 2, concat('a,', ')')), -- it's\n(/* ) */ NULL, DEFAULT)", [[0, ""], [3, "a,)"]]),
+    ("Values", "(1 + 2, if(1, 'a,)', '(')), -- it's\n(/* ) */ NULL, DEFAULT)", [[0, ""], [3, "a,)"]]),
 ]
 
 REFUSED = [
     ("CSV", "1,x\n3000000000,y\n", "line 2, column 'a': '3000000000' is not a valid Int32"),
     ("CSV", '1,"x\n\ny"\noops,y\n', "line 4, column 'a': 'oops'"),
+    ("CSV", "1,x\noops,y\n3\n", "line 2, column 'a': 'oops'"),
     ("CSV", "1,x\n2\n", "line 2, column 'b': the row ends after 1 of 2 fields"),
     ("CSV", "1,x\n2,y,z\n", "line 2: the row should end after 2 fields, but goes on with 'z'"),
     ("CSV", '1,x\n2,"y\n3,z\n', "line 2, column 'b': the quote that opens"),

@@ -1,4 +1,5 @@
 // The fields of CSV: RFC 4180, with blanks around a value dropped and a quote inside a bare value kept.
+#include "common/memory/arena.h"
 #include "engine/formats/input/text/byte_finder.h"
 #include "engine/formats/input/text/delimited_syntax.h"
 
@@ -39,16 +40,16 @@ class CsvCursor {
   const char* position() const { return position_; }
   void skipTo(const char* position) { position_ = position; }
 
-  Field next() {
+  [[gnu::always_inline]] void read(Field& field) {
     skipBlanks();
-    Field field = position_ != end_ && *position_ == '"' ? readQuoted() : readBare();
+    field.position = position_;
+    position_ != end_ && *position_ == '"' ? readQuoted(field) : readBare(field);
     field.ends_row = position_ == end_ || *position_ != delimiter_;
     if (field.ends_row) {
       skipLineBreak(field.text);
     } else {
       ++position_;
     }
-    return field;
   }
 
  private:
@@ -62,33 +63,37 @@ class CsvCursor {
     while (position_ != end_ && isBlank(*position_, delimiter_)) ++position_;
   }
 
-  Field readBare() {
+  void readBare(Field& field) {
     const char* start = std::exchange(position_, stops_.find(position_));
     std::string_view text(start, position_);
     while (!text.empty() && isBlank(text.back(), delimiter_)) text.remove_suffix(1);
-    if (spellsNull(text, null_)) return {text, Field::Kind::Null};
-    return {text, text.empty() ? Field::Kind::Omitted : Field::Kind::Text};
+    field.text = text;
+    field.kind = text.empty() ? Field::Kind::Omitted : Field::Kind::Text;
+    if (spellsNull(text, null_)) field.kind = Field::Kind::Null;
   }
 
-  Field readQuoted() {
+  void readQuoted(Field& field) {
     const char* opening = position_;
     const char* closing = findQuote(opening + 1, opening);
     std::string_view text(opening + 1, closing);
     if (isDoubled(closing)) [[unlikely]] {
-      undoubled_.clear();
-      undoubled_.append(text);
-      while (isDoubled(closing)) {
-        const char* start = std::exchange(closing, findQuote(closing + 2, opening)) + 1;
-        undoubled_.append({start, closing});
-      }
-      text = undoubled_.view();
+      while (isDoubled(closing)) closing = findQuote(closing + 2, opening);
+      text = undouble({opening + 1, closing});
     }
     position_ = closing + 1;
     skipBlanks();
     if (position_ != end_ && *position_ != delimiter_ && *position_ != '\n' && *position_ != '\r') {
       fail(opening, "text follows the closing quote of {}. Is a quote missing, or not doubled?", text);
     }
-    return {text};
+    field.text = text;
+    field.kind = Field::Kind::Text;
+  }
+
+  std::string_view undouble(std::string_view text) {
+    char* start = undoubled_.allocate(text.size());
+    char* next = start;
+    for (size_t index = 0; index < text.size(); index += text[index] == '"' ? 2 : 1) *next++ = text[index];
+    return {start, next};
   }
 
   bool isDoubled(const char* quote) const { return quote + 1 != end_ && quote[1] == '"'; }
@@ -116,7 +121,7 @@ class CsvCursor {
   const std::string_view null_;
   ByteFinder<3> stops_;
   ByteFinder<1> quotes_;
-  TextBuffer undoubled_;
+  Arena undoubled_;
 };
 }  // namespace
 

@@ -44,7 +44,7 @@ class SimdjsonRowParser final : public JsonRowParser {
     for (size_t column = 0; column < columns_.size(); ++column) {
       if (!std::exchange(given_[column], 0)) rows_.omit(column);
     }
-    rows_.endRow();
+    rows_.endRows();
     return location();
   }
 

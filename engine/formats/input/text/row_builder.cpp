@@ -24,8 +24,8 @@ void RowBuilder::appendNull(size_t column) {
 }
 
 void RowBuilder::omit(size_t column) {
+  if (auto& rows = omitted_[column]) rows->append(static_cast<UInt32>(parsers_[column]->size()));
   parsers_[column]->appendDefault();
-  if (auto& rows = omitted_[column]) rows->append(static_cast<UInt32>(rows_));
 }
 
 void RowBuilder::failValue(size_t column, std::string_view text, const char* position) const {

@@ -4,7 +4,8 @@
 #include "engine/formats/input/input_target.h"
 
 namespace stoa {
-/// Every column gets exactly one value, in any order, before endRow(). `position` is where a value stands in its file.
+/// Every column gets one value for each row, the columns in any order, before endRows(). `position` is where a value
+/// stands in its file.
 class RowBuilder {
  public:
   /// `target` must outlive the builder.
@@ -23,7 +24,7 @@ class RowBuilder {
   void omit(size_t column);
   [[noreturn]] void failValue(size_t column, std::string_view text, const char* position) const;
 
-  void endRow() { ++rows_; }
+  void endRows(size_t count = 1) { rows_ += count; }
   size_t rows() const { return rows_; }
   bool isFull() const { return rows_ == kMaxBlockRows; }
   /// The rows so far. The builder is then empty.

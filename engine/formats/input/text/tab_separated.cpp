@@ -1,4 +1,5 @@
 // The fields of TabSeparated: no quotes, and a backslash before whatever would end a field.
+#include "common/memory/arena.h"
 #include "engine/formats/input/text/byte_finder.h"
 #include "engine/formats/input/text/delimited_syntax.h"
 
@@ -22,11 +23,11 @@ class TabSeparatedCursor {
   const char* position() const { return position_; }
   void skipTo(const char* position) { position_ = position; }
 
-  Field next() {
+  [[gnu::always_inline]] void read(Field& field) {
     const char* stop = stops_.find(position_);
     bool has_escapes = false;
     for (; stop != end_ && *stop == '\\'; stop = stops_.find(std::min(stop + 2, end_))) has_escapes = true;
-    Field field{.text = {position_, stop}, .ends_row = stop == end_ || *stop == '\n'};
+    field = {.text = {position_, stop}, .ends_row = stop == end_ || *stop == '\n', .position = position_};
     position_ = std::min(stop + 1, end_);
     if (field.ends_row && field.text.ends_with('\r')) field.text.remove_suffix(1);
     if (spellsNull(field.text, null_)) {
@@ -34,7 +35,6 @@ class TabSeparatedCursor {
     } else if (has_escapes) {
       field.text = decode(field.text);
     }
-    return field;
   }
 
  private:
@@ -44,7 +44,7 @@ class TabSeparatedCursor {
       throw TextError(text.begin(), {ErrorCode::CANNOT_PARSE_ESCAPE_SEQUENCE, "{} has a broken backslash escape",
                                      quoteExcerpt(text)});
     }
-    return unescaped_.view();
+    return kept_.copy(unescaped_.view());
   }
 
   const char* position_;
@@ -52,6 +52,7 @@ class TabSeparatedCursor {
   const std::string_view null_;
   ByteFinder<3> stops_;
   TextBuffer unescaped_;
+  Arena kept_;
 };
 }  // namespace
 

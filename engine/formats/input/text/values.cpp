@@ -100,7 +100,7 @@ class ValuesParser {
     if (mark == end_ || *mark != ')') {
       failSyntax(row, fmt::format("the row should end after {} values", target_.columns.size()));
     }
-    rows_.endRow();
+    rows_.endRows();
     return mark + 1;
   }
 
