@@ -47,7 +47,7 @@ std::vector<ExprPtr> keyElements(const ExprPtr& key) {
 bool Statement::writes() const {
   if (const auto* unsupported = std::get_if<Unsupported>(&body)) return unsupported->writes;
   const auto is_any_of = [this]<class... Kinds> { return (std::holds_alternative<Kinds>(body) || ...); };
-  return is_any_of
-      .operator()<CreateTable, CreateDatabase, DropDatabase, DropTable, Truncate, Insert, KillQuery, System>();
+  return !is_any_of.operator()<Select, Explain, ExplainRetention, Show, ShowCreateTable, Describe, Exists, CheckTable,
+                               Set, Use>();
 }
 }  // namespace stoa::ast

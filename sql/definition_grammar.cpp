@@ -3,17 +3,6 @@
 
 namespace stoa::grammar {
 namespace {
-/// Refuses `verb` of whatever kind of object comes next, if it is one that ClickHouse has.
-[[noreturn]] void refuseObject(TokenCursor& in, std::string_view verb) {
-  for (const std::string_view object :
-       {"VIEW", "MATERIALIZED VIEW", "LIVE VIEW", "WINDOW VIEW", "TEMPORARY TABLE", "DICTIONARY", "FUNCTION", "INDEX",
-        "USER", "ROLE", "QUOTA", "ROW POLICY", "POLICY", "SETTINGS PROFILE", "PROFILE", "NAMED COLLECTION", "WORKLOAD",
-        "RESOURCE"}) {
-    if (in.at(object)) in.refuse(fmt::format("{} {}", verb, object));
-  }
-  in.fail("TABLE or DATABASE");
-}
-
 void refuseCluster(TokenCursor& in) { in.refuseAnyOf({"ON CLUSTER", "UUID"}); }
 
 /// Returns whether the phrase came next.
@@ -64,9 +53,13 @@ void storageClauses(TokenCursor& in, ast::CreateTable& table) {
   table.engine = engineName(in);
   if (!table.engine.empty() && in.accept("(")) table.engine_arguments = listUntil(in, ")");
   while (true) {
-    in.refuseAnyOf({"TTL", "SAMPLE BY", "EMPTY AS", "CLONE AS"});
+    in.refuseAnyOf({"SAMPLE BY", "EMPTY AS", "CLONE AS"});
     if (in.accept("SETTINGS")) {
       settingList(in, table.table_settings);
+    } else if (!table.ttl && in.accept("TTL")) {
+      table.ttl = ttl(in);
+    } else if (in.accept("RETENTION")) {
+      table.retention.push_back(retentionRule(in));
     } else if (in.accept("COMMENT")) {
       table.comment = in.expectString("a comment");
     } else if (!keyClause(in, "PARTITION BY", table.partition_by) && !keyClause(in, "ORDER BY", table.order_by) &&
@@ -125,6 +118,16 @@ bool nullability(TokenCursor& in, ast::ColumnDefinition& column) {
 }
 }  // namespace
 
+void refuseObject(TokenCursor& in, std::string_view verb) {
+  for (const std::string_view object :
+       {"DATABASE", "VIEW", "MATERIALIZED VIEW", "LIVE VIEW", "WINDOW VIEW", "TEMPORARY TABLE", "DICTIONARY",
+        "FUNCTION", "INDEX", "USER", "ROLE", "QUOTA", "ROW POLICY", "POLICY", "SETTINGS PROFILE", "PROFILE",
+        "NAMED COLLECTION", "WORKLOAD", "RESOURCE"}) {
+    if (in.at(object)) in.refuse(fmt::format("{} {}", verb, object));
+  }
+  in.fail("TABLE or DATABASE");
+}
+
 ast::ColumnDefinition columnDefinition(TokenCursor& in) {
   ast::ColumnDefinition column{.name = in.expectName("a column name")};
   if (!in.peek().isAnyOf({"DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL"})) column.type = type(in);
@@ -138,7 +141,9 @@ ast::ColumnDefinition columnDefinition(TokenCursor& in) {
     const std::string text = bracketedText(in);
     column.codec = text.substr(1, text.size() - 2);
   }
-  in.refuseAnyOf({"TTL", "STATISTICS", "COLLATE", "AUTO_INCREMENT", "SETTINGS"});
+  if (in.at("TTL")) in.refuse("A column's TTL");
+  if (in.at("SETTINGS (")) in.refuse("A column's SETTINGS");
+  in.refuseAnyOf({"STATISTICS", "COLLATE", "AUTO_INCREMENT"});
   return column;
 }
 

@@ -10,6 +10,8 @@ std::string formatStatement(const ast::Statement& statement);
 std::string formatSelect(const ast::Select& select);
 std::string formatExpression(const ast::Expr& expression);
 std::string formatTableName(const ast::TableName& name);
+/// What follows RETENTION.
+std::string formatRetention(const ast::RetentionRule& rule);
 std::string formatSettings(const ast::SettingList& settings);
 /// Not for a list.
 std::string formatLiteral(const Value& value);

@@ -54,6 +54,25 @@ StatementBody drop(TokenCursor& in, ast::SettingList& query_settings);
 StatementBody truncate(TokenCursor& in, ast::SettingList& query_settings);
 ast::ColumnDefinition columnDefinition(TokenCursor& in);
 
+/// Refuses `verb` of whatever kind of object comes next, if it is one that ClickHouse has.
+[[noreturn]] void refuseObject(TokenCursor& in, std::string_view verb);
+
+// alter_grammar.cpp: each begins after its first word.
+StatementBody alter(TokenCursor& in, ast::SettingList& query_settings);
+StatementBody deleteFrom(TokenCursor& in, ast::SettingList& query_settings);
+StatementBody updateSet(TokenCursor& in, ast::SettingList& query_settings);
+ast::ExprPtr partition(TokenCursor& in);
+ast::ExprPtr ttl(TokenCursor& in);
+ast::RetentionRule retentionRule(TokenCursor& in);
+
+// maintenance_grammar.cpp: each begins after its statement's first word.
+StatementBody rename(TokenCursor& in, ast::SettingList& query_settings);
+StatementBody exchange(TokenCursor& in, ast::SettingList& query_settings);
+StatementBody optimize(TokenCursor& in, ast::SettingList& query_settings);
+StatementBody check(TokenCursor& in, ast::SettingList& query_settings);
+StatementBody backup(TokenCursor& in, ast::SettingList& query_settings);
+StatementBody restore(TokenCursor& in, ast::SettingList& query_settings);
+
 /// In upper case.
 std::string takeKeyword(TokenCursor& in);
 }  // namespace stoa::grammar

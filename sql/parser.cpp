@@ -82,6 +82,7 @@ StatementBody exists(TokenCursor& in, ast::SettingList& /*query_settings*/) {
 }
 
 StatementBody explain(TokenCursor& in, ast::SettingList& query_settings) {
+  if (in.accept("RETENTION")) return ast::ExplainRetention{grammar::tableName(in)};
   ast::Explain explain;
   if (in.accept("AST")) {
     explain.kind = ast::Explain::Kind::Ast;
@@ -169,22 +170,22 @@ constexpr StatementRule kStatementRules[] = {
     {"EXPLAIN", false, explain},
     {"SET", false, set},
     {"USE", false, use},
-    {"ALTER", true},
-    {"RENAME", true},
-    {"EXCHANGE", true},
+    {"ALTER", true, grammar::alter},
+    {"RENAME", true, grammar::rename},
+    {"EXCHANGE", true, grammar::exchange},
     {"REPLACE", true},
-    {"OPTIMIZE", true},
-    {"DELETE", true},
-    {"UPDATE", true},
+    {"OPTIMIZE", true, grammar::optimize},
+    {"DELETE", true, grammar::deleteFrom},
+    {"UPDATE", true, grammar::updateSet},
     {"ATTACH", true},
     {"DETACH", true},
     {"UNDROP", true},
     {"GRANT", true},
     {"REVOKE", true},
     {"MOVE", true},
-    {"BACKUP", true},
-    {"RESTORE", true},
-    {"CHECK", false},
+    {"BACKUP", true, grammar::backup},
+    {"RESTORE", true, grammar::restore},
+    {"CHECK", false, grammar::check},
     {"WATCH", false},
     {"BEGIN", false},
     {"COMMIT", false},

@@ -76,6 +76,8 @@ std::string format(const ast::CreateTable& table) {
   text += clause("PARTITION BY", table.partition_by);
   text += clause("PRIMARY KEY", table.primary_key);
   text += clause("ORDER BY", table.order_by);
+  text += clause("TTL", table.ttl);
+  for (const ast::RetentionRule& rule : table.retention) text += clause("RETENTION", formatRetention(rule));
   text += clause("SETTINGS", formatSettings(table.table_settings));
   text += commentClause(table.comment);
   return table.as_select ? text + clause("AS", formatSelect(*table.as_select)) : text;
@@ -132,6 +134,103 @@ std::string format(const ast::System& system) {
          commaSeparated(system.targets, formatTableName);
 }
 
+std::string alter(const ast::TableName& table) { return "ALTER TABLE " + formatTableName(table); }
+std::string formatPlace(const ast::ColumnPlace& place) {
+  return place.first ? " FIRST" : nameClause("AFTER", place.after);
+}
+std::string forNamespace(const Value& name) {
+  return name.isNull() ? "" : clause("FOR NAMESPACE", formatLiteral(name));
+}
+
+std::string format(const ast::AddColumn& add) {
+  return fmt::format("ADD COLUMN {}{}{}", ifNotExists(add.if_not_exists), formatColumn(add.column),
+                     formatPlace(add.place));
+}
+
+std::string format(const ast::DropColumn& drop) {
+  return fmt::format("DROP COLUMN {}{}", ifExists(drop.if_exists), quoteIdentifier(drop.name));
+}
+
+std::string format(const ast::RenameColumn& rename) {
+  return fmt::format("RENAME COLUMN {}{} TO {}", ifExists(rename.if_exists), quoteIdentifier(rename.from),
+                     quoteIdentifier(rename.to));
+}
+
+std::string format(const ast::ModifySettings& modify) { return "MODIFY SETTING " + formatSettings(modify.settings); }
+
+std::string format(const ast::AlterTable& statement) {
+  return alter(statement.table) + ' ' + commaSeparated(statement.changes, [](const ast::AlterTable::Change& change) {
+           return std::visit([](const auto& command) { return format(command); }, change);
+         });
+}
+
+std::string format(const ast::ModifyColumn& modify) {
+  return fmt::format("{} MODIFY COLUMN {}{}{}", alter(modify.table), ifExists(modify.if_exists),
+                     formatColumn(modify.column), formatPlace(modify.place));
+}
+
+std::string format(const ast::ModifyTtl& modify) {
+  return alter(modify.table) + (modify.ttl ? clause("MODIFY TTL", modify.ttl) : " REMOVE TTL");
+}
+
+std::string format(const ast::Mutation& mutation) {
+  const std::string assignments = commaSeparated(mutation.assignments, [](const ast::Mutation::Assignment& one) {
+    return quoteIdentifierIfNeeded(one.column) + clause("=", one.value);
+  });
+  return alter(mutation.table) + (assignments.empty() ? " DELETE" : clause("UPDATE", assignments)) +
+         clause("WHERE", mutation.where);
+}
+
+std::string format(const ast::DropPartition& drop) {
+  return alter(drop.table) + clause("DROP PARTITION", drop.partition);
+}
+
+std::string format(const ast::AlterPart& part) {
+  return alter(part.table) +
+         clause(part.action == ast::AlterPart::Action::Detach ? "DETACH PART" : "ATTACH PART", quoteString(part.part));
+}
+
+std::string format(const ast::SetRetention& set) {
+  return alter(set.table) + clause("SET RETENTION", formatRetention(set.rule));
+}
+std::string format(const ast::DropRetention& drop) {
+  return alter(drop.table) + " DROP RETENTION" + forNamespace(drop.name_space);
+}
+std::string format(const ast::DropNamespace& drop) {
+  return alter(drop.table) + clause("DROP NAMESPACE", formatLiteral(drop.name_space));
+}
+std::string format(const ast::ExplainRetention& explain) {
+  return "EXPLAIN RETENTION " + formatTableName(explain.table);
+}
+
+std::string format(const ast::RenameTables& rename) {
+  return "RENAME TABLE " + commaSeparated(rename.moves, [](const ast::RenameTables::Move& move) {
+           return formatTableName(move.from) + " TO " + formatTableName(move.to);
+         });
+}
+
+std::string format(const ast::ExchangeTables& exchange) {
+  return "EXCHANGE TABLES " + formatTableName(exchange.first) + " AND " + formatTableName(exchange.second);
+}
+
+std::string format(const ast::Optimize& optimize) {
+  return "OPTIMIZE TABLE " + formatTableName(optimize.table) + clause("PARTITION", optimize.partition) +
+         (optimize.final ? " FINAL" : "");
+}
+
+std::string format(const ast::CheckTable& check) { return "CHECK TABLE " + formatTableName(check.table); }
+
+std::string format(const ast::Backup& backup) {
+  const bool of_database = backup.name.table.empty();
+  const auto name = [&](const ast::TableName& one) {
+    return of_database ? quoteIdentifierIfNeeded(one.database) : formatTableName(one);
+  };
+  return fmt::format("{} {} {}{} {} File({})", backup.restores ? "RESTORE" : "BACKUP",
+                     of_database ? "DATABASE" : "TABLE", name(backup.name),
+                     backup.new_name ? clause("AS", name(*backup.new_name)) : "", backup.restores ? "FROM" : "TO",
+                     quoteString(backup.path));
+}
+
 /// The parser kept nothing else of it.
 std::string format(const ast::Unsupported& unsupported) { return unsupported.feature; }
 }  // namespace
@@ -161,6 +260,12 @@ std::string formatSelect(const ast::Select& select) {
 std::string formatTableName(const ast::TableName& name) {
   return (name.database.empty() ? "" : quoteIdentifierIfNeeded(name.database) + '.') +
          quoteIdentifierIfNeeded(name.table);
+}
+
+std::string formatRetention(const ast::RetentionRule& rule) {
+  constexpr std::string_view kUnits[] = {"DAY", "MONTH", "YEAR"};
+  return fmt::format("{} {}{}{}", rule.count, kUnits[static_cast<size_t>(rule.unit)], forNamespace(rule.name_space),
+                     rule.is_protected ? " PROTECTED" : "");
 }
 
 std::string formatSettings(const ast::SettingList& settings) {

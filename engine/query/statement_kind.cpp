@@ -28,10 +28,18 @@ std::string_view statementKind(const ast::Statement& statement) {
   if (isOneOf<ast::Show, ast::ShowCreateTable>(statement)) return "Show";
   if (isOneOf<ast::Describe>(statement)) return "Describe";
   if (isOneOf<ast::Exists>(statement)) return "Exists";
-  if (isOneOf<ast::Explain>(statement)) return "Explain";
+  if (isOneOf<ast::Explain, ast::ExplainRetention>(statement)) return "Explain";
   if (isOneOf<ast::Set>(statement)) return "Set";
   if (isOneOf<ast::Use>(statement)) return "Use";
   if (isOneOf<ast::KillQuery>(statement)) return "KillQuery";
+  if (isOneOf<ast::AlterTable, ast::ModifyColumn, ast::ModifyTtl, ast::Mutation, ast::DropPartition, ast::AlterPart,
+              ast::SetRetention, ast::DropRetention, ast::DropNamespace>(statement)) {
+    return "Alter";
+  }
+  if (isOneOf<ast::RenameTables, ast::ExchangeTables>(statement)) return "Rename";
+  if (isOneOf<ast::Optimize>(statement)) return "Optimize";
+  if (isOneOf<ast::CheckTable>(statement)) return "Check";
+  if (const auto* backup = std::get_if<ast::Backup>(&statement.body)) return backup->restores ? "Restore" : "Backup";
   return isOneOf<ast::System>(statement) ? "System" : "";
 }
 

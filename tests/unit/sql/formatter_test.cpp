@@ -23,7 +23,16 @@ TEST_CASE("a statement that is written as the formatter writes it comes back unc
       "INSERT INTO t SELECT 1 SETTINGS x = DEFAULT", "SHOW TABLES FROM d WHERE name LIKE 'a%' LIMIT 1",
       "SHOW PROCESSLIST", "SHOW CREATE TABLE t", "DESCRIBE TABLE (SELECT 1)", "EXISTS DATABASE d", "EXISTS TABLE t",
       "EXPLAIN PLAN indexes = 1 SELECT 1", "SET a = 0.5, b = 'c'", "USE d", "KILL QUERY WHERE query_id = 'q' SYNC",
-      "SYSTEM FLUSH LOGS query_log");
+      "SYSTEM FLUSH LOGS query_log",
+      "ALTER TABLE t ADD COLUMN `a` UInt8 AFTER b, DROP COLUMN IF EXISTS `c`, RENAME COLUMN `d` TO `e`, MODIFY SETTING "
+      "s = 1",
+      "ALTER TABLE t MODIFY COLUMN `a` String FIRST", "ALTER TABLE t MODIFY TTL d + 1",
+      "ALTER TABLE t UPDATE a = 1, b = c WHERE d", "ALTER TABLE t DELETE WHERE a",
+      "ALTER TABLE t DROP PARTITION ('a', 1)", "ALTER TABLE t DETACH PART '1'",
+      "ALTER TABLE t SET RETENTION 7 YEAR FOR NAMESPACE 'x' PROTECTED", "ALTER TABLE t DROP RETENTION FOR NAMESPACE -1",
+      "ALTER TABLE t DROP NAMESPACE 'x'", "EXPLAIN RETENTION t", "RENAME TABLE a TO d.b, c TO a",
+      "EXCHANGE TABLES a AND b", "OPTIMIZE TABLE t PARTITION 1 FINAL", "CHECK TABLE t",
+      "BACKUP DATABASE d TO File('b')", "RESTORE TABLE t AS u FROM File('b')");
   CHECK(formatStatement(parseStatement(text).statement) == text);
 }
 

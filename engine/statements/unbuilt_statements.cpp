@@ -1,0 +1,77 @@
+// Statements that are parsed, and refused by name.
+#include "engine/statements/statement_registry.h"
+
+namespace stoa {
+// AlterTable
+PreparedStatement prepare(const ast::AlterTable&, StatementInput& in) {
+  return prepare(ast::Unsupported{"ALTER TABLE"}, in);
+}
+
+// ModifyColumn
+PreparedStatement prepare(const ast::ModifyColumn&, StatementInput& in) {
+  return prepare(ast::Unsupported{"MODIFY COLUMN"}, in);
+}
+
+// ModifyTtl
+PreparedStatement prepare(const ast::ModifyTtl&, StatementInput& in) { return prepare(ast::Unsupported{"TTL"}, in); }
+
+// Mutation
+PreparedStatement prepare(const ast::Mutation&, StatementInput& in) {
+  return prepare(ast::Unsupported{"DELETE or UPDATE"}, in);
+}
+
+// DropPartition
+PreparedStatement prepare(const ast::DropPartition&, StatementInput& in) {
+  return prepare(ast::Unsupported{"DROP PARTITION"}, in);
+}
+
+// AlterPart
+PreparedStatement prepare(const ast::AlterPart&, StatementInput& in) {
+  return prepare(ast::Unsupported{"DETACH or ATTACH PART"}, in);
+}
+
+// SetRetention
+PreparedStatement prepare(const ast::SetRetention&, StatementInput& in) {
+  return prepare(ast::Unsupported{"SET RETENTION"}, in);
+}
+
+// DropRetention
+PreparedStatement prepare(const ast::DropRetention&, StatementInput& in) {
+  return prepare(ast::Unsupported{"DROP RETENTION"}, in);
+}
+
+// DropNamespace
+PreparedStatement prepare(const ast::DropNamespace&, StatementInput& in) {
+  return prepare(ast::Unsupported{"DROP NAMESPACE"}, in);
+}
+
+// ExplainRetention
+PreparedStatement prepare(const ast::ExplainRetention&, StatementInput& in) {
+  return prepare(ast::Unsupported{"EXPLAIN RETENTION"}, in);
+}
+
+// RenameTables
+PreparedStatement prepare(const ast::RenameTables&, StatementInput& in) {
+  return prepare(ast::Unsupported{"RENAME"}, in);
+}
+
+// ExchangeTables
+PreparedStatement prepare(const ast::ExchangeTables&, StatementInput& in) {
+  return prepare(ast::Unsupported{"EXCHANGE"}, in);
+}
+
+// Optimize
+PreparedStatement prepare(const ast::Optimize&, StatementInput& in) {
+  return prepare(ast::Unsupported{"OPTIMIZE"}, in);
+}
+
+// CheckTable
+PreparedStatement prepare(const ast::CheckTable&, StatementInput& in) {
+  return prepare(ast::Unsupported{"CHECK TABLE"}, in);
+}
+
+// Backup
+PreparedStatement prepare(const ast::Backup&, StatementInput& in) {
+  return prepare(ast::Unsupported{"BACKUP or RESTORE"}, in);
+}
+}  // namespace stoa
