@@ -13,6 +13,7 @@ Rule answerFromMetadata;
 Rule deferProjections;
 Rule dropDependentKeys;
 Rule fetchLate;
+Rule limitGroups;
 Rule mergeProjections;
 Rule pruneColumns;
 Rule pushDownLimits;

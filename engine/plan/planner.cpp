@@ -15,6 +15,8 @@ namespace {
 struct TopHint {
   std::shared_ptr<const TopThreshold> threshold;
   ColumnId column = 0;
+  /// How many rows the top-N keeps, if it sees all of the step's; else 0.
+  UInt64 rows = 0;
 };
 
 size_t positionOf(ColumnId column, std::span<const ColumnId> layout) {
@@ -34,6 +36,13 @@ std::vector<size_t> positionsFrom(size_t first, size_t count) {
   std::vector<size_t> positions(count);
   std::iota(positions.begin(), positions.end(), first);
   return positions;
+}
+
+KeyBound boundKey(const AggregateStep& step, const TopHint& top) {
+  const bool sorts_by_key = std::find(step.keys.begin(), step.keys.end(), top.column) != step.keys.end();
+  // A threshold also lets the scan change the order of the rows.
+  if (!top.threshold || top.rows == 0 || !sorts_by_key || step.in_order) return {};
+  return {std::make_shared<TopThreshold>(top.threshold->order(), true), positionOf(top.column, step.keys), top.rows};
 }
 
 /// Each build() leaves the pipeline that yields its step's rows last, and without a sink.
@@ -60,7 +69,7 @@ class Planner {
   }
 
   void build(const FilterStep& step, const PlanNode& node, const TopHint& top) {
-    add(makeFilter({{&step.condition, 1}, buildInput(node, top)}));
+    add(makeFilter({{&step.condition, 1}, buildInput(node, {top.threshold, top.column})}));
   }
 
   void build(const ProjectStep& step, const PlanNode& node, const TopHint& top) {
@@ -68,7 +77,8 @@ class Planner {
     TopHint below;
     for (const ProjectStep::Item& item : step.items) {
       expressions.push_back(item.expression);
-      if (item.id == top.column && item.expression->isColumn()) below = {top.threshold, item.expression->column};
+      if (item.id == top.column && item.expression->isColumn())
+        below = {top.threshold, item.expression->column, top.rows};
     }
     add(makeProject({expressions, buildInput(node, below)}));
   }
@@ -76,12 +86,13 @@ class Planner {
   /// A DISTINCT aggregate first collects its distinct (keys, arguments) in an aggregation of their own, and a later
   /// pipeline feeds those to its function in the main one.
   void build(const AggregateStep& step, const PlanNode& node, const TopHint& top) {
-    const std::vector<ColumnId> input = buildInput(node, {});
+    const KeyBound bound = boundKey(step, top);
+    const std::vector<ColumnId> input = buildInput(node, {bound.threshold, top.column});
     std::vector<std::shared_ptr<const AggregateFunction>> functions;
     for (const AggregateStep::Item& item : step.items) functions.push_back(item.aggregate.function);
     const auto main = std::make_shared<Aggregation>(typesOf(step.keys), std::move(functions));
 
-    AggregationFeed direct{main, positionsOf(step.keys, input)};
+    AggregationFeed direct{.target = main, .keys = positionsOf(step.keys, input), .bound = bound};
     std::vector<AggregationFeed> feeds;
     std::vector<AggregationFeed> later_feeds;
     bool groups_come_later = false;
@@ -106,7 +117,7 @@ class Planner {
                              {{function, positionsFrom(step.keys.size(), arguments.size())}}});
       groups_come_later |= !filter;
     }
-    if (!direct.updates.empty() || !groups_come_later) feeds.push_back(std::move(direct));
+    if (!direct.updates.empty() || !groups_come_later || bound.threshold) feeds.push_back(std::move(direct));
 
     end(makeAggregateSink(feeds), step.in_order);
     for (size_t i = 0; i < later_feeds.size(); ++i) {
@@ -126,7 +137,7 @@ class Planner {
     if (step.keys.empty()) return void(buildInput(node, {}));
     const SortStep::Key& first = step.keys[0];
     const auto threshold = step.limit ? std::make_shared<TopThreshold>(first.order, step.keys.size() > 1) : nullptr;
-    const std::vector<ColumnId> input = buildInput(node, {threshold, first.column});
+    const std::vector<ColumnId> input = buildInput(node, {threshold, first.column, step.limit.value_or(0)});
     std::vector<SortedRuns::Key> keys;
     keys.reserve(step.keys.size());
     for (const SortStep::Key& key : step.keys) keys.push_back({positionOf(key.column, input), key.order});

@@ -15,7 +15,7 @@ std::vector<Vector> pickColumns(const Block& block, std::span<const size_t> posi
 class AggregateLane final : public Sink::Lane {
  public:
   explicit AggregateLane(std::span<const AggregationFeed> feeds) : feeds_(feeds) {
-    for (const AggregationFeed& feed : feeds) aggregators_.emplace_back(*feed.target);
+    for (const AggregationFeed& feed : feeds) aggregators_.emplace_back(*feed.target, feed.bound);
   }
 
   Flow consume(Block block) override {

@@ -1,10 +1,10 @@
 // The sink that feeds blocks to one or more aggregations.
 #pragma once
 #include <optional>
+#include "engine/operators/grouping/aggregation.h"
 #include "engine/pipeline/pipeline.h"
 
 namespace stoa {
-class Aggregation;
 
 /// Which of a block's columns go into an aggregation, by position.
 struct AggregationFeed {
@@ -17,6 +17,7 @@ struct AggregationFeed {
   std::vector<size_t> keys;
   std::optional<size_t> filter;  ///< Other rows do not even make a group.
   std::vector<Update> updates;
+  KeyBound bound;
 };
 
 std::shared_ptr<Sink> makeAggregateSink(std::vector<AggregationFeed> feeds);

@@ -1,6 +1,8 @@
 #include "engine/operators/grouping/aggregation.h"
 #include <algorithm>
+#include <numeric>
 #include "common/vectors/vector_ops.h"
+#include "engine/operators/sorting/top_threshold.h"
 
 namespace stoa {
 namespace {
@@ -43,7 +45,7 @@ size_t Aggregation::laneCount() const {
 
 void Aggregation::addTable(Buffer<UInt64> rows) {
   const LockGuard lock(mutex_);
-  if (!rows.empty()) tables_.push_back(std::move(rows));
+  if (!rows.empty()) tables_.push_back(RowChunk::of(std::move(rows)));
 }
 
 void Aggregation::addPartitions(std::vector<RowChunks> partitions) {
@@ -54,24 +56,28 @@ void Aggregation::addPartitions(std::vector<RowChunks> partitions) {
 std::vector<RowChunks> Aggregation::takePartitions() {
   const LockGuard lock(mutex_);
   if (partitions_.empty()) {
-    if (tables_.empty() && layout_.keyCount() == 0) tables_.emplace_back(row_words_, 0);
+    if (tables_.empty() && layout_.keyCount() == 0) tables_.push_back(RowChunk::of({row_words_, 0}));
     partitions_.push_back(std::move(tables_));
   } else {
     RadixPartitions rest(layout_.fixedWords(), row_words_, kPartitionBits);
-    for (const Buffer<UInt64>& rows : std::exchange(tables_, {})) rest.scatter(rows);
+    for (const RowChunk& table : std::exchange(tables_, {})) rest.scatter(table.words);
     appendChunks(partitions_, std::move(rest).finish());
   }
   return std::move(partitions_);
 }
 
-Aggregator::Aggregator(Aggregation& shared)
-    : shared_(shared), memory_(shared.addLane()), grouper_(shared.layout(), shared.rowWords(), memory_.keys) {}
+Aggregator::Aggregator(Aggregation& shared, KeyBound bound)
+    : shared_(shared),
+      memory_(shared.addLane()),
+      grouper_(shared.layout(), shared.rowWords(), memory_.keys),
+      bound_(std::move(bound)) {}
 
 void Aggregator::add(std::span<const Vector> keys, size_t rows, std::span<const Input> inputs) {
   // Without keys there is one group, which the functions update without a list.
   Selection groups;
   if (!keys.empty() || grouper_.table().size() == 0) groups = grouper_.assign(keys, keys.empty() ? 1 : rows);
   for (const Input& input : inputs) update(input, keys.empty() ? Rows() : Rows(groups), rows);
+  if (bound_.threshold && groups_until_probing_ == 0) tightenBound();
   if (grouper_.table().size() >= kTableGroups || groups_until_probing_ > 0) flush();
 }
 
@@ -90,6 +96,17 @@ void Aggregator::update(const Input& input, Rows groups, size_t rows) {
   function.update(states, groups, input.arguments, memory_.states);
 }
 
+void Aggregator::tightenBound() {
+  GroupTable& table = grouper_.table();
+  if (table.size() < bound_.groups || table.size() <= groups_at_last_bound_ + groups_at_last_bound_ / 8) return;
+  groups_at_last_bound_ = table.size();
+  Selection all(table.size());
+  std::iota(all.begin(), all.end(), 0);
+  const SortColumn key{shared_.layout().unpack(bound_.key, table.row(0), table.rowWords(), all, nullptr),
+                       bound_.threshold->order()};
+  bound_.threshold->offer(key.values, sortRows({&key, 1}, all.size(), bound_.groups).back());
+}
+
 void Aggregator::flush() {
   GroupTable& table = grouper_.table();
   if (!partitions_) partitions_.emplace(shared_.layout().fixedWords(), table.rowWords(), Aggregation::kPartitionBits);
@@ -100,6 +117,7 @@ void Aggregator::flush() {
     groups_until_probing_ = kGroupsWithoutProbing;
   }
   table.clear();
+  groups_at_last_bound_ = 0;
   grouper_.setProbing(groups_until_probing_ == 0);
 }
 

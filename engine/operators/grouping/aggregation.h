@@ -8,6 +8,8 @@
 #include "metrics/mutex.h"
 
 namespace stoa {
+class TopThreshold;
+
 /// What the lanes share. Thread-safe.
 class Aggregation {
  public:
@@ -54,6 +56,14 @@ class Aggregation {
   std::vector<RowChunks> partitions_ STOA_GUARDED_BY(mutex_);
 };
 
+/// For a query that wants only the first `groups` groups in the order of one key. Once that many are known, the scan
+/// may leave out rows with later keys: their groups come out incomplete, but cannot be among the first.
+struct KeyBound {
+  std::shared_ptr<TopThreshold> threshold;  ///< Null if all groups are wanted. Ties pass it.
+  size_t key = 0;
+  size_t groups = 0;
+};
+
 /// One lane's side of an Aggregation: a cache-sized table that overflows into partitions.
 class Aggregator {
  public:
@@ -64,7 +74,7 @@ class Aggregator {
     Vector filter;  ///< If there is one, only rows where it is true count.
   };
 
-  explicit Aggregator(Aggregation& shared);
+  Aggregator(Aggregation& shared, KeyBound bound);
 
   void add(std::span<const Vector> keys, size_t rows, std::span<const Input> inputs);
   /// Hands the groups to the Aggregation.
@@ -72,6 +82,7 @@ class Aggregator {
 
  private:
   void update(const Input& input, Rows groups, size_t rows);
+  void tightenBound();
   void flush();
 
   Aggregation& shared_;
@@ -79,5 +90,7 @@ class Aggregator {
   Grouper grouper_;
   std::optional<RadixPartitions> partitions_;
   size_t groups_until_probing_ = 0;
+  KeyBound bound_;
+  size_t groups_at_last_bound_ = 0;
 };
 }  // namespace stoa

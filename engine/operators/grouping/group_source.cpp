@@ -15,7 +15,7 @@ constexpr size_t kOutputRows = 8192;
 
 size_t wordsOf(const RowChunks& chunks) {
   size_t words = 0;
-  for (const Buffer<UInt64>& chunk : chunks) words += chunk.size();
+  for (const RowChunk& chunk : chunks) words += chunk.words.size();
   return words;
 }
 
@@ -40,14 +40,14 @@ class MergeMorsel final : public Morsel {
 
   bool next(Block& block) override {
     if (!std::exchange(started_, true) && !pending_.empty()) splitIfLarge();
-    while (emitted_ * shared_.rowWords() == rows_.size()) {
+    while (emitted_ * shared_.rowWords() == rows_.words.size()) {
       if (pending_.empty()) return false;
       rows_ = {};
-      rows_ = merge(std::move(pending_.back()));
+      rows_ = merge(pending_.back());
       pending_.pop_back();
       emitted_ = 0;
     }
-    Selection groups(std::min(kOutputRows, rows_.size() / shared_.rowWords() - emitted_));
+    Selection groups(std::min(kOutputRows, rows_.words.size() / shared_.rowWords() - emitted_));
     std::iota(groups.begin(), groups.end(), emitted_);
     emitted_ += groups.size();
     block = emit(std::move(groups));
@@ -60,17 +60,17 @@ class MergeMorsel final : public Morsel {
     if (bytes <= kMaxMergeBytes || shared_.layout().keyCount() == 0) return;
     const unsigned bits = std::min<unsigned>(kMaxSplitBits, std::bit_width(bytes / kMaxMergeBytes) + 2);
     RadixPartitions pieces(shared_.layout().fixedWords(), shared_.rowWords(), bits, Aggregation::kPartitionBits);
-    for (Buffer<UInt64>& chunk : pending_[0]) pieces.scatter(std::exchange(chunk, {}));
+    for (const RowChunk& chunk : pending_[0]) pieces.scatter(chunk.words);
     pending_ = std::move(pieces).finish();
   }
 
-  Buffer<UInt64> merge(RowChunks chunks) {
+  RowChunk merge(const RowChunks& chunks) {
     const size_t row_words = shared_.rowWords();
     GroupTable table(shared_.layout(), row_words);
     table.reserve(wordsOf(chunks) / row_words);
     Selection groups;
     Selection found;
-    for (Buffer<UInt64>& chunk : chunks) {
+    for (const auto& [chunk, memory] : chunks) {
       checkCancelled();
       const size_t count = chunk.size() / row_words;
       groups.resize(count);
@@ -82,17 +82,16 @@ class MergeMorsel final : public Morsel {
         shared_.function(i).merge(shared_.states(i, table.row(0)), groups, shared_.states(i, chunk.data()), found,
                                   arena_);
       }
-      chunk = {};
     }
-    return std::move(table).releaseRows();
+    return RowChunk::of(std::move(table).releaseRows());
   }
 
   Vector column(size_t index, Rows groups) {
     const KeyLayout& layout = shared_.layout();
     if (index < layout.keyCount())
-      return layout.unpack(index, rows_.data(), shared_.rowWords(), groups, output_.memory);
+      return layout.unpack(index, rows_.words.data(), shared_.rowWords(), groups, output_.memory);
     index -= layout.keyCount();
-    return shared_.function(index).finish(shared_.states(index, rows_.data()), groups);
+    return shared_.function(index).finish(shared_.states(index, rows_.words.data()), groups);
   }
 
   Block emit(Selection groups) {
@@ -111,7 +110,7 @@ class MergeMorsel final : public Morsel {
   const GroupOutput& output_;
   const Aggregation& shared_;
   std::vector<RowChunks> pending_;
-  Buffer<UInt64> rows_;
+  RowChunk rows_;
   Arena arena_;
   size_t emitted_ = 0;
   bool started_ = false;

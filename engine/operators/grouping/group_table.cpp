@@ -1,21 +1,16 @@
 #include "engine/operators/grouping/group_table.h"
 #include <algorithm>
+#include <numeric>
 #include "engine/operators/grouping/packed_rows.h"
 
 namespace stoa {
 namespace {
-constexpr size_t kBatchKeys = 256;
+constexpr size_t kBatchKeys = 1024;
 constexpr size_t kPrefetchKeys = 8;
-/// At most a third full: a probe that meets another key mispredicts a branch, which costs more than the memory.
+/// At most a third full: each meeting with another key costs a look at its row.
 constexpr size_t kSlotsPerGroup = 3;
 constexpr size_t kMaxGroups = size_t{1} << 30;
 
-/// Fills a new row, whose states are zero already unless the key brings its own.
-inline void fillRow(UInt64* row, const UInt64* key, size_t stride, size_t row_words) {
-  if (stride == row_words) return copyRow(row, key, stride);
-#pragma clang loop vectorize(disable) unroll(disable)
-  for (size_t i = 0; i < stride; ++i) row[i] = key[i];
-}
 }  // namespace
 
 void GroupTable::reserve(size_t groups) {
@@ -29,7 +24,7 @@ void GroupTable::reserve(size_t groups) {
     const auto hash = static_cast<UInt32>(hashWords(row(group), layout_->fixedWords()));
     UInt32 at = hash & mask;
     while (slots_[at] != 0) at = (at + 1) & mask;
-    slots_[at] = (hash & ~mask) | (group + 1);
+    slots_[at] = group + 1;
   }
 }
 
@@ -39,54 +34,79 @@ void GroupTable::clear() {
   size_ = 0;
 }
 
-void GroupTable::zeroNextRows(size_t count, size_t stride) {
-  if (stride < row_words_) std::fill_n(row(size_), count * row_words_, 0);
+void GroupTable::addRows(const UInt64* keys, size_t stride, Rows listed) {
+  const size_t row_words = row_words_;
+  UInt64* __restrict target = row(size_);
+  size_ += listed.size();
+  if (stride == row_words) {
+    for (const UInt32 key : listed) copyRow(std::exchange(target, target + stride), keys + key * stride, stride);
+    return;
+  }
+  std::fill_n(target, listed.size() * row_words, 0);
+  dispatchWords(stride, [&](auto words) {
+    for (const UInt32 key : listed) {
+      for (size_t word = 0; word < words; ++word) target[word] = keys[key * words + word];
+      target += row_words;
+    }
+  });
 }
 
+/// Goes in rounds over a batch of keys, each round one slot further for those that met another key. No loop branches on
+/// the data, since whether a key is new cannot be predicted.
 template <class Words, class Matches>
-size_t GroupTable::probe(const UInt64* keys, size_t stride, size_t count, UInt32* groups, UInt32* found, Words words,
-                         const Matches& matches) {
-  UInt32* const slots = slots_.data();
+size_t GroupTable::probe(const UInt64* keys, size_t stride, size_t count, UInt32* __restrict groups,
+                         UInt32* __restrict found, Words words, const Matches& matches) {
+  struct Probe {
+    UInt32 key;
+    UInt32 slot;
+  };
+  UInt32* const __restrict slots = slots_.data();
   UInt64* const rows = rows_.data();
   const auto mask = static_cast<UInt32>(slots_.size() - 1);
   const size_t row_words = row_words_;
-  auto size = static_cast<UInt32>(size_);
   size_t found_count = 0;
-  UInt32 hashes[kBatchKeys];
+  Probe pending[kBatchKeys];
+  UInt32 fresh[kBatchKeys];
   for (size_t first = 0; first < count; first += kBatchKeys) {
-    const size_t batch = std::min(kBatchKeys, count - first);
-    for (size_t i = 0; i < batch; ++i) {
-      hashes[i] = static_cast<UInt32>(hashWords(keys + (first + i) * stride, words));
-      __builtin_prefetch(slots + (hashes[i] & mask));
+    size_t left = std::min(kBatchKeys, count - first);
+    for (size_t i = 0; i < left; ++i) {
+      const UInt64* key = keys + (first + i) * stride;
+      pending[i] = {static_cast<UInt32>(first + i), static_cast<UInt32>(hashWords(key, words)) & mask};
+      __builtin_prefetch(slots + pending[i].slot);
     }
-    for (size_t i = first; i < first + batch; ++i) {
-      const UInt64* key = keys + i * stride;
-      const UInt32 hash = hashes[i - first];
-      for (UInt32 at = hash & mask;; at = (at + 1) & mask) {
-        const UInt32 slot = slots[at];
-        if (slot == 0) {
-          fillRow(rows + size * row_words, key, stride, row_words);
-          groups[i] = size++;
-          slots[at] = (hash & ~mask) | size;
-          break;
-        }
-        const UInt32 group = (slot & mask) - 1;
-        if ((slot ^ hash) <= mask && equalWords(rows + group * row_words, key, words) &&
-            matches(rows + group * row_words, key)) {
-          groups[i] = group;
-          found[found_count++] = static_cast<UInt32>(i);
-          break;
-        }
+    while (left > 0) {
+      const auto old_size = static_cast<UInt32>(size_);
+      UInt32 added = 0;
+      for (UInt32 i = 0; i < left; ++i) {
+        const Probe probe = pending[i];
+        const UInt32 seen = slots[probe.slot];
+        const UInt32 is_free = seen == 0;
+        const UInt32 taken = seen | (-is_free & (old_size + added + 1));
+        slots[probe.slot] = taken;
+        groups[probe.key] = taken - 1;
+        fresh[added] = probe.key;
+        pending[i - added] = probe;
+        added += is_free;
+      }
+      addRows(keys, stride, {fresh, added});
+      const size_t occupied = std::exchange(left, 0) - added;
+      for (size_t i = 0; i < occupied; ++i) {
+        const Probe probe = pending[i];
+        const UInt64* key = keys + probe.key * stride;
+        const UInt64* other = rows + groups[probe.key] * row_words;
+        const bool equal = equalWords(other, key, words) && matches(other, key);
+        found[found_count] = probe.key;
+        found_count += equal;
+        pending[left] = {probe.key, (probe.slot + 1) & mask};
+        left += !equal;
       }
     }
   }
-  size_ = size;
   return found_count;
 }
 
 size_t GroupTable::findOrInsert(const UInt64* keys, size_t stride, size_t count, UInt32* groups, UInt32* found) {
   reserve(size_ + count);
-  zeroNextRows(count, stride);
   slots_used_ = true;
   size_t found_count = dispatchWords(layout_->fixedWords(), [&](auto words) {
     return probe(keys, stride, count, groups, found, words, [](const UInt64*, const UInt64*) { return true; });
@@ -135,14 +155,9 @@ size_t GroupTable::verifyStrings(const UInt64* keys, size_t stride, UInt32* grou
 
 void GroupTable::append(const UInt64* keys, size_t stride, size_t count, UInt32* groups) {
   rows_.extend(count * row_words_);
-  zeroNextRows(count, stride);
-  dispatchWords(stride, [&, row_words = row_words_, size = size_](auto words) {
-    UInt64* __restrict target = row(size);
-    for (size_t i = 0; i < count; ++i, target += row_words) {
-      for (size_t word = 0; word < words; ++word) target[word] = keys[i * words + word];
-      groups[i] = static_cast<UInt32>(size + i);
-    }
-  });
-  size_ += count;
+  std::iota(groups, groups + count, 0);
+  const auto first = static_cast<UInt32>(size_);
+  addRows(keys, stride, {groups, count});
+  std::iota(groups, groups + count, first);
 }
 }  // namespace stoa

@@ -3,7 +3,7 @@
 #include "engine/operators/grouping/key_layout.h"
 
 namespace stoa {
-/// Rows in one array, in order of arrival, and an open-addressing index over them. A group is a row's number.
+/// Rows in one array, and an open-addressing index over them. A group is a row's number.
 class GroupTable {
  public:
   /// `layout` must outlive the table. A row is its key, then zeros, `row_words` in all.
@@ -28,14 +28,13 @@ class GroupTable {
                const Matches& matches);
   size_t verifyStrings(const UInt64* keys, size_t stride, UInt32* groups, std::span<UInt32> found);
   bool sameStrings(const UInt64* left, const UInt64* right) const;
-  void zeroNextRows(size_t count, size_t stride);
+  void addRows(const UInt64* keys, size_t stride, Rows listed);
 
   const KeyLayout* layout_;
   size_t row_words_;
   size_t size_ = 0;
   Buffer<UInt64> rows_;
-  /// 0 if free; else a group plus 1 in the bits that choose a slot, and the hash's other bits above them.
-  Buffer<UInt32> slots_;
+  Buffer<UInt32> slots_;  ///< A group plus 1, or 0 if free.
   bool slots_used_ = false;
 };
 }  // namespace stoa

@@ -7,8 +7,10 @@
 namespace stoa {
 namespace {
 constexpr size_t kBatchRows = 1024;
-/// Smaller blocks get their groups in order of appearance, which is what people expect of small results.
-constexpr size_t kMinDirectRows = 1024;
+constexpr size_t kMinDirectRows = 256;
+/// So few keys are looked up one by one, and get their groups in order of appearance, as people expect of small
+/// results.
+constexpr size_t kMaxOrderedKeys = 64;
 constexpr size_t kBatchesBetweenRunSearches = 16;
 /// Fewer new keys than this are not worth keeping a page in memory for.
 constexpr size_t kMinKeysPerPin = 512;
@@ -140,7 +142,10 @@ void Grouper::assignByHash(std::span<const Vector> keys, std::span<UInt32> group
 void Grouper::lookUp(size_t count, UInt32* groups) {
   if (!probing_) return table_.append(packed_.data(), layout_.keyWords(), count, groups);
   UInt32 found[kBatchRows];
-  hits_ += table_.findOrInsert(packed_.data(), layout_.keyWords(), count, groups, found);
+  const size_t step = count <= kMaxOrderedKeys ? 1 : count;
+  for (size_t i = 0; i < count; i += step) {
+    hits_ += table_.findOrInsert(packed_.data() + i * layout_.keyWords(), layout_.keyWords(), step, groups + i, found);
+  }
   probes_ += count;
 }
 

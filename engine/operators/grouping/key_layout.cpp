@@ -25,9 +25,14 @@ Vector deserialise(const Vector& strings, const DataType& type) {
 }
 
 Vector stringWords(const Vector& flat) {
+  constexpr size_t kPrefetchRows = 16;
   const auto texts = flat.span<std::string_view>();
   Buffer<UInt64> words(texts.size());
   for (size_t i = 0; i < texts.size(); ++i) {
+    if (i + kPrefetchRows < texts.size()) {
+      __builtin_prefetch(texts[i + kPrefetchRows].data());
+      __builtin_prefetch(texts[i + kPrefetchRows].data() + texts[i + kPrefetchRows].size());
+    }
     if (texts[i].size() > UINT32_MAX) throw Error(ErrorCode::TOO_LARGE_STRING_SIZE, "A key is longer than 4 GiB");
     words[i] = texts[i].empty() ? 0 : hashBytes(texts[i]) << 32 | texts[i].size();
   }
@@ -127,7 +132,7 @@ Vector KeyLayout::unpack(size_t key, const UInt64* rows, size_t stride, Rows lis
     Buffer<std::string_view> texts(listed.size());
     for (size_t i = 0; i < listed.size(); ++i)
       texts[i] = stringAt(rows + listed[i] * stride, field.offset / sizeof(UInt64));
-    values = Vector::strings(std::move(texts), {strings});
+    values = Vector::strings(std::move(texts), {.owner = strings, .pooled = true});
   } else {
     values = dispatchWidth(widthOf(type), [&]<class T> {
       return Vector::flat(type, listed.size(), loadField<T>(rows, stride, field.offset, listed).release());

@@ -5,9 +5,17 @@
 namespace stoa {
 namespace {
 // Chunks double in size, so that little is wasted whether there are few rows or many.
-constexpr size_t kFirstChunkBytes = size_t{1} << 10;
-constexpr size_t kDoublings = 6;
+constexpr size_t kFirstChunkWords = 128;
+constexpr size_t kDoublings = 5;
+constexpr size_t kPaddingWords = kBufferPadding / sizeof(UInt64);
+constexpr size_t kFirstSlabWords = size_t{16} << 10;
+constexpr size_t kLargestSlabWords = size_t{512} << 10;
 }  // namespace
+
+RowChunk RowChunk::of(Buffer<UInt64> rows) {
+  auto memory = std::make_shared<Buffer<UInt64>>(std::move(rows));
+  return {*memory, memory};
+}
 
 RadixPartitions::RadixPartitions(size_t fixed_words, size_t row_words, unsigned bits, unsigned bits_taken)
     : fixed_words_(fixed_words),
@@ -18,9 +26,16 @@ RadixPartitions::RadixPartitions(size_t fixed_words, size_t row_words, unsigned 
 
 void RadixPartitions::addChunk(size_t partition) {
   RowChunks& chunks = chunks_[partition];
-  const size_t bytes = (kFirstChunkBytes << std::min(chunks.size(), kDoublings)) - kBufferPadding;
-  Buffer<UInt64>& chunk = chunks.emplace_back(std::max<size_t>(1, bytes / sizeof(UInt64) / row_words_) * row_words_);
-  cursors_[partition] = {chunk.begin(), chunk.end()};
+  const size_t words =
+      std::max<size_t>(1, (kFirstChunkWords << std::min(chunks.size(), kDoublings)) / row_words_) * row_words_;
+  if (!slab_ || slab_used_ + words > slab_->size()) {
+    const size_t usual = slab_ ? std::min(2 * (slab_->size() + kPaddingWords), kLargestSlabWords) : kFirstSlabWords;
+    slab_ = std::make_shared<Buffer<UInt64>>(std::max(words, usual - kPaddingWords));
+    slab_used_ = 0;
+  }
+  UInt64* first = slab_->data() + std::exchange(slab_used_, slab_used_ + words + kPaddingWords);
+  chunks.push_back({{first, words}, slab_});
+  cursors_[partition] = {first, first + words};
 }
 
 void RadixPartitions::scatter(std::span<const UInt64> rows) {
@@ -42,8 +57,8 @@ void RadixPartitions::scatter(std::span<const UInt64> rows) {
 std::vector<RowChunks> RadixPartitions::finish() && {
   for (size_t partition = 0; partition < chunks_.size(); ++partition) {
     if (chunks_[partition].empty()) continue;
-    Buffer<UInt64>& last = chunks_[partition].back();
-    last.resize(cursors_[partition].next - last.data());
+    std::span<UInt64>& last = chunks_[partition].back().words;
+    last = {last.data(), cursors_[partition].next};
   }
   return std::move(chunks_);
 }

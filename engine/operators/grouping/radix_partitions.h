@@ -5,8 +5,14 @@
 #include "common/types/physical_type.h"
 
 namespace stoa {
-/// Packed rows, in pieces that each hold a whole number of them.
-using RowChunks = std::vector<Buffer<UInt64>>;
+/// A whole number of packed rows, followed by kBufferPadding readable bytes.
+struct RowChunk {
+  static RowChunk of(Buffer<UInt64> rows);
+
+  std::span<UInt64> words;
+  std::shared_ptr<Buffer<UInt64>> memory;
+};
+using RowChunks = std::vector<RowChunk>;
 
 class RadixPartitions {
  public:
@@ -30,5 +36,8 @@ class RadixPartitions {
   unsigned shift_;
   std::vector<Cursor> cursors_;
   std::vector<RowChunks> chunks_;
+  /// Chunks are cut from a few large slabs, which the allocator can reuse whole without faulting their pages in again.
+  std::shared_ptr<Buffer<UInt64>> slab_;
+  size_t slab_used_ = 0;
 };
 }  // namespace stoa
