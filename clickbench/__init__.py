@@ -1,1 +1,1 @@
-"""The benchmarks: ClickBench beside its peers, and the lock experiments."""
+"""The benchmarks: ClickBench beside its peers, streamed inserts, and the lock experiments."""

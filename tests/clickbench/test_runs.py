@@ -1,4 +1,4 @@
-"""The runner and the submission's scripts, end to end on a small generated file."""
+"""The runner, the submission's scripts and the streaming benchmark, end to end on a little data."""
 
 import json
 import shutil
@@ -62,3 +62,8 @@ def test_the_submission_scripts_keep_the_contract_of_clickbenchs_driver(inputs, 
         assert int(script("data-size").stdout) > ROWS
     finally:
         script("stop")
+
+
+def test_the_streaming_benchmark_finds_every_acknowledged_row():
+    command = [sys.executable, "-m", "clickbench.streaming", "--seconds=1", "--clients=8", "--namespaces=5"]
+    assert "stored" in subprocess.check_output(command, cwd=ROOT, text=True)

@@ -1,10 +1,10 @@
-"""Queries, inserts, DDL and configuration reloads, all at once. scripts/sanitize runs more rounds of it."""
+"""Queries, inserts, merges, DDL and configuration reloads, all at once. scripts/sanitize runs more rounds of it."""
 
 import os
 import threading
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
-from tests.harness.batches import CREATE, INSERT, batch, rows_by_batch
+from tests.harness.batches import CREATE, batch, rows_by_batch
 from tests.harness.server import QueryError
 
 ROUNDS = int(os.environ.get("STOA_MIXED_LOAD_ROUNDS", 30))
@@ -14,9 +14,22 @@ QUERIES = (
     "SELECT note, count() AS c, uniqExact(batch) FROM t GROUP BY note ORDER BY c DESC LIMIT 5",
     "SELECT * FROM t WHERE note LIKE '%12%' AND bucket IN (1, 4) ORDER BY n DESC LIMIT 3 SETTINGS max_threads = 2",
     "SELECT number % 5000 AS k, sum(number) FROM numbers(200000) GROUP BY k ORDER BY k FORMAT JSON",
-    *(f"SELECT * FROM system.{name} FORMAT Null" for name in ("parts", "processes", "events", "query_log", "tables")),
+    *(
+        f"SELECT * FROM system.{name} FORMAT Null"
+        for name in ("parts", "merges", "processes", "events", "query_log", "tables")
+    ),
     "SYSTEM FLUSH LOGS",
     "KILL QUERY WHERE query_id = 'doomed'",
+)
+# None changes the rows that the inserts are counted by.
+ALTERS = (
+    "ALTER TABLE t ADD COLUMN extra UInt8 DEFAULT 7",
+    "ALTER TABLE t UPDATE extra = 1 WHERE n < 10",
+    "ALTER TABLE t MODIFY COLUMN extra UInt32",
+    "ALTER TABLE t RENAME COLUMN extra TO spare",
+    "ALTER TABLE t DELETE WHERE spare = 99",
+    "ALTER TABLE t DROP COLUMN spare",
+    "ALTER TABLE t DROP PARTITION 99",
 )
 
 
@@ -44,7 +57,7 @@ def test_answers_stay_right_under_a_mixed_load(start_server, tmp_path):
 
     def insert(first):
         for number in range(first, 2 * ROUNDS, 2):
-            server.query(INSERT, batch(number, ROWS))
+            server.query("INSERT INTO t (batch, bucket, n, note) FORMAT CSV", batch(number, ROWS))
 
     def read(turn):
         assert set(rows_by_batch(server).values()) <= {ROWS}
@@ -66,6 +79,12 @@ def test_answers_stay_right_under_a_mixed_load(start_server, tmp_path):
         tolerate((UNKNOWN_TABLE, UNKNOWN_DATABASE, TABLE_IS_DROPPED), sql)
         tolerate((QUERY_WAS_CANCELLED,), QUERIES[2], query_id="doomed")
 
+    def alter(turn):
+        server.query(ALTERS[turn % len(ALTERS)])
+
+    def merge(turn):
+        server.query("OPTIMIZE TABLE t" if turn % 2 else "OPTIMIZE TABLE t FINAL")
+
     def reload_config(turn):
         write_config(turn)
         server.query("SYSTEM RELOAD CONFIG")
@@ -76,7 +95,7 @@ def test_answers_stay_right_under_a_mixed_load(start_server, tmp_path):
             job(turn)
             turn += 1
 
-    jobs = (read, read, use_session, create_and_drop, use_vanishing_table, reload_config)
+    jobs = (read, read, use_session, create_and_drop, use_vanishing_table, alter, merge, reload_config)
     with ThreadPoolExecutor(len(jobs) + 2) as pool:
         beside = [pool.submit(repeat, job) for job in jobs]
         inserts = [pool.submit(insert, first) for first in (0, 1)]
