@@ -27,14 +27,14 @@ class TabSeparatedCursor {
     const char* stop = stops_.find(position_);
     bool has_escapes = false;
     for (; stop != end_ && *stop == '\\'; stop = stops_.find(std::min(stop + 2, end_))) has_escapes = true;
-    field = {.text = {position_, stop}, .ends_row = stop == end_ || *stop == '\n', .position = position_};
-    position_ = std::min(stop + 1, end_);
-    if (field.ends_row && field.text.ends_with('\r')) field.text.remove_suffix(1);
-    if (spellsNull(field.text, null_)) {
-      field.kind = Field::Kind::Null;
-    } else if (has_escapes) {
-      field.text = decode(field.text);
-    }
+    std::string_view text(position_, stop);
+    field.position = position_;
+    field.ends_row = stop == end_ || *stop == '\n';
+    position_ = stop == end_ ? end_ : stop + 1;
+    if (field.ends_row && text.ends_with('\r')) text.remove_suffix(1);
+    const bool is_null = spellsNull(text, null_);
+    field.kind = is_null ? Field::Kind::Null : Field::Kind::Text;
+    field.text = has_escapes && !is_null ? decode(text) : text;
   }
 
  private:
