@@ -29,15 +29,18 @@ class DamagedTable final : public Table {
   const Error cause_;
 };
 
+TablePtr makeTable(Store& store, std::shared_ptr<StoredTable> stored, const StoredName& name,
+                   TableDefinition definition) {
+  if (definition.engine != kMergeTreeEngine) {
+    throw Error(ErrorCode::UNKNOWN_STORAGE, "This release of Stoa lacks its engine {}", definition.engine);
+  }
+  return std::make_shared<MergeTreeTable>(store, std::move(stored), name.database, name.table, std::move(definition));
+}
+
 TablePtr loadTable(Store& store, const TableState& state, const Warn& warn) {
   if (state.damage) return std::make_shared<DamagedTable>(state, *state.damage);
   try {
-    TableDefinition definition = decodeDefinition(state.definition, "Its definition");
-    if (definition.engine != kMergeTreeEngine) {
-      throw Error(ErrorCode::UNKNOWN_STORAGE, "This release of Stoa lacks its engine {}", definition.engine);
-    }
-    return std::make_shared<MergeTreeTable>(store, state.table, state.name.database, state.name.table,
-                                            std::move(definition));
+    return makeTable(store, state.table, state.name, decodeDefinition(state.definition, "Its definition"));
   } catch (const Error& error) {
     if (warn) warn(fmt::format("Table {} is disabled: {}", state.table->folder->tableName(), error.message()));
     return std::make_shared<DamagedTable>(state, error);
@@ -65,6 +68,14 @@ auto& tablesOf(Map& databases, std::string_view name) {
   if (found != databases.end()) return found->second;
   throw Error(ErrorCode::UNKNOWN_DATABASE, "Database {} does not exist{}", quoteIdentifierIfNeeded(name),
               suggestNearest(name, namesIn(databases)));
+}
+
+template <class Map>
+auto& tableIn(Map& databases, std::string_view database, std::string_view name) {
+  auto& tables = tablesOf(databases, database);
+  if (const auto found = tables.find(name); found != tables.end()) return found->second;
+  throw Error(ErrorCode::UNKNOWN_TABLE, "Table {} does not exist{}",
+              formatTableName({std::string(database), std::string(name)}), suggestNearest(name, namesIn(tables)));
 }
 }  // namespace
 
@@ -110,11 +121,7 @@ TablePtr Catalog::findTable(std::string_view database, std::string_view name) co
 }
 
 TablePtr Catalog::table(std::string_view database, std::string_view name) const {
-  const auto databases = current();
-  const Tables& tables = tablesOf(*databases, database);
-  if (const auto found = tables.find(name); found != tables.end()) return found->second;
-  throw Error(ErrorCode::UNKNOWN_TABLE, "Table {} does not exist{}",
-              formatTableName({std::string(database), std::string(name)}), suggestNearest(name, namesIn(tables)));
+  return tableIn(*current(), database, name);
 }
 
 std::vector<TablePtr> Catalog::tables() const {
@@ -196,10 +203,70 @@ void Catalog::dropTable(const std::string& database, const std::string& name, bo
   publish(std::move(commit), std::move(next));
 }
 
-void Catalog::publish(Commit commit, Databases next) {
+void Catalog::alterTable(const std::string& database, const std::string& name,
+                         const std::function<Alteration(const MergeTreeTable&)>& alter) {
+  requireUserDatabase(database);
+  LockGuard lock(change_mutex_);
+  const TablePtr old = table(database, name);
+  Alteration alteration = alter(*MergeTreeTable::from(old));
+  const UInt32 version = alteration.definition.schema_version = old->definition().schema_version + 1;
+
+  Commit commit{.frees_space = alteration.added.empty()};
+  TableChange& change = commit.tables.emplace_back(TableChange{.table = old->stored(),
+                                                               .definition = encodeDefinition(alteration.definition),
+                                                               .removed = std::move(alteration.removed),
+                                                               .added = std::move(alteration.added)});
+  if (alteration.changes_types) {
+    change.check = [&old, count = change.removed.size()] {
+      if (old->parts().size() == count) return;
+      throw Error(ErrorCode::NO_SUCH_DATA_PART, "Table {} got new parts while it was being altered", old->fullName());
+    };
+    commit.before_visible = [&] { old->stored()->oldest_writable_schema = version; };
+  }
+  Databases next = *current();
+  next[database][name] = makeTable(*store_, old->stored(), {database, name}, std::move(alteration.definition));
+  publish(std::move(commit), std::move(next), {&old, 1});
+}
+
+void Catalog::renameTables(std::span<const TableMove> moves, bool exchange) {
+  LockGuard lock(change_mutex_);
+  Databases next = *current();
+  for (const TableMove& move : moves) {
+    requireUserDatabase(move.from_database);
+    requireUserDatabase(move.to_database);
+    TablePtr& source = tableIn(next, move.from_database, move.from_table);
+    if (exchange) {
+      source.swap(tableIn(next, move.to_database, move.to_table));
+    } else if (tablesOf(next, move.to_database).try_emplace(move.to_table, source).second) {
+      next[move.from_database].erase(move.from_table);
+    } else {
+      throw Error(ErrorCode::TABLE_ALREADY_EXISTS, "Table {} already exists",
+                  formatTableName({move.to_database, move.to_table}));
+    }
+  }
+
+  Commit commit;
+  std::vector<TablePtr> moved;
+  for (auto& [database, tables] : next) {
+    for (auto& [name, table] : tables) {
+      if (table->database() == database && table->name() == name) continue;
+      commit.tables.push_back({.table = table->stored(), .name = StoredName{database, name}});
+      moved.push_back(std::exchange(table, makeTable(*store_, table->stored(), {database, name}, table->definition())));
+    }
+  }
+  publish(std::move(commit), std::move(next), moved);
+}
+
+void Catalog::publish(Commit commit, Databases next, std::span<const TablePtr> retired) {
   auto databases = std::make_shared<const Databases>(std::move(next));
+  commit.before_visible = [retired, also = std::move(commit.before_visible)] {
+    for (const TablePtr& table : retired) table->retire();
+    if (also) also();
+  };
+  commit.after_visible = [&] {
+    LockGuard lock(mutex_);
+    databases_.swap(databases);  // The old version is freed once no lock is held.
+  };
   store_->commit(std::move(commit));
-  LockGuard lock(mutex_);
-  databases_.swap(databases);  // The old version is freed after unlocking.
 }
 }  // namespace stoa

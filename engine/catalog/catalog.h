@@ -24,6 +24,23 @@ struct CatalogOptions {
   BufferPool* pool = nullptr;
 };
 
+/// A table's next definition, and the parts that change with it.
+struct Alteration {
+  TableDefinition definition;
+  std::vector<PartPtr> removed;
+  std::vector<PartEntry> added;
+  /// Parts written for the old definition cannot be read with the new one. So the commit throws NO_SUCH_DATA_PART
+  /// unless `removed` is all of them, and inserts that are under way fail.
+  bool changes_types = false;
+};
+
+struct TableMove {
+  std::string from_database;
+  std::string from_table;
+  std::string to_database;
+  std::string to_table;
+};
+
 /// Thread-safe. Look-ups take a lock of the catalog's own just long enough to copy a pointer, and never wait for the
 /// disk. `default` always exists. `system` counts as a database, but its tables are not kept here.
 class Catalog {
@@ -62,14 +79,21 @@ class Catalog {
   /// Publishes a draft together with its first `parts`.
   void addTable(const TablePtr& draft, IfExists if_exists, std::vector<PartEntry> parts) STOA_EXCLUDES(change_mutex_);
   void dropTable(const std::string& database, const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
+  /// Puts a new Table, with the same stored() and the next schema version, in the place of the present one, from
+  /// which `alter` works out the change. No other definition changes meanwhile, so it should be quick.
+  void alterTable(const std::string& database, const std::string& name,
+                  const std::function<Alteration(const MergeTreeTable&)>& alter) STOA_EXCLUDES(change_mutex_);
+  /// One after another, all or none. With `exchange`, each pair of tables swaps names instead.
+  void renameTables(std::span<const TableMove> moves, bool exchange) STOA_EXCLUDES(change_mutex_);
 
  private:
   using Tables = std::map<std::string, TablePtr, std::less<>>;
   using Databases = std::map<std::string, Tables, std::less<>>;
 
   std::shared_ptr<const Databases> current() const STOA_EXCLUDES(mutex_);
-  /// Makes `commit` durable, and then `next` visible.
-  void publish(Commit commit, Databases next) STOA_REQUIRES(change_mutex_) STOA_EXCLUDES(mutex_);
+  /// Makes `commit` durable, and then `next` visible, in which the `retired` tables have successors.
+  void publish(Commit commit, Databases next, std::span<const TablePtr> retired = {}) STOA_REQUIRES(change_mutex_)
+      STOA_EXCLUDES(mutex_);
   Databases load() const;
 
   const CatalogOptions options_;

@@ -14,6 +14,8 @@ struct MergeTreeLayout {
   Schema schema;
   /// For each column of `schema`, the id that parts know it by.
   std::vector<UInt32> column_ids;
+  /// For each column that an ALTER added, what it is in the parts that lack it. Null for the others.
+  std::vector<ExpressionPtr> fallbacks;
   /// One for each value of PartEntry::partition.
   std::vector<ExpressionPtr> partition_key;
   /// The columns that the partition key reads, ascending: one for each of PartEntry::source_bounds.

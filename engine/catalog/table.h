@@ -29,6 +29,9 @@ class Table {
   /// Reads the rows that the table has now.
   virtual std::shared_ptr<TableReader> read(BufferPool& pool) const = 0;
 
+  /// Called when an ALTER or RENAME puts a new Table in this one's place.
+  virtual void retire() const {}
+
   /// As SHOW CREATE TABLE prints it, on several lines.
   std::string createStatement() const;
   /// What follows `ENGINE = ` in it, on one line.

@@ -26,6 +26,7 @@ void writeColumn(BinaryWriter& out, const ColumnDescription& column) {
   out.writeString(column.default_expression);
   out.writeString(column.comment);
   out.writeString(column.codec);
+  out.writeVarint(column.added_at);
 }
 
 ColumnDescription readColumn(BinaryReader& in) {
@@ -34,7 +35,8 @@ ColumnDescription readColumn(BinaryReader& in) {
           .type = parseDataType(in.readString()),
           .default_expression = std::string(in.readString()),
           .comment = std::string(in.readString()),
-          .codec = std::string(in.readString())};
+          .codec = std::string(in.readString()),
+          .added_at = in.readVarint32()};
 }
 }  // namespace
 
@@ -70,6 +72,11 @@ std::string encodeDefinition(const TableDefinition& definition) {
     out.writeString(value);
   }
   out.writeString(definition.comment);
+  out.writeVarint(definition.extras.size());
+  for (const auto& [name, bytes] : definition.extras) {
+    out.writeString(name);
+    out.writeString(bytes);
+  }
   return std::move(out).finish();
 }
 
@@ -97,6 +104,10 @@ TableDefinition decodeDefinition(std::string_view bytes, std::string_view source
     value = in.readString();
   }
   definition.comment = in.readString();
+  for (size_t count = in.readCount(); count > 0; --count) {
+    const std::string name(in.readString());
+    definition.extras[name] = in.readString();
+  }
   in.expectEnd();
   return definition;
 }

@@ -1,5 +1,6 @@
 // What CREATE TABLE said about a table, checked and in the form that is stored.
 #pragma once
+#include <map>
 #include "common/types/data_type.h"
 
 namespace stoa {
@@ -13,6 +14,8 @@ struct ColumnDescription {
   std::string default_expression;  ///< As SQL; empty if there is none.
   std::string comment;
   std::string codec;  ///< Kept for SHOW CREATE TABLE only: the part writer chooses encodings itself.
+  /// The Unix time of the ALTER that added it, which is now() in the DEFAULT of older rows; 0 if it was always there.
+  UInt32 added_at = 0;
 };
 
 /// The elements of a key, each as SQL.
@@ -33,6 +36,8 @@ struct TableDefinition {
   /// Names with their values as SQL, in the order written.
   std::vector<std::pair<std::string, std::string>> settings;
   std::string comment;
+  /// Whatever else a feature keeps with the table, under a name of its own. It follows the table through a rename.
+  std::map<std::string, std::string, std::less<>> extras;
 
   Schema schema() const;
 };

@@ -21,10 +21,17 @@ std::vector<ExpressionPtr> bindKey(const KeyText& key, const Schema& schema, con
   return elements;
 }
 
+ExpressionPtr bindFallback(const ColumnDescription& column, const Schema& schema, FunctionContext context) {
+  if (column.added_at == 0) return nullptr;
+  if (column.default_expression.empty()) return makeConstant(column.type.defaultValue(), column.type);
+  context.now = column.added_at;
+  return makeCast(bindExpression(*parseExpression(column.default_expression), schema, context), column.type, context);
+}
+
 bool containsType(const DataType& type, bool (DataType::*test)() const) {
   const auto children = type.children();
-  return (type.*test)() ||
-         std::any_of(children.begin(), children.end(), [&](const DataType& child) { return containsType(child, test); });
+  return (type.*test)() || std::any_of(children.begin(), children.end(),
+                                       [&](const DataType& child) { return containsType(child, test); });
 }
 
 /// Returns the bound elements.
@@ -43,13 +50,13 @@ std::vector<ExpressionPtr> checkKey(std::string_view which, const KeyText& key, 
       throw Error(ErrorCode::BAD_ARGUMENTS, "The {} must be deterministic, and {} is not", which, key[index]);
     }
     if (columnsOf(element).empty()) {
-      throw Error(ErrorCode::ILLEGAL_COLUMN, "The {} cannot contain constants, and {} is one. For no key, write tuple()",
-                  which, key[index]);
+      throw Error(ErrorCode::ILLEGAL_COLUMN,
+                  "The {} cannot contain constants, and {} is one. For no key, write tuple()", which, key[index]);
     }
     if (containsType(element.type, &DataType::isNullable) && readTableSettings(definition).allow_nullable_key == 0) {
       throw Error(ErrorCode::ILLEGAL_COLUMN,
-                  "The {} contains {} of the nullable type {}. To allow that, add SETTINGS allow_nullable_key = 1", which,
-                  key[index], element.type.name());
+                  "The {} contains {} of the nullable type {}. To allow that, add SETTINGS allow_nullable_key = 1",
+                  which, key[index], element.type.name());
     }
   }
   return elements;
@@ -61,6 +68,9 @@ MergeTreeLayout bindLayout(std::string name, const TableDefinition& definition) 
       .name = std::move(name), .schema_version = definition.schema_version, .schema = definition.schema()};
   for (const ColumnDescription& column : definition.columns) layout.column_ids.push_back(column.id);
   const FunctionContext context = keyContext(definition);
+  for (const ColumnDescription& column : definition.columns) {
+    layout.fallbacks.push_back(bindFallback(column, layout.schema, context));
+  }
   layout.partition_key = bindKey(definition.partition_key, layout.schema, context);
   layout.sorting_key = bindKey(definition.sorting_key, layout.schema, context);
 

@@ -17,6 +17,7 @@ struct TableSetting {
 
 constexpr TableSetting kTableSettings[] = {
     {"max_parts_in_total", Kind::Number, &TableSettings::max_parts_in_total},
+    {"non_replicated_deduplication_window", Kind::Number, &TableSettings::non_replicated_deduplication_window},
     {"allow_nullable_key", Kind::Flag, &TableSettings::allow_nullable_key},
     {"allow_floating_point_partition_key", Kind::Flag, &TableSettings::allow_floating_point_partition_key},
     {"auto_statistics_types", Kind::Any},

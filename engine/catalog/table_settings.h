@@ -5,6 +5,7 @@
 namespace stoa {
 struct TableSettings {
   UInt64 max_parts_in_total = 0;  ///< Inserts are refused while the table has this many parts; 0 is any number.
+  UInt64 non_replicated_deduplication_window = 10000;  ///< How many insert tokens the table remembers.
   UInt64 allow_nullable_key = 0;
   UInt64 allow_floating_point_partition_key = 0;
 };

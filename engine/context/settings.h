@@ -15,6 +15,7 @@
   M(Positive, max_block_size, 65536, "The most rows that a table is read in at a time.") \
   M(UInt64, max_query_size, 262144, "The bytes of a statement, without an insert's data; 0 is any number.") \
   M(UInt64, max_partitions_per_insert_block, 0, "The partitions that one insert may write to; 0 is any number.") \
+  M(String, insert_deduplication_token, "", "An insert does nothing if its table has lately seen this text.") \
   M(UInt64, queue_max_wait_ms, 0, "How long a query may wait for a slot under max_concurrent_queries; 0 is forever.") \
   M(Zone, session_timezone, "", "The time zone of DateTime types that name none; empty is the server's.") \
   M(Bool, query_plan_enable_optimizations, true, "Whether plans are rewritten. Never changes an answer.") \

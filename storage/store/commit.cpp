@@ -18,6 +18,7 @@ enum class Tag : UInt8 {
   DropTable,
   NextSequence,
   Manifest,
+  Token,
 };
 
 void writeItem(BinaryWriter& out, Tag tag, UInt64 number) {
@@ -57,6 +58,12 @@ PartEntry readAddedPart(BinaryReader& in, const std::shared_ptr<TableFolder>& fo
   return part;
 }
 
+InsertToken readToken(BinaryReader& in) {
+  const UInt64 window = in.readVarint();
+  const auto low = in.readFixed<UInt64>();
+  return {UInt128{in.readFixed<UInt64>()} << 64 | low, window};
+}
+
 void writeTableChange(BinaryWriter& out, const TableChange& change) {
   writeItem(out, Tag::Table, change.table->folder->id());
   if (change.name) {
@@ -68,6 +75,11 @@ void writeTableChange(BinaryWriter& out, const TableChange& change) {
   for (const PartPtr& part : change.removed) writePartKey(out, Tag::RemovePart, *part);
   for (const PartEntry& part : change.added) writeAddedPart(out, part);
   if (change.drop) out.writeFixed(Tag::DropTable);
+  for (const InsertToken& token : change.tokens) {
+    writeItem(out, Tag::Token, token.window);
+    out.writeFixed(static_cast<UInt64>(token.hash));
+    out.writeFixed(static_cast<UInt64>(token.hash >> 64));
+  }
   if (change.next_sequence) writeItem(out, Tag::NextSequence, *change.next_sequence);
   if (change.manifest) writeItem(out, Tag::Manifest, *change.manifest);
 }
@@ -97,6 +109,9 @@ void readTableItem(BinaryReader& in, Tag tag, TableChange& change) {
       break;
     case Tag::Manifest:
       change.manifest = in.readVarint();
+      break;
+    case Tag::Token:
+      change.tokens.push_back(readToken(in));
       break;
     default:
       in.fail(fmt::format("it has an item of the unknown kind {}", static_cast<int>(tag)));

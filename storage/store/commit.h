@@ -15,6 +15,14 @@ struct StoredTable {
   const std::shared_ptr<TableFolder> folder;
   /// Only the store changes it.
   ActiveParts parts;
+  /// For the engine: parts that are being written for an earlier version of the columns can no longer be added.
+  std::atomic<UInt32> oldest_writable_schema = 0;
+};
+
+/// Makes the retry of an insert harmless.
+struct InsertToken {
+  UInt128 hash = 0;
+  UInt64 window = 0;  ///< How many of its latest tokens the table should remember.
 };
 
 struct StoredName {
@@ -35,6 +43,10 @@ struct TableChange {
   /// From PartFileWriter. Those without sequence numbers are given the table's next ones, in this order.
   std::vector<PartEntry> added;
   bool drop = false;
+  /// If the table has seen one of these since it was last emptied, the whole commit succeeds and changes nothing.
+  std::vector<InsertToken> tokens;
+  /// May throw to refuse the commit. No other commit can remove parts or change a definition between this and ours.
+  std::function<void()> check;
 
   // Set by the store.
   std::optional<UInt64> next_sequence;
@@ -48,6 +60,11 @@ struct Commit {
   /// No table twice.
   std::vector<TableChange> tables;
   std::vector<std::string> dropped_databases;
+  /// It may use the log's reserve on a full disk, as those that add nothing always may.
+  bool frees_space = false;
+  /// Called around the moment at which a durable commit becomes visible, while no other one can. They must not throw.
+  std::function<void()> before_visible;
+  std::function<void()> after_visible;
   /// Set by the store: no table or part has this id or a higher one yet.
   UInt64 next_id = 0;
 };

@@ -33,10 +33,10 @@ void writeManifest(const TableState& state, const PartsSnapshot& parts) {
   writePreamble(out, kMagic);
   out.writeFixed(state.changed_at);
   // The name is only for someone who has to rescue the files: the log's catalog is the one that counts.
-  writeCommit(out, {.tables = {{.table = state.table,
-                                .name = state.name,
-                                .definition = state.definition,
-                                .next_sequence = state.next_sequence}}});
+  TableChange table{
+      .table = state.table, .name = state.name, .definition = state.definition, .next_sequence = state.next_sequence};
+  for (const UInt128 hash : state.tokens) table.tokens.push_back({hash, state.tokens.size()});
+  writeCommit(out, {.tables = {std::move(table)}});
   parts.forEach([&](const PartPtr& part) { writeAddedPart(out, *part); });
   out.writeFixed(checksum(out.view()));
 

@@ -21,7 +21,7 @@ CommitLog::Space spaceFor(const Commit& commit) {
   const bool adds = !commit.created_databases.empty() ||
                     std::any_of(commit.tables.begin(), commit.tables.end(),
                                 [](const TableChange& change) { return change.definition || !change.added.empty(); });
-  return adds ? CommitLog::Space::KeepReserve : CommitLog::Space::MayUseReserve;
+  return adds && !commit.frees_space ? CommitLog::Space::KeepReserve : CommitLog::Space::MayUseReserve;
 }
 
 void syncPartFiles(const TableChange& change) {
@@ -114,6 +114,7 @@ void Store::writeGroup(std::span<Waiter* const> group) noexcept {
   for (Waiter* waiter : group) {
     try {
       state_.check(waiter->commit);
+      if (state_.repeats(waiter->commit, commits)) continue;
       state_.assignSequences(waiter->commit);
       waiter->commit.next_id = directory_->nextId();
       commits.push_back(&waiter->commit);
@@ -134,7 +135,11 @@ void Store::writeGroup(std::span<Waiter* const> group) noexcept {
     }
     return;
   }
-  for (Commit* commit : commits) state_.apply(*commit, ++record);
+  for (Commit* commit : commits) {
+    if (commit->before_visible) commit->before_visible();
+    state_.apply(*commit, ++record);
+    if (commit->after_visible) commit->after_visible();
+  }
   scheduleCheckpoint();
 }
 

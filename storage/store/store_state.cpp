@@ -1,5 +1,6 @@
 #include "storage/store/store_state.h"
 
+#include <algorithm>
 #include "metrics/gauges.h"
 #include "storage/store/stored_part.h"
 
@@ -14,6 +15,13 @@ void requireParts(const StoredTable& table, std::span<const PartPtr> parts) {
                 table.folder->tableName());
   }
 }
+
+bool hasToken(const Commit& commit, const StoredTable& table, UInt128 hash) {
+  return std::any_of(commit.tables.begin(), commit.tables.end(), [&](const TableChange& change) {
+    return change.table.get() == &table && std::any_of(change.tokens.begin(), change.tokens.end(),
+                                                       [&](const InsertToken& token) { return token.hash == hash; });
+  });
+}
 }  // namespace
 
 void StoreState::check(const Commit& commit) const {
@@ -25,7 +33,22 @@ void StoreState::check(const Commit& commit) const {
     }
     STOA_CHECK(!change.remove_all_parts || change.removed.empty());
     requireParts(*change.table, change.removed);
+    if (change.check) change.check();
   }
+}
+
+bool StoreState::repeats(const Commit& commit, std::span<const Commit* const> pending) const {
+  for (const TableChange& change : commit.tables) {
+    const auto state = tables.find(change.table->folder->id());
+    if (state == tables.end()) continue;
+    const std::deque<UInt128>& seen = state->second.tokens;
+    for (const InsertToken& token : change.tokens) {
+      const auto has_it = [&](const Commit* other) { return hasToken(*other, *change.table, token.hash); };
+      if (std::find(seen.begin(), seen.end(), token.hash) != seen.end()) return true;
+      if (std::any_of(pending.begin(), pending.end(), has_it)) return true;
+    }
+  }
+  return false;
 }
 
 void StoreState::assignSequences(Commit& commit) {
@@ -74,6 +97,11 @@ Commit StoreState::catalog() const {
 void applyContent(TableState& state, TableChange& change) {
   if (change.definition) state.definition = *change.definition;
   state.next_sequence = std::max(state.next_sequence, change.next_sequence.value_or(0));
+  if (change.remove_all_parts) state.tokens.clear();
+  for (const InsertToken& token : change.tokens) {
+    state.tokens.push_back(token.hash);
+    while (state.tokens.size() > token.window) state.tokens.pop_front();
+  }
 
   ActiveParts& parts = change.table->parts;
   std::vector<PartPtr> removed = std::move(change.removed);

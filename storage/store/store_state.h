@@ -12,6 +12,8 @@ struct TableState {
   /// Why its manifest could not be loaded. Such a table has no definition and no parts.
   std::optional<Error> damage;
   UInt64 next_sequence = 1;
+  /// The oldest first.
+  std::deque<UInt128> tokens;
   /// The last record that changed the table.
   RecordNumber changed_at = 0;
   /// The last record that the log no longer holds for it, because its manifest does.
@@ -25,6 +27,8 @@ struct StoreState {
 
   /// Throws if the commit can no longer be applied.
   void check(const Commit& commit) const;
+  /// Whether it has a token that its table, or one of the `pending` commits, has too.
+  bool repeats(const Commit& commit, std::span<const Commit* const> pending) const;
   /// Gives new parts their sequence numbers, which are used up even if the commit then fails.
   void assignSequences(Commit& commit);
   /// Takes the parts out of `commit`.
