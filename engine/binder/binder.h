@@ -14,6 +14,10 @@ Plan planSelect(const ast::Select& select, const Context& context);
 /// One expression over `columns`, whose positions are their ColumnIds: a key, a default, a condition.
 /// Aggregates and subqueries are refused.
 ExpressionPtr bindExpression(const ast::Expr& expression, const Schema& columns, const FunctionContext& context);
+/// The same for all the expressions of one statement, such as an UPDATE's, which may hold subqueries: so this too may
+/// throw UnansweredSubquery.
+std::vector<ExpressionPtr> bindRowExpressions(std::vector<ast::ExprPtr> expressions, const Schema& columns,
+                                              const Context& context);
 /// An expression that reads no column, computed. The result isConstant().
 ExpressionPtr bindConstant(const ast::Expr& expression, const FunctionContext& context);
 }  // namespace stoa

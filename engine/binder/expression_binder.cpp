@@ -275,9 +275,7 @@ std::string ExpressionBinder::nameOf(const ast::Expr& expression) {
 }
 
 ExpressionPtr bindExpression(const ast::Expr& expression, const Schema& columns, const FunctionContext& context) {
-  SourceColumns source(columns, [&](size_t position) {
-    return makeColumn(static_cast<ColumnId>(position), columns[position].name, columns[position].type);
-  });
+  SourceColumns source = SourceColumns::byPosition(columns);
   BindLimits limits;
   ExpressionBinder binder(source, context, limits, nullptr);
   binder.declareAliases(expression);

@@ -75,9 +75,7 @@ class SelectBinder final : public EnclosingQuery {
     if (auto* scan = input_.node.as<ScanStep>()) {
       scan->request.output_count = scan->request.columns.size();
     } else if (input_.node.max_threads != max_threads) {
-      Projection all(plan_);
-      for (const ColumnId id : input_.node.outputs()) all.share(columnOf(plan_, id));
-      addStep(input_.node, all.finish());
+      addStep(input_.node, Projection::passing(input_.node, plan_).finish());
     }
     input_.node.max_threads = max_threads;
     addClauseSteps(clauses_, input_.node, plan_);
@@ -85,6 +83,15 @@ class SelectBinder final : public EnclosingQuery {
       if (!column->isConstant()) column = nullptr;
     }
     return {std::move(input_.node), std::move(header), std::move(clauses_.columns)};
+  }
+
+  std::vector<ExpressionPtr> bindOver(const Schema& columns) {
+    source_.emplace(SourceColumns::byPosition(columns));
+    ExpressionBinder binder = makeBinder(*source_);
+    std::vector<ExpressionPtr> bound;
+    for (const ast::ExprPtr& column : select_.columns)
+      bound.push_back(binder.bindWithoutAggregates(*column, "this statement"));
+    return bound;
   }
 
   ExpressionPtr addAggregate(BoundAggregate aggregate, std::vector<Value> parameters,
@@ -174,6 +181,7 @@ class SelectBinder final : public EnclosingQuery {
       return columnOf(plan_, scan.request.columns.back().id);
     };
     source_.emplace(scan.table->schema(), bind_column, reference.name, alias);
+    source_->hideLast(scan.table->virtualColumnCount());
   }
 
   void readSubquery(const ast::Select& subquery, const WithScope& with) {
@@ -314,6 +322,15 @@ Plan bindSelect(const ast::Select& select, const Context& context) {
   plan.root = std::move(query.node);
   plan.header = std::move(query.header);
   return plan;
+}
+
+std::vector<ExpressionPtr> bindRowExpressions(std::vector<ast::ExprPtr> expressions, const Schema& columns,
+                                              const Context& context) {
+  const ast::Select select{.columns = std::move(expressions)};
+  Plan unused;
+  StatementState statement{context};
+  const Surroundings around{statement, context};
+  return SelectBinder(select, unused, around).bindOver(columns);
 }
 
 Plan planSelect(const ast::Select& select, const Context& context) {

@@ -14,17 +14,26 @@ void collectRandomCalls(const ExpressionPtr& expression, std::vector<ExpressionP
   for (const ExpressionPtr& argument : expression->arguments) collectRandomCalls(argument, calls);
 }
 
+/// One whose argument holds no other, or null.
+ExpressionPtr findArrayJoin(const ExpressionPtr& expression) {
+  if (expression->deterministic) return nullptr;
+  for (const ExpressionPtr& argument : expression->arguments) {
+    if (ExpressionPtr found = findArrayJoin(argument)) return found;
+  }
+  return expression->isCall("arrayJoin") ? expression : nullptr;
+}
+
 class StepBuilder {
  public:
   StepBuilder(PlanNode& node, Plan& plan) : node_(node), plan_(plan) {}
 
   /// Random calls in the condition are computed first, so that later clauses see the values that it tested.
   void filter(const ExpressionPtr& condition) {
+    joinArrays(condition);
     std::vector<ExpressionPtr> random_calls;
     collectRandomCalls(resolve(condition), random_calls);
     if (!random_calls.empty()) {
-      Projection projection(plan_);
-      for (const ColumnId id : node_.outputs()) projection.share(columnOf(plan_, id));
+      Projection projection = Projection::passing(node_, plan_);
       ComputedColumns& pinned = stages_.emplace_back();
       for (const ExpressionPtr& call : random_calls) pinned.try_emplace(call, projection.share(call));
       addStep(node_, projection.finish());
@@ -34,6 +43,10 @@ class StepBuilder {
   }
 
   void aggregate(const SelectClauses& clauses) {
+    for (const ExpressionPtr& key : clauses.keys) joinArrays(key);
+    for (const SelectClauses::Aggregate& aggregate : clauses.aggregates) {
+      for (const ExpressionPtr& argument : aggregate.arguments) joinArrays(argument);
+    }
     Projection inputs(plan_);
     AggregateStep step;
     ComputedColumns keys;
@@ -56,6 +69,8 @@ class StepBuilder {
   }
 
   void output(const SelectClauses& clauses) {
+    for (const ExpressionPtr& column : clauses.columns) joinArrays(column);
+    for (const SelectClauses::SortKey& key : clauses.sort_keys) joinArrays(key.expression);
     Projection projection(plan_);
     std::vector<ColumnId> columns;
     columns.reserve(clauses.columns.size());
@@ -77,6 +92,23 @@ class StepBuilder {
   }
 
  private:
+  /// Multiplies the rows for each arrayJoin in `expression` that no earlier step has done.
+  void joinArrays(const ExpressionPtr& expression) {
+    constexpr size_t kMaxArrayJoins = 16;
+    if (expression->deterministic) return;
+    while (const ExpressionPtr call = findArrayJoin(resolve(expression))) {
+      if (++array_joins_ > kMaxArrayJoins) {
+        throw Error(ErrorCode::TOO_BIG_AST, "A SELECT has more than {} different calls of arrayJoin", kMaxArrayJoins);
+      }
+      Projection projection = Projection::passing(node_, plan_);
+      const ArrayJoinStep join{projection.share(call->arguments[0]), plan_.addColumn({}, call->type)};
+      addStep(node_, projection.finish());
+      addStep(node_, join);
+      stages_.push_back({{call, join.element}});
+      if (!available_.empty()) noteAvailable();
+    }
+  }
+
   /// `expression` over the columns that the node has now.
   ExpressionPtr resolve(ExpressionPtr expression) const {
     for (const ComputedColumns& stage : stages_) expression = readComputed(expression, stage, plan_);
@@ -103,6 +135,7 @@ class StepBuilder {
   std::vector<ComputedColumns> stages_;
   /// By ColumnId. Empty until the aggregation, before which every column is.
   std::vector<bool> available_;
+  size_t array_joins_ = 0;
 };
 }  // namespace
 

@@ -11,6 +11,12 @@ SourceColumns::SourceColumns(const Schema& schema, BindColumn bind, ast::TableNa
       alias_(std::move(alias)),
       bound_(schema.size()) {}
 
+SourceColumns SourceColumns::byPosition(const Schema& schema) {
+  return {schema, [&schema](size_t position) {
+            return makeColumn(static_cast<ColumnId>(position), schema[position].name, schema[position].type);
+          }};
+}
+
 std::optional<size_t> SourceColumns::find(std::string_view name) const {
   for (size_t position = 0; position < schema_.size(); ++position) {
     if (schema_[position].name == name) return position;
@@ -34,7 +40,7 @@ std::vector<size_t> SourceColumns::expand(const ast::Expr& asterisk) const {
   }
   std::vector<size_t> positions;
   positions.reserve(schema_.size());
-  for (size_t position = 0; position < schema_.size(); ++position) {
+  for (size_t position = 0; position < schema_.size() - hidden_; ++position) {
     const auto excepts = [&](const ast::ExprPtr& exception) { return exception->name == schema_[position].name; };
     if (std::none_of(asterisk.arguments.begin(), asterisk.arguments.end(), excepts)) positions.push_back(position);
   }

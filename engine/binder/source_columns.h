@@ -13,6 +13,11 @@ class SourceColumns {
   /// `schema` must outlive this. Columns may be qualified by `table`, with or without its database, or by `alias`.
   SourceColumns(const Schema& schema, BindColumn bind, ast::TableName table = {}, std::string alias = {});
 
+  /// Columns whose ColumnIds are their positions.
+  static SourceColumns byPosition(const Schema& schema);
+  /// Leaves the last `count` columns out of `*`.
+  void hideLast(size_t count) { hidden_ = count; }
+
   const Schema& schema() const { return schema_; }
   std::optional<size_t> find(std::string_view name) const;
   bool isNamedBy(std::span<const std::string> qualifiers) const;
@@ -26,5 +31,6 @@ class SourceColumns {
   ast::TableName table_;
   std::string alias_;
   std::vector<ExpressionPtr> bound_;
+  size_t hidden_ = 0;
 };
 }  // namespace stoa

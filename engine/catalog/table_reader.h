@@ -43,11 +43,15 @@ class TableReader {
   /// For EXPLAIN, such as `default.hits`.
   virtual std::string name() const = 0;
   virtual const Schema& schema() const = 0;
+  /// This many columns at the schema's end are read only by name, not by `*`.
+  virtual size_t virtualColumnCount() const { return 0; }
 
   /// Without pushdown, requests have no filters and no threshold, and only columns of Values.
   virtual bool supportsPushdown() const { return false; }
   virtual std::shared_ptr<Source> scan(const ScanRequest& request) const = 0;
-  /// With pushdown: replaces the last column of each block, which holds RowIds, by those rows' `columns`.
+  /// Whether requests may ask for RowIds.
+  virtual bool supportsFetch() const { return supportsPushdown(); }
+  /// Replaces the last column of each block, which holds RowIds, by those rows' `columns`.
   virtual std::shared_ptr<Transform> fetch(const std::vector<ScanColumn>& /*columns*/) const { return nullptr; }
 
   // Answers from metadata, where there are any.

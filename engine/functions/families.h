@@ -4,6 +4,7 @@
 // clang-format off
 #define STOA_FUNCTION_FAMILIES(M) \
   M(registerArithmetic) \
+  M(registerArrayJoin) \
   M(registerArrays) \
   M(registerCasts) \
   M(registerClockAndZones) \

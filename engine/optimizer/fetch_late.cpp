@@ -59,7 +59,7 @@ void fetchLate(Plan& plan, const Context& /*context*/) {
     PlanNode& below = node.inputs[0].inputs[0];
     auto* project = below.as<ProjectStep>();
     auto* scan = project != nullptr ? inputAs<ScanStep>(below) : below.as<ScanStep>();
-    if (scan != nullptr && scan->table->supportsPushdown()) fetch(node, *sort, project, *scan, plan);
+    if (scan != nullptr && scan->table->supportsFetch()) fetch(node, *sort, project, *scan, plan);
   });
 }
 }  // namespace stoa

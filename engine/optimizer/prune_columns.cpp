@@ -36,6 +36,7 @@ class Pruner {
 
   void operator()(const FilterStep& filter) { need(*filter.condition); }
   void operator()(const DistinctStep& distinct) { need(distinct.keys); }
+  void operator()(const ArrayJoinStep& join) { needed_[join.array] = true; }
   void operator()(const LimitStep& /*limit*/) {}
   void operator()(const FetchStep& /*fetch*/) { STOA_CHECK(!"columns are pruned before any is fetched late"); }
   void operator()(const SortStep& sort) {

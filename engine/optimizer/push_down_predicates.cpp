@@ -25,6 +25,8 @@ std::function<ExpressionPtr(const ExpressionPtr&)> passage(const PlanNode& node)
     if (const auto* distinct = node.as<DistinctStep>()) passes = readsOnly(*condition, distinct->keys);
     if (const auto* groups = node.as<AggregateStep>())
       passes = !groups->keys.empty() && readsOnly(*condition, groups->keys);
+    if (const auto* join = node.as<ArrayJoinStep>())
+      passes = std::ranges::count(columnsOf(*condition), join->element) == 0;
     return passes ? condition : nullptr;
   };
 }

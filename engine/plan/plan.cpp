@@ -20,6 +20,7 @@ std::vector<ColumnId> PlanNode::outputs() const {
     ids.pop_back();
     add_all(fetch->columns);
   }
+  if (const auto* join = as<ArrayJoinStep>()) ids.push_back(join->element);
   return ids;
 }
 

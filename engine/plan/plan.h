@@ -66,8 +66,16 @@ struct FetchStep {
   std::vector<ScanColumn> columns;
 };
 
+/// Outputs its input's columns and then `element`, with a row for each element of `array`.
+struct ArrayJoinStep {
+  ColumnId array;
+  ColumnId element;
+};
+
 struct PlanNode {
-  std::variant<ScanStep, FilterStep, ProjectStep, AggregateStep, DistinctStep, SortStep, LimitStep, FetchStep> step;
+  std::variant<ScanStep, FilterStep, ProjectStep, AggregateStep, DistinctStep, SortStep, LimitStep, FetchStep,
+               ArrayJoinStep>
+      step;
   std::vector<PlanNode> inputs;
   /// The lanes that this step's query or subquery allows.
   size_t max_threads = 1;

@@ -62,6 +62,10 @@ class StepDescriber {
                         items)};
   }
 
+  Lines describe(const ArrayJoinStep& join) {
+    return {"Expand: " + define(join.element, "arrayJoin(" + names_[join.array] + ')')};
+  }
+
   Lines describe(const DistinctStep& distinct) const { return {"Distinct: " + namesOf(distinct.keys)}; }
 
   Lines describe(const SortStep& sort) const {

@@ -1,6 +1,7 @@
 #include "engine/plan/planner.h"
 #include <algorithm>
 #include <numeric>
+#include "engine/operators/array_join.h"
 #include "engine/operators/grouping/aggregate_sink.h"
 #include "engine/operators/grouping/aggregation.h"
 #include "engine/operators/grouping/group_source.h"
@@ -156,6 +157,11 @@ class Planner {
   void build(const FetchStep& step, const PlanNode& node, const TopHint& /*top*/) {
     buildInput(node, {});
     add(step.table->fetch(step.columns));
+  }
+
+  void build(const ArrayJoinStep& step, const PlanNode& node, const TopHint& /*top*/) {
+    const std::vector<ColumnId> input = buildInput(node, {});
+    joinArray(pipelines_.back(), positionOf(step.array, input));
   }
 
   /// Returns the input's columns.

@@ -22,6 +22,12 @@ void addStep(PlanNode& node, decltype(PlanNode::step) step) {
   node = std::move(top);
 }
 
+Projection Projection::passing(const PlanNode& node, Plan& plan) {
+  Projection projection(plan);
+  for (const ColumnId id : node.outputs()) projection.append(columnOf(plan, id));
+  return projection;
+}
+
 ColumnId Projection::share(const ExpressionPtr& expression) {
   if (expression->isColumn()) {
     return expression->column < passed_.size() && passed_[expression->column] ? expression->column : append(expression);

@@ -24,6 +24,8 @@ void addStep(PlanNode& node, decltype(PlanNode::step) step);
 class Projection {
  public:
   explicit Projection(Plan& plan) : plan_(plan) {}
+  /// Begins with all of the node's outputs.
+  static Projection passing(const PlanNode& node, Plan& plan);
 
   /// The column that will hold `expression`: the same one for the same expression.
   ColumnId share(const ExpressionPtr& expression);
