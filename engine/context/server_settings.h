@@ -12,6 +12,7 @@
   M(Threads, max_thread_pool_size, 0, "Workers; 0 is one for each core.") \
   M(Positive, max_io_thread_pool_size, 8, "Threads that wait for the disk, so commits that can share a sync.") \
   M(Threads, http_threads, 0, "Threads that serve sockets; 0 is one for every eight cores.") \
+  M(UInt64, retention_interval_ms, 30000, "How often retention and storage budgets are applied; 0 is never.") \
   M(String, logger_log, "", "A file to log to, besides standard error.") \
   M(Positive, logger_size, 100 << 20, "The bytes at which that file is rotated.") \
   M(Positive, logger_count, 10, "The rotated files that are kept.") \

@@ -2,6 +2,7 @@
 #include "engine/system/system_tables.h"
 #include "common/suggest.h"
 #include "common/types/type_parser.h"
+#include "engine/context/context.h"
 #include "engine/table_functions/numbers.h"
 
 namespace stoa {
@@ -36,7 +37,8 @@ void SystemTableRegistry::add(std::string_view name, std::string help, std::stri
   const Schema schema = parseSchema(columns);
   const auto open = [full_name = "system." + std::string(name), schema,
                      fill = std::move(fill)](const Context& context) {
-    return makeListedReader(full_name, schema, [&fill, &context](const AddRow& add) { fill(context, add); });
+    const auto copy = std::make_shared<Context>(context);  // A subquery's context is gone before its scan starts.
+    return makeListedReader(full_name, schema, [&fill, copy](const AddRow& add) { fill(*copy, add); });
   };
   add(name, {std::move(help), schema, open});
 }
