@@ -15,6 +15,10 @@
   M(Positive, max_block_size, 65536, "The most rows that a table is read in at a time.") \
   M(UInt64, max_query_size, 262144, "The bytes of a statement, without an insert's data; 0 is any number.") \
   M(UInt64, max_partitions_per_insert_block, 0, "The partitions that one insert may write to; 0 is any number.") \
+  M(Bool, async_insert, false, "Whether small inserts into a table that arrive together are written as one part.") \
+  M(UInt64, async_insert_max_data_size, 10 << 20, "The bytes of rows at which such a batch is written at once.") \
+  M(UInt64, async_insert_busy_timeout_ms, 20, "How long such a batch stays open for more inserts.") \
+  M(Bool, check_query_single_value_result, false, "Whether CHECK TABLE gives one verdict, and not one for each part.") \
   M(String, insert_deduplication_token, "", "An insert does nothing if its table has lately seen this text.") \
   M(UInt64, queue_max_wait_ms, 0, "How long a query may wait for a slot under max_concurrent_queries; 0 is forever.") \
   M(Zone, session_timezone, "", "The time zone of DateTime types that name none; empty is the server's.") \
