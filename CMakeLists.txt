@@ -10,7 +10,8 @@ set(STOA_SANITIZERS "" CACHE STRING "A list for -fsanitize. A sanitizer's alloca
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+    CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 add_compile_options(-Wall -Wextra -Wthread-safety -Werror -Wno-missing-field-initializers -fno-omit-frame-pointer)
@@ -25,15 +26,13 @@ if(STOA_SANITIZERS)
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/precompiled.cmake)
 
 # One library for each layer, made of every source file in its folder.
 function(stoa_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  if(NOT sources)
-    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-    set(sources ${PROJECT_BINARY_DIR}/empty.cpp)
-  endif()
+  stoa_precompile(optimised SOURCES ${sources})
   add_library(stoa_${name} STATIC ${sources})
   target_include_directories(stoa_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(stoa_${name} ${ARGN})
@@ -49,11 +48,9 @@ stoa_layer(server PUBLIC stoa_engine PRIVATE PocoUtil PocoXML PocoNet PocoFounda
 set_source_files_properties(server/commands/command_line.cpp PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS STOA_VERSION="${PROJECT_VERSION}")
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/server/main.cpp)
-  add_executable(stoa server/main.cpp)
-  target_link_libraries(stoa PRIVATE stoa_server stoa_allocator)
-  include(cmake/install.cmake)
-endif()
+add_executable(stoa server/main.cpp)
+target_link_libraries(stoa PRIVATE stoa_server stoa_allocator)
+include(cmake/install.cmake)
 
 add_subdirectory(tests EXCLUDE_FROM_ALL)
 add_subdirectory(clickbench/locks EXCLUDE_FROM_ALL)

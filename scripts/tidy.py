@@ -39,8 +39,8 @@ class Batch:
 
 
 def flags_of(command: str) -> tuple[str, ...]:
-    """The flags of a command of the form `compiler FLAGS -o OBJECT -c SOURCE`."""
-    words = shlex.split(command)
+    """The flags of a command of the form `compiler FLAGS -o OBJECT -c SOURCE`, but the precompiled header."""
+    words = shlex.split(re.sub(r" -include-pch (\"[^\"]*\"|\S+)", "", command))
     return tuple(words[1 : words.index("-o")])
 
 
