@@ -64,17 +64,6 @@ bool containsNothing(const DataType& type) {
   return type.id() == TypeId::Nothing || std::any_of(children.begin(), children.end(), containsNothing);
 }
 
-ColumnDescription describeColumn(const ast::ColumnDefinition& written) {
-  ColumnDescription column{.name = written.name, .comment = written.comment, .codec = written.codec};
-  if (!written.type.empty()) column.type = parseDataType(written.type);
-  if (const ast::ExprPtr& value = written.default_value) {
-    column.default_expression = formatExpression(*value);
-    if (value->isLiteral() && value->value.isNull() && !column.type.isNested())
-      column.type = column.type.withNullable();
-  }
-  return column;
-}
-
 /// A column without a type takes its default's, which may read other such columns, in any order.
 std::vector<ColumnDescription> describeColumns(std::span<const ast::ColumnDefinition> written,
                                                const FunctionContext& context) {
@@ -103,6 +92,36 @@ std::vector<ColumnDescription> describeColumns(std::span<const ast::ColumnDefini
   return columns;
 }
 
+KeyText keyText(const ast::ExprPtr& key) {
+  KeyText elements;
+  for (const ast::ExprPtr& element : ast::keyElements(key)) elements.push_back(formatExpression(*element));
+  return elements;
+}
+
+void setKeys(TableDefinition& definition, const ast::CreateTable& statement) {
+  if (statement.partition_by) definition.partition_key = keyText(statement.partition_by);
+  if (statement.order_by) definition.sorting_key = keyText(statement.order_by);
+  if (statement.primary_key) {
+    definition.primary_key = keyText(statement.primary_key);
+    definition.names_primary_key = true;
+    if (!statement.order_by && definition.sorting_key.empty()) definition.sorting_key = definition.primary_key;
+  }
+  if (!definition.names_primary_key) definition.primary_key = definition.sorting_key;
+}
+
+}  // namespace
+
+ColumnDescription describeColumn(const ast::ColumnDefinition& written) {
+  ColumnDescription column{.name = written.name, .comment = written.comment, .codec = written.codec};
+  if (!written.type.empty()) column.type = parseDataType(written.type);
+  if (const ast::ExprPtr& value = written.default_value) {
+    column.default_expression = formatExpression(*value);
+    if (value->isLiteral() && value->value.isNull() && !column.type.isNested())
+      column.type = column.type.withNullable();
+  }
+  return column;
+}
+
 void checkColumns(const TableDefinition& definition, const FunctionContext& context) {
   STOA_CHECK(!definition.columns.empty());
   std::set<std::string_view> names;
@@ -123,24 +142,7 @@ void checkColumns(const TableDefinition& definition, const FunctionContext& cont
   }
 }
 
-KeyText keyText(const ast::ExprPtr& key) {
-  KeyText elements;
-  for (const ast::ExprPtr& element : ast::keyElements(key)) elements.push_back(formatExpression(*element));
-  return elements;
-}
-
-void setKeys(TableDefinition& definition, const ast::CreateTable& statement) {
-  if (statement.partition_by) definition.partition_key = keyText(statement.partition_by);
-  if (statement.order_by) definition.sorting_key = keyText(statement.order_by);
-  if (statement.primary_key) {
-    definition.primary_key = keyText(statement.primary_key);
-    definition.names_primary_key = true;
-    if (!statement.order_by && definition.sorting_key.empty()) definition.sorting_key = definition.primary_key;
-  }
-  if (!definition.names_primary_key) definition.primary_key = definition.sorting_key;
-}
-
-void setSettings(TableDefinition& definition, const ast::SettingList& changes) {
+void changeSettings(TableDefinition& definition, const ast::SettingList& changes) {
   auto& settings = definition.settings;
   const auto named = [](std::string_view name) {
     return [name](const auto& setting) { return setting.first == name; };
@@ -154,7 +156,6 @@ void setSettings(TableDefinition& definition, const ast::SettingList& changes) {
     settings.emplace_back("index_granularity", std::to_string(kGranuleRows));
   }
 }
-}  // namespace
 
 TableDefinition defineTable(const ast::CreateTable& statement, TableDefinition model, const FunctionContext& context) {
   checkEngine(statement);
@@ -166,10 +167,13 @@ TableDefinition defineTable(const ast::CreateTable& statement, TableDefinition m
   if (!statement.columns.empty()) definition.columns = describeColumns(statement.columns, context);
   definition.schema_version = 1;
   definition.next_column_id = 0;
-  for (ColumnDescription& column : definition.columns) column.id = definition.next_column_id++;
+  for (ColumnDescription& column : definition.columns) {
+    column.id = definition.next_column_id++;
+    column.added_at = 0;
+  }
   checkColumns(definition, context);
 
-  setSettings(definition, statement.table_settings);
+  changeSettings(definition, statement.table_settings);
   setKeys(definition, statement);
   checkKeys(definition);
   return definition;

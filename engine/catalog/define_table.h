@@ -10,4 +10,13 @@ TableDefinition defineTable(const ast::CreateTable& statement, TableDefinition m
 
 /// A model with these columns and nothing else.
 TableDefinition modelOf(const Schema& columns);
+
+// Steps that ALTER shares.
+
+/// Without an id, and without a type if the default is to give it.
+ColumnDescription describeColumn(const ast::ColumnDefinition& written);
+/// Names, types, codecs and defaults.
+void checkColumns(const TableDefinition& definition, const FunctionContext& context);
+/// A NULL value removes a setting. checkKeys() checks the result.
+void changeSettings(TableDefinition& definition, const ast::SettingList& changes);
 }  // namespace stoa

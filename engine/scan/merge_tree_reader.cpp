@@ -31,7 +31,9 @@ class MergeTreeReader final : public TableReader {
     ColumnBounds all;
     view_.parts.forEach([&](const PartPtr& entry) {
       const PartReader part(entry->file, *view_.pool);
-      if (const auto bounds = part.partBounds(storedColumn(part, *view_.layout, index))) all.include(*bounds);
+      const std::optional<size_t> position = storedColumn(part, *view_.layout, index);
+      const std::optional<ColumnBounds> bounds = position ? part.partBounds(*position) : std::nullopt;
+      all.include(bounds.value_or(ColumnBounds{.exact = false}));
     });
     if (!all.exact || all.has_nan) return std::nullopt;
     if (all.min.isNull()) return std::pair(type.defaultValue(), type.defaultValue());

@@ -32,12 +32,15 @@ std::shared_ptr<const OpenPart> OpenPart::open(const Scan& scan, const ScanPrune
   const std::optional<ProvenFilters> proven = scan.pruner.checkPart(reader, part.proven);
   if (!proven) return nullptr;
   auto opened = std::make_shared<OpenPart>(OpenPart{part.entry, std::move(reader), *proven});
+  bool has_defaults = false;  // They may be random, and an ALTER may change them.
   for (const ScanColumn& column : scan.request.columns) {
     const bool is_stored = column.content != ScanColumn::Content::RowIds;
-    opened->positions.push_back(is_stored ? storedColumn(opened->reader, *scan.view.layout, column.index) : 0);
+    opened->positions.push_back(is_stored ? storedColumn(opened->reader, *scan.view.layout, column.index)
+                                          : std::nullopt);
+    has_defaults |= is_stored && !opened->positions.back();
   }
   // Asking about a part of one granule would cost about as much as reading it.
-  if (const size_t granules = opened->reader.granuleCount(); scan.condition && granules > 1) {
+  if (const size_t granules = opened->reader.granuleCount(); scan.condition && granules > 1 && !has_defaults) {
     opened->known = scan.request.condition_cache->find(part.entry->id, granules, *scan.condition);
   }
   return opened;
@@ -52,7 +55,8 @@ RowGroupScan::RowGroupScan(const Scan& scan, std::shared_ptr<const OpenPart> par
   std::erase_if(granules_, [&](const ScanPruner::Granule& granule) {
     if (part_->known && part_->known->isEmpty(granule.number)) return true;
     if (!has_threshold) return false;
-    const auto bounds = part_->reader.granuleBounds(part_->positions[request.threshold_column], granule.number);
+    const std::optional<size_t> position = part_->positions[request.threshold_column];
+    const auto bounds = position ? part_->reader.granuleBounds(*position, granule.number) : std::nullopt;
     return bounds && request.threshold->excludes(*bounds);
   });
 }
@@ -104,7 +108,7 @@ void RowGroupScan::selectGranules(Granules granules) {
 bool RowGroupScan::applyFilters(ProvenFilters proven) {
   const std::vector<const ScanFilter*> filters = scan_.filters.inBestOrder(proven, [&](size_t column) {
     const bool reads_values = scan_.request.columns[column].content == ScanColumn::Content::Values;
-    return reads_values ? part_->reader.chunkBytes(part_->positions[column], index_) : 0;
+    return reads_values ? storedBytes(column) : 0;
   });
   bool only_own = true;
   for (size_t i = 0; i < filters.size() && block_.rows > 0; ++i) {
@@ -142,12 +146,16 @@ void RowGroupScan::load(size_t column) {
     values = scan_.row_ids->make({part_->entry, index_}, rows_);
     return;
   }
-  values = readStored(part_->reader, part_->positions[column], content, index_, rows_);
-  const size_t stored_bytes =
-      content == ScanColumn::Content::Values && !isNumber(values.type())
-          ? part_->reader.chunkBytes(part_->positions[column], index_) * block_.rows / group_.rows
-          : widthOf(values.type()) * block_.rows;
+  values = readColumn(part_->reader, *scan_.view.layout, scan_.request.columns[column], index_, rows_);
+  const size_t stored_bytes = content == ScanColumn::Content::Values && !isNumber(values.type())
+                                  ? storedBytes(column) * block_.rows / group_.rows
+                                  : widthOf(values.type()) * block_.rows;
   countEvent(ProfileEvent::SelectedBytes, stored_bytes);
+}
+
+size_t RowGroupScan::storedBytes(size_t column) const {
+  const std::optional<size_t> position = part_->positions[column];
+  return position ? part_->reader.chunkBytes(*position, index_) : 0;
 }
 
 void RowGroupScan::rememberEmpty(Granules granules) const {

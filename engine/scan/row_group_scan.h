@@ -25,7 +25,8 @@ struct OpenPart {
   PartPtr entry;
   PartReader reader;
   ProvenFilters proven = 0;
-  std::vector<size_t> positions;  ///< In the part, of each of the request's columns.
+  /// In the part, of each of the request's columns. None for those that are not stored there.
+  std::vector<std::optional<size_t>> positions;
   std::shared_ptr<ConditionCache::Granules> known;
 };
 
@@ -46,6 +47,7 @@ class RowGroupScan {
   bool applyFilters(ProvenFilters proven);
   void narrow(Selection passing, std::span<const ScanFilter* const> later_filters);
   void load(size_t column);
+  size_t storedBytes(size_t column) const;
   void rememberEmpty(Granules granules) const;
 
   const Scan& scan_;

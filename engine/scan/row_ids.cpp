@@ -38,9 +38,8 @@ class Fetch final : public Transform {
     const PartReader part(location.part->file, *view_.pool);
     Block block{.rows = rows.size()};
     for (const ScanColumn& column : columns_) {
-      const size_t position = storedColumn(part, *view_.layout, column.index);
       // Detached, so that a few rows do not pin their whole row groups.
-      block.columns.push_back(detach(readStored(part, position, column.content, location.row_group, {.listed = rows})));
+      block.columns.push_back(detach(readColumn(part, *view_.layout, column, location.row_group, {.listed = rows})));
     }
     return block;
   }

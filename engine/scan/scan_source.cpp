@@ -89,8 +89,10 @@ class ScanSource final : public Source {
     const bool descending = scan_.request.threshold->order().descending;
     std::vector<std::pair<Value, size_t>> best;
     for (const Piece& piece : row_groups_) {
-      ColumnBounds bounds =
-          piece.part->reader.rowGroupBounds(piece.part->positions[column], piece.row_group).value_or(ColumnBounds());
+      ColumnBounds bounds;
+      if (const std::optional<size_t> position = piece.part->positions[column]) {
+        bounds = piece.part->reader.rowGroupBounds(*position, piece.row_group).value_or(ColumnBounds());
+      }
       best.emplace_back(std::move(descending ? bounds.max : bounds.min), best.size());
     }
     std::stable_sort(best.begin(), best.end(),

@@ -2,11 +2,6 @@
 #include "engine/statements/statement_registry.h"
 
 namespace stoa {
-// AlterTable
-PreparedStatement prepare(const ast::AlterTable&, StatementInput& in) {
-  return prepare(ast::Unsupported{"ALTER TABLE"}, in);
-}
-
 // ModifyColumn
 PreparedStatement prepare(const ast::ModifyColumn&, StatementInput& in) {
   return prepare(ast::Unsupported{"MODIFY COLUMN"}, in);
@@ -18,11 +13,6 @@ PreparedStatement prepare(const ast::ModifyTtl&, StatementInput& in) { return pr
 // Mutation
 PreparedStatement prepare(const ast::Mutation&, StatementInput& in) {
   return prepare(ast::Unsupported{"DELETE or UPDATE"}, in);
-}
-
-// DropPartition
-PreparedStatement prepare(const ast::DropPartition&, StatementInput& in) {
-  return prepare(ast::Unsupported{"DROP PARTITION"}, in);
 }
 
 // AlterPart
@@ -48,16 +38,6 @@ PreparedStatement prepare(const ast::DropNamespace&, StatementInput& in) {
 // ExplainRetention
 PreparedStatement prepare(const ast::ExplainRetention&, StatementInput& in) {
   return prepare(ast::Unsupported{"EXPLAIN RETENTION"}, in);
-}
-
-// RenameTables
-PreparedStatement prepare(const ast::RenameTables&, StatementInput& in) {
-  return prepare(ast::Unsupported{"RENAME"}, in);
-}
-
-// ExchangeTables
-PreparedStatement prepare(const ast::ExchangeTables&, StatementInput& in) {
-  return prepare(ast::Unsupported{"EXCHANGE"}, in);
 }
 
 // Optimize

@@ -5,20 +5,11 @@
 #include "engine/context/context.h"
 #include "engine/insert/insert_plan.h"
 #include "engine/statements/statement_registry.h"
+#include "engine/statements/table_names.h"
 #include "engine/system/system_tables.h"
 
 namespace stoa {
 namespace {
-std::string databaseOf(const ast::TableName& name, const Context& context) {
-  return name.database.empty() ? context.currentDatabase() : name.database;
-}
-
-std::shared_ptr<const MergeTreeTable> tableToWrite(const ast::TableName& name, const Context& context) {
-  const std::string database = databaseOf(name, context);
-  requireUserDatabase(database);
-  return MergeTreeTable::from(context.catalog().table(database, name.table));
-}
-
 TableDefinition modelOfTable(const ast::TableName& name, const Context& context) {
   const std::string database = databaseOf(name, context);
   if (database == kSystemDatabase) return modelOf(openSystemTable(name.table, context)->schema());
@@ -88,8 +79,9 @@ PreparedStatement prepare(const ast::Insert& statement, StatementInput& input) {
   const InsertTarget target{tableToWrite(statement.table, context), statement.columns};
   InsertPlan rows = statement.select ? planInsertOfSelect(target, planSelect(*statement.select, context), context)
                                      : planInsertOfData(target, statement.format, input);
-  return {.pipelines = std::move(rows.pipelines), .commit = [table = target.table, take = rows.take_parts] {
-            if (std::vector<PartEntry> parts = take(); !parts.empty()) table->addParts(std::move(parts));
+  const std::string token = context.settings()->insert_deduplication_token;
+  return {.pipelines = std::move(rows.pipelines), .commit = [table = target.table, take = rows.take_parts, token] {
+            if (std::vector<PartEntry> parts = take(); !parts.empty()) table->addParts(std::move(parts), token);
           }};
 }
 }  // namespace stoa

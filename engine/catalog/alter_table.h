@@ -1,0 +1,15 @@
+// Works out a table's next definition from ADD, DROP and RENAME COLUMN and MODIFY SETTING. None of them touches a part.
+#pragma once
+#include "engine/catalog/table_definition.h"
+#include "engine/functions/function_context.h"
+#include "sql/ast.h"
+
+namespace stoa {
+
+/// Applies the changes in order, and checks the result.
+TableDefinition alterDefinition(TableDefinition definition, std::span<const ast::AlterTable::Change> changes,
+                                const FunctionContext& context);
+
+/// Inserts a column FIRST, AFTER another one, or last.
+void placeColumn(TableDefinition& definition, ColumnDescription column, const ast::ColumnPlace& place);
+}  // namespace stoa

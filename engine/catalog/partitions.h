@@ -1,0 +1,12 @@
+// Finds the partition that a statement names.
+#pragma once
+#include "engine/catalog/merge_tree_view.h"
+#include "sql/ast.h"
+
+namespace stoa {
+/// The constants after PARTITION, in the types of the partition key. A number that does not fit is refused.
+Value::List bindPartition(const ast::ExprPtr& written, const MergeTreeLayout& layout, const FunctionContext& context);
+
+/// In the order of their rows.
+std::vector<PartPtr> partsOfPartition(const PartsSnapshot& parts, const Value::List& partition);
+}  // namespace stoa

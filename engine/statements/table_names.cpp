@@ -1,0 +1,16 @@
+#include "engine/statements/table_names.h"
+
+#include "engine/catalog/catalog.h"
+#include "engine/context/context.h"
+
+namespace stoa {
+std::string databaseOf(const ast::TableName& name, const Context& context) {
+  return name.database.empty() ? context.currentDatabase() : name.database;
+}
+
+std::shared_ptr<const MergeTreeTable> tableToWrite(const ast::TableName& name, const Context& context) {
+  const std::string database = databaseOf(name, context);
+  requireUserDatabase(database);
+  return MergeTreeTable::from(context.catalog().table(database, name.table));
+}
+}  // namespace stoa

@@ -1,0 +1,14 @@
+// Looks up the table that a statement names.
+#pragma once
+#include "engine/catalog/merge_tree_table.h"
+#include "sql/ast.h"
+
+namespace stoa {
+class Context;
+
+/// The database that is named, or else the current one.
+std::string databaseOf(const ast::TableName& name, const Context& context);
+
+/// Throws unless it is a MergeTree table that can be changed.
+std::shared_ptr<const MergeTreeTable> tableToWrite(const ast::TableName& name, const Context& context);
+}  // namespace stoa
