@@ -4,7 +4,8 @@
 #include "tests/unit/storage/simulated_disk.h"
 
 namespace stoa {
-/// For each table, the bytes of its parts, or just "damaged". A database is its name and a dot, with no parts.
+/// For each table, the bytes of its parts, or just "damaged", beside its definition and tokens. A database is its name
+/// and a dot, with no parts.
 using Contents = std::map<std::string, std::multiset<std::string>>;
 
 /// Each change updates the model if it succeeds, and throws if it does not. Background work runs only in tidy().
@@ -25,6 +26,13 @@ class ModelledStore {
   void create(const std::string& name, const std::vector<size_t>& part_sizes);
   void insert(const std::string& name, const std::vector<size_t>& part_sizes);
   void merge(const std::string& name);
+  /// Does nothing if the table has had this token.
+  void insertOnce(const std::string& name, UInt64 token);
+  /// A new definition, and with it new parts for all of the old ones, or none.
+  void alter(const std::string& name, bool rewrites);
+  /// As retention does: drops a part of one table and notes that in the other, in one commit.
+  void expire(const std::string& name, const std::string& log);
+  void exchange(const std::string& first, const std::string& second);
   void truncate(const std::string& name);
   void drop(const std::string& name);
   void toggleDatabase(const std::string& name);
