@@ -17,6 +17,7 @@ Server::Server(ConfigSource source)
 
 Server::~Server() {
   listener_.stop();
+  shared_->logMetrics();
   shared_.reset();  // Before the listener goes: a worker may still be inside the waker of a query that has just ended.
 }
 
@@ -75,13 +76,24 @@ bool Server::haveFilesChanged() {
 }
 
 std::chrono::milliseconds Server::keepHouse() {
-  constexpr UInt64 kLongestPauseMs = 10'000;
-  sessions_.sweep();
-  const UInt64 interval_ms = routes_.settings()->config_reload_interval_ms;
-  try {
-    if (interval_ms > 0 && haveFilesChanged()) reloadConfiguration();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has been logged, and nobody else is asking.
+  using std::chrono::milliseconds;
+  constexpr milliseconds kTick(1000);
+  const auto now = std::chrono::steady_clock::now();
+  if (now - ticked_at_ >= kTick) {
+    ticked_at_ = now;
+    sessions_.sweep();
+    shared_->logMetrics();
   }
-  return std::chrono::milliseconds(interval_ms > 0 ? std::min(interval_ms, kLongestPauseMs) : kLongestPauseMs);
+  const milliseconds interval(std::min<UInt64>(routes_.settings()->config_reload_interval_ms, INT32_MAX));
+  if (interval.count() == 0) return kTick;
+  try {
+    if (now - checked_at_ >= interval) {
+      checked_at_ = now;
+      if (haveFilesChanged()) reloadConfiguration();
+    }
+  } catch (const Error&) {
+    // It has been logged, and nobody else is asking.
+  }
+  return std::min(interval, kTick);
 }
 }  // namespace stoa

@@ -14,7 +14,8 @@ class Server {
 
   /// Throws, and keeps the old configuration, if the new one is broken. Thread-safe.
   void reloadConfiguration() STOA_EXCLUDES(reload_mutex_);
-  /// Reloads changed files and frees expired sessions. Returns how soon to call it again.
+  /// Reloads changed files, frees expired sessions and logs metrics. Returns how soon the same thread should call
+  /// again.
   std::chrono::milliseconds keepHouse() STOA_EXCLUDES(reload_mutex_);
 
  private:
@@ -25,6 +26,8 @@ class Server {
   const ConfigSource source_;
   Mutex reload_mutex_;
   std::string loaded_fingerprint_ STOA_GUARDED_BY(reload_mutex_);
+  std::chrono::steady_clock::time_point ticked_at_;
+  std::chrono::steady_clock::time_point checked_at_;
   std::unique_ptr<ContextSharedPart> shared_;
   Sessions sessions_;
   Routes routes_;

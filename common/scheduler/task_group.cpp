@@ -1,6 +1,7 @@
 #include "common/scheduler/task_group.h"
 #include <utility>
 #include "metrics/profile_events.h"
+#include "metrics/stack_sampler.h"
 
 namespace stoa {
 namespace {
@@ -11,7 +12,9 @@ thread_local Clock::time_point flushed_at;
 }  // namespace
 
 TaskGroup::TaskGroup(std::shared_ptr<MemoryBudget> memory)
-    : memory_(std::move(memory)), events_(std::make_unique<EventCounters>()) {}
+    : memory_(std::move(memory)),
+      events_(std::make_unique<EventCounters>()),
+      sample_label_(std::make_unique<SampleLabel>()) {}
 
 TaskGroup::~TaskGroup() = default;
 
@@ -43,11 +46,13 @@ TaskGroup* TaskGroup::current() { return current_group; }
 TaskScope::TaskScope(TaskGroup& group) : outer_(current_group), memory_(group.memory()) {
   flush();
   current_group = &group;
+  sampleThreadFor(&group.sampleLabel());
 }
 
 TaskScope::~TaskScope() {
   flush();
   current_group = outer_;
+  sampleThreadFor(outer_ ? &outer_->sampleLabel() : nullptr);
 }
 
 void TaskScope::flush() {

@@ -11,6 +11,7 @@
 
 namespace stoa {
 class EventCounters;
+struct SampleLabel;
 
 /// Asks for blocked work to be tried again. Cheap, callable from any thread, and harmless when late or repeated.
 using Waker = std::function<void()>;
@@ -23,6 +24,8 @@ class TaskGroup {
 
   const std::shared_ptr<MemoryBudget>& memory() const { return memory_; }
   EventCounters& events() const { return *events_; }
+  /// Has the profiler sample the threads that work for the group. At first it is off.
+  SampleLabel& sampleLabel() const { return *sample_label_; }
 
   /// Makes the group's work fail with `reason` at its next check. The first reason wins.
   void cancel(Error reason) STOA_EXCLUDES(mutex_);
@@ -41,6 +44,7 @@ class TaskGroup {
   friend class TaskScope;
   const std::shared_ptr<MemoryBudget> memory_;
   const std::unique_ptr<EventCounters> events_;
+  const std::unique_ptr<SampleLabel> sample_label_;
   std::atomic<bool> cancelled_ = false;
   std::atomic<int64_t> busy_ns_ = 0;
   mutable Mutex mutex_;

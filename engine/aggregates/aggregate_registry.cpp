@@ -7,6 +7,7 @@
 #include "common/types/value.h"
 #include "engine/aggregates/adapters.h"
 #include "engine/aggregates/collections.h"
+#include "engine/profiler/introspection.h"
 
 namespace stoa {
 namespace {
@@ -112,6 +113,7 @@ const AggregateRegistry& AggregateRegistry::instance() {
     registerCollections(registry);
     registerQuantiles(registry);
     registerStatistics(registry);
+    registerFlameGraph(registry);
     return registry;
   }();
   return kRegistry;

@@ -7,6 +7,7 @@
 #include "engine/binder/special_calls.h"
 #include "engine/functions/function_registry.h"
 #include "engine/functions/lambdas/array_map.h"
+#include "engine/profiler/introspection.h"
 #include "sql/formatter.h"
 
 namespace stoa {
@@ -180,6 +181,10 @@ void ExpressionBinder::failUnknownName(const ast::Expr& identifier) const {
 }
 
 ExpressionPtr ExpressionBinder::bindCall(const ast::Expr& call) {
+  if (isIntrospectionFunction(call.name) && (query_ == nullptr || !query_->allowsIntrospection())) {
+    throw Error(ErrorCode::FUNCTION_NOT_ALLOWED, "Function {} needs a SELECT with allow_introspection_functions = 1",
+                call.name);
+  }
   if (ExpressionPtr special = bindSpecialCall(call, *this)) return special;
   const bool is_scalar = call.is_operator || FunctionRegistry::instance().find(call.name) != nullptr;
   if (!is_scalar && isAggregateFunction(call.name)) return bindAggregateCall(call);

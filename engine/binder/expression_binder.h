@@ -20,6 +20,7 @@ class EnclosingQuery {
   virtual const ast::Expr* findOuterAlias(std::string_view name) const = 0;
   /// Whether a query further out has a column of this name.
   virtual bool isOuterColumn(const ast::Expr& name) const = 0;
+  virtual bool allowsIntrospection() const = 0;
 };
 
 /// Expressions are bound over the source's columns, with each aggregate call replaced by the column of its result.

@@ -108,6 +108,8 @@ class SelectBinder final : public EnclosingQuery {
     return result;
   }
 
+  bool allowsIntrospection() const override { return around_.context.settings()->allow_introspection_functions; }
+
   ExpressionPtr evaluateSubquery(const ast::Select& subquery, SubqueryUse use) override {
     Plan plan;
     BoundQuery bound = bindQuery(subquery, plan, inner(&with_, source_ ? &*source_ : nullptr));

@@ -1,10 +1,13 @@
 #include "engine/context/context_shared_part.h"
 #include <algorithm>
+#include "common/io/file_system.h"
 #include "common/scheduler/worker_pool.h"
 #include "common/time/time_zone.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/configuration.h"
 #include "engine/context/machine.h"
+#include "engine/profiler/metric_log.h"
+#include "engine/profiler/trace_log.h"
 #include "engine/query/query_services.h"
 #include "engine/scan/condition_cache.h"
 #include "metrics/gauges.h"
@@ -47,6 +50,8 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
                                                         std::min(open_file_limit_ / 4, kMaxOpenPartFiles), hooks_.warn,
                                                         buffer_pool_.get()})),
       queries_(std::make_unique<QueryServices>()),
+      trace_log_(std::make_unique<TraceLog>()),
+      metric_log_(std::make_unique<MetricLog>(posixFileSystem(), configuration.server.path + "/metric_log")),
       io_pool_(makePool("stoa-io", configuration.server.max_io_thread_pool_size)),
       workers_(makePool("stoa-worker", configuration.server.max_thread_pool_size)) {
   reconfigure(std::move(configuration));
@@ -65,8 +70,19 @@ void ContextSharedPart::reconfigure(Configuration configuration) {
   buffer_pool_->setCapacity(bufferPoolSize(next->server));
   condition_cache_->setCapacity(next->server.query_condition_cache_size);
   queries_->configure(next->server);
+  trace_log_->setCapacity(next->server.trace_log_max_size_rows);
   const LockGuard lock(mutex_);
   configuration_.swap(next);
+}
+
+void ContextSharedPart::logMetrics() const {
+  if (!configuration()->server.metric_log_enabled) return;
+  refreshGauges();
+  try {
+    metric_log_->collect(static_cast<UInt32>(std::chrono::system_clock::to_time_t(std::chrono::system_clock::now())));
+  } catch (const Error& error) {
+    hooks_.warn("Cannot keep system.metric_log: " + error.message());
+  }
 }
 
 void ContextSharedPart::refreshGauges() const {

@@ -10,8 +10,10 @@ class BufferPool;
 class Catalog;
 class ConditionCache;
 class MemoryBudget;
+class MetricLog;
 class QueryServices;
 class TimeZone;
+class TraceLog;
 class WorkerPool;
 struct Configuration;
 
@@ -43,10 +45,14 @@ class ContextSharedPart {
   ConditionCache& conditionCache() const { return *condition_cache_; }
   Catalog& catalog() const { return *catalog_; }
   QueryServices& queries() const { return *queries_; }
+  TraceLog& traceLog() const { return *trace_log_; }
+  MetricLog& metricLog() const { return *metric_log_; }
   WorkerPool& workers() const { return *workers_; }
   WorkerPool& ioPool() const { return *io_pool_; }
   /// Brings the gauges up to date that are read off the parts above. Call it before reporting gauges.
   void refreshGauges() const;
+  /// Adds a row to the metric log, unless that is switched off. Failures are only warned of.
+  void logMetrics() const STOA_EXCLUDES(mutex_);
 
  private:
   mutable SharedMutex mutex_{LockKind::Context};
@@ -61,6 +67,8 @@ class ContextSharedPart {
   const std::unique_ptr<ConditionCache> condition_cache_;
   const std::unique_ptr<Catalog> catalog_;
   const std::unique_ptr<QueryServices> queries_;
+  const std::unique_ptr<TraceLog> trace_log_;
+  const std::unique_ptr<MetricLog> metric_log_;
   const std::unique_ptr<WorkerPool> io_pool_;
   const std::unique_ptr<WorkerPool> workers_;
 };

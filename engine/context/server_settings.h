@@ -41,6 +41,8 @@
   M(UInt64, query_log_max_size_rows, 65536, "The queries that system.query_log remembers.") \
   M(UInt64, query_log_max_size_bytes, 64 << 20, "The memory that they may take.") \
   M(UInt64, query_log_slow_query_ms, 1000, "Queries that take this long, like failed ones, outlive the others there.") \
+  M(UInt64, trace_log_max_size_rows, 32768, "The samples that system.trace_log remembers.") \
+  M(Bool, metric_log_enabled, true, "Whether system.metric_log gets a row every second.") \
   M(UInt64, config_reload_interval_ms, 1000, "How often the configuration file is checked for changes; 0 is never.")
 // clang-format on
 

@@ -17,6 +17,7 @@
   M(registerDateRounding) \
   M(registerDivision) \
   M(registerHigherOrder) \
+  M(registerIntrospection) \
   M(registerLike) \
   M(registerLogic) \
   M(registerLookups) \

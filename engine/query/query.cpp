@@ -8,6 +8,7 @@
 #include "engine/query/random_ids.h"
 #include "engine/query/statement_kind.h"
 #include "engine/statements/statement_registry.h"
+#include "metrics/stack_sampler.h"
 
 namespace stoa {
 namespace {
@@ -35,6 +36,11 @@ std::shared_ptr<TaskGroup> makeGroup(const Context& context) {
   return std::make_shared<TaskGroup>(std::make_shared<MemoryBudget>("max_memory_usage", 0, context.shared().memory()));
 }
 
+void setSamplePeriods(const Settings& settings, SampleLabel& label) {
+  label.periods_ns[static_cast<size_t>(SampleClock::Real)] = settings.query_profiler_real_time_period_ns;
+  label.periods_ns[static_cast<size_t>(SampleClock::Cpu)] = settings.query_profiler_cpu_time_period_ns;
+}
+
 void requireWritable(const Settings& settings, std::string_view read_only_because) {
   if (read_only_because.empty() && settings.readonly == 0) return;
   throw Error(ErrorCode::READONLY, "Cannot execute query in readonly mode. {}",
@@ -54,6 +60,8 @@ Query::Query(const Context& context, QueryRequest request)
   record_->id = request_.id;
   record_->client = std::move(request_.client);
   context_.beginQuery(request_.id);
+  group_->sampleLabel().query_id = request_.id;
+  setSamplePeriods(*context_.settings(), group_->sampleLabel());
 }
 
 Query::~Query() = default;
@@ -122,6 +130,9 @@ void Query::announce() {
   listed_ = true;
 
   const std::shared_ptr<const Settings> settings = context_.settings();
+  group_->sampleLabel().query_kind = statementKind(*statement_);
+  setSamplePeriods(*settings, group_->sampleLabel());
+  sampleThreadFor(&group_->sampleLabel());
   group_->memory()->setLimit(settings->max_memory_usage);
   if (settings->max_execution_time > 0) {
     cancelAt(time_limit_, record_->started + durationOf(settings->max_execution_time),

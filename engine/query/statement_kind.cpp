@@ -20,7 +20,7 @@ bool readsSystemTable(const ast::Select& select, std::string_view current_databa
 }
 }  // namespace
 
-std::string_view statementKind(const ast::Statement& statement) {
+const char* statementKind(const ast::Statement& statement) {
   if (isOneOf<ast::Select>(statement)) return "Select";
   if (isOneOf<ast::Insert>(statement)) return "Insert";
   if (isOneOf<ast::CreateTable, ast::CreateDatabase>(statement)) return "Create";

@@ -4,7 +4,7 @@
 
 namespace stoa {
 /// As in the query_kind of system.query_log.
-std::string_view statementKind(const ast::Statement& statement);
+const char* statementKind(const ast::Statement& statement);
 
 /// Whether it is one of those that an operator needs when every slot is taken, and so waits for none.
 bool bypassesAdmission(const ast::Statement& statement, std::string_view current_database);

@@ -14,8 +14,8 @@ struct SystemCommand {
   void (*run)(const Context&);
 };
 
-/// A query is in the log before its client hears that it has ended, so there is never anything to flush.
-void flushLogs(const Context& /*context*/) {}
+/// The logs of queries and samples are up to date whenever they are read.
+void flushLogs(const Context& context) { context.shared().logMetrics(); }
 
 void reloadConfig(const Context& context) {
   if (const auto& reload = context.shared().hooks().reload_configuration) reload();

@@ -25,6 +25,7 @@ const SystemTableRegistry& SystemTableRegistry::instance() {
     registerCatalogTables(registry);
     registerFunctionTables(registry);
     registerMetricTables(registry);
+    registerProfilerTables(registry);
     registerQueryTables(registry);
     registerSettingTables(registry);
     return registry;

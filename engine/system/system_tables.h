@@ -34,6 +34,7 @@ class SystemTableRegistry {
 void registerCatalogTables(SystemTableRegistry& registry);
 void registerFunctionTables(SystemTableRegistry& registry);
 void registerMetricTables(SystemTableRegistry& registry);
+void registerProfilerTables(SystemTableRegistry& registry);
 void registerQueryTables(SystemTableRegistry& registry);
 void registerSettingTables(SystemTableRegistry& registry);
 
