@@ -40,6 +40,12 @@
   M(BufferPoolEvictions, "Pages and footers dropped from the buffer pool to make room.") \
   M(InsertedRows, "Rows written to tables: a query's written_rows.") \
   M(InsertedBytes, "Bytes written to tables, before encoding: a query's written_bytes.") \
+  M(Merge, "Merges of parts, in the background or by OPTIMIZE.") \
+  M(MergedRows, "Rows that merges read.") \
+  M(MutatedRows, "Rows of the parts that DELETE, UPDATE, MODIFY COLUMN and TTL rewrote.") \
+  M(DelayedInserts, "Inserts that were slowed down because a partition has many parts.") \
+  M(DelayedInsertsMilliseconds, "How long they were held back.") \
+  M(RejectedInserts, "Inserts that were refused because a partition has too many parts.") \
   M(MergeTreeDataWriterBlocks, "Parts written by inserts.") \
   M(FileOpen, "Files opened.") \
   M(FileSync, "Files and directories synced.") \

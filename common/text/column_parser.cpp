@@ -269,7 +269,7 @@ ErrorCode parseErrorCode(const DataType& type, std::string_view text) {
     case TypeId::DateTime:
       return ErrorCode::CANNOT_PARSE_DATETIME;
     case TypeId::Array:
-      return ErrorCode::CANNOT_PARSE_TEXT;
+      return ErrorCode::CANNOT_READ_ARRAY_FROM_TEXT;
     default:
       return type.isNumber() ? numberErrorCode(type, text) : ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED;
   }

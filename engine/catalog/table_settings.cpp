@@ -18,6 +18,9 @@ struct TableSetting {
 constexpr TableSetting kTableSettings[] = {
     {"max_parts_in_total", Kind::Number, &TableSettings::max_parts_in_total},
     {"non_replicated_deduplication_window", Kind::Number, &TableSettings::non_replicated_deduplication_window},
+    {"parts_to_delay_insert", Kind::Number, &TableSettings::parts_to_delay_insert},
+    {"parts_to_throw_insert", Kind::Number, &TableSettings::parts_to_throw_insert},
+    {"merge_with_ttl_timeout", Kind::Positive, &TableSettings::merge_with_ttl_timeout},
     {"allow_nullable_key", Kind::Flag, &TableSettings::allow_nullable_key},
     {"allow_floating_point_partition_key", Kind::Flag, &TableSettings::allow_floating_point_partition_key},
     {"auto_statistics_types", Kind::Any},
@@ -31,8 +34,6 @@ constexpr TableSetting kTableSettings[] = {
     {"min_compress_block_size", Kind::Number},
     {"min_rows_for_wide_part", Kind::Number},
     {"old_parts_lifetime", Kind::Number},
-    {"parts_to_delay_insert", Kind::Number},
-    {"parts_to_throw_insert", Kind::Number},
     {"ratio_of_defaults_for_sparse_serialization", Kind::Any},
 };
 

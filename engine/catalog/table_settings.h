@@ -6,6 +6,9 @@ namespace stoa {
 struct TableSettings {
   UInt64 max_parts_in_total = 0;  ///< Inserts are refused while the table has this many parts; 0 is any number.
   UInt64 non_replicated_deduplication_window = 10000;  ///< How many insert tokens the table remembers.
+  UInt64 parts_to_delay_insert = 1000;                 ///< In one partition.
+  UInt64 parts_to_throw_insert = 3000;
+  UInt64 merge_with_ttl_timeout = 14400;  ///< Seconds between two searches for expired rows.
   UInt64 allow_nullable_key = 0;
   UInt64 allow_floating_point_partition_key = 0;
 };

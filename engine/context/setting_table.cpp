@@ -34,6 +34,7 @@ namespace {
 /// ClickHouse's settings that only tune speed. One that can change a result must never be listed here.
 // clang-format off
 constexpr std::string_view kWithoutEffect[] = {
+    "lightweight_deletes_sync", "mutations_sync",
     "compile_aggregate_expressions", "compile_expressions",
     "enable_filesystem_cache", "enable_http_compression", "group_by_two_level_threshold",
     "group_by_two_level_threshold_bytes", "http_zlib_compression_level", "input_format_parallel_parsing",
