@@ -2,6 +2,7 @@
 
 #include "common/suggest.h"
 #include "engine/catalog/merge_tree_table.h"
+#include "engine/retention/retention_key.h"
 #include "sql/formatter.h"
 #include "storage/buffer_pool.h"
 #include "storage/store/store.h"
@@ -137,8 +138,10 @@ std::string Catalog::temporaryDirectory() const { return options_.data_directory
 
 std::shared_ptr<const MergeTreeTable> Catalog::draftTable(std::string database, std::string name,
                                                           TableDefinition definition) {
-  return std::make_shared<MergeTreeTable>(*store_, store_->draftTable(), std::move(database), std::move(name),
-                                          std::move(definition));
+  auto draft = std::make_shared<MergeTreeTable>(*store_, store_->draftTable(), std::move(database), std::move(name),
+                                                std::move(definition));
+  checkRetention(*draft);
+  return draft;
 }
 
 bool Catalog::admitsTable(std::string_view database, std::string_view name, IfExists if_exists) const {
@@ -180,7 +183,15 @@ void Catalog::dropDatabase(const std::string& name, bool if_exists) {
 
 void Catalog::addTable(const TablePtr& draft, IfExists if_exists, std::vector<PartEntry> parts) {
   LockGuard lock(change_mutex_);
-  if (!admitsTable(draft->database(), draft->name(), if_exists)) return;
+  if (admitsTable(draft->database(), draft->name(), if_exists)) publishTable(draft, std::move(parts));
+}
+
+void Catalog::addSystemTable(const TablePtr& draft) {
+  LockGuard lock(change_mutex_);
+  if (!findTable(draft->database(), draft->name())) publishTable(draft, {});
+}
+
+void Catalog::publishTable(const TablePtr& draft, std::vector<PartEntry> parts) {
   Databases next = *current();
   Commit commit;
   if (const TablePtr replaced = std::exchange(next[draft->database()][draft->name()], draft)) {
@@ -225,6 +236,7 @@ void Catalog::alterTable(const std::string& database, const std::string& name,
   }
   Databases next = *current();
   next[database][name] = makeTable(*store_, old->stored(), {database, name}, std::move(alteration.definition));
+  checkRetention(*MergeTreeTable::from(next[database][name]));
   publish(std::move(commit), std::move(next), {&old, 1});
 }
 

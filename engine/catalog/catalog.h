@@ -42,7 +42,7 @@ struct TableMove {
 };
 
 /// Thread-safe. Look-ups take a lock of the catalog's own just long enough to copy a pointer, and never wait for the
-/// disk. `default` always exists. `system` counts as a database, but its tables are not kept here.
+/// disk. `default` always exists. `system` counts as a database, but only its stored logs are kept here.
 class Catalog {
  public:
   enum class IfExists : UInt8 { Fail, Skip, Replace };
@@ -78,6 +78,8 @@ class Catalog {
   void dropDatabase(const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
   /// Publishes a draft together with its first `parts`.
   void addTable(const TablePtr& draft, IfExists if_exists, std::vector<PartEntry> parts) STOA_EXCLUDES(change_mutex_);
+  /// For a table that the server keeps for itself in `system`. Does nothing if it exists.
+  void addSystemTable(const TablePtr& draft) STOA_EXCLUDES(change_mutex_);
   void dropTable(const std::string& database, const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
   /// Puts a new Table, with the same stored() and the next schema version, in the place of the present one, from
   /// which `alter` works out the change. No other definition changes meanwhile, so it should be quick.
@@ -94,6 +96,7 @@ class Catalog {
   /// Makes `commit` durable, and then `next` visible, in which the `retired` tables have successors.
   void publish(Commit commit, Databases next, std::span<const TablePtr> retired = {}) STOA_REQUIRES(change_mutex_)
       STOA_EXCLUDES(mutex_);
+  void publishTable(const TablePtr& draft, std::vector<PartEntry> parts) STOA_REQUIRES(change_mutex_);
   Databases load() const;
 
   const CatalogOptions options_;

@@ -10,6 +10,7 @@
 #include "engine/catalog/column_defaults.h"
 #include "engine/catalog/table_keys.h"
 #include "engine/functions/function.h"
+#include "engine/retention/retention_key.h"
 #include "sql/formatter.h"
 #include "storage/part/part_reader.h"
 
@@ -176,6 +177,7 @@ TableDefinition defineTable(const ast::CreateTable& statement, TableDefinition m
   changeSettings(definition, statement.table_settings);
   setKeys(definition, statement);
   checkKeys(definition);
+  addRetentionRules(statement.retention, definition, formatTableName(statement.name));
   return definition;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/catalog/table.h"
 
+#include "engine/retention/retention_rules.h"
 #include "sql/formatter.h"
 
 namespace stoa {
@@ -25,6 +26,9 @@ std::string formatEngine(const TableDefinition& definition, char separator) {
   if (!definition.partition_key.empty()) add_key("PARTITION BY", definition.partition_key);
   if (definition.names_primary_key) add_key("PRIMARY KEY", definition.primary_key);
   add_key("ORDER BY", definition.sorting_key);
+  for (const auto& [name_space, rule] : readRetentionRules(definition)) {
+    text += fmt::format("{}RETENTION {}", separator, formatRetention(rule));
+  }
   std::string before = separator + std::string("SETTINGS ");
   for (const auto& [name, value] : definition.settings) {
     text += fmt::format("{}{} = {}", std::exchange(before, ", "), name, value);

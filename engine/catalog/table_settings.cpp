@@ -6,13 +6,14 @@
 
 namespace stoa {
 namespace {
-enum class Kind : UInt8 { Number, Positive, Flag, Any };
+enum class Kind : UInt8 { Number, Positive, Flag, Fraction, Any };
 
 struct TableSetting {
   std::string_view name;
   Kind kind;
   /// Null for those that only tune ClickHouse's storage: they are accepted, and have no effect.
   UInt64 TableSettings::* field = nullptr;
+  double TableSettings::* fraction_field = nullptr;
 };
 
 constexpr TableSetting kTableSettings[] = {
@@ -23,6 +24,8 @@ constexpr TableSetting kTableSettings[] = {
     {"merge_with_ttl_timeout", Kind::Positive, &TableSettings::merge_with_ttl_timeout},
     {"allow_nullable_key", Kind::Flag, &TableSettings::allow_nullable_key},
     {"allow_floating_point_partition_key", Kind::Flag, &TableSettings::allow_floating_point_partition_key},
+    {"storage_budget_bytes", Kind::Number, &TableSettings::storage_budget_bytes},
+    {"target_disk_utilization", Kind::Fraction, nullptr, &TableSettings::target_disk_utilization},
     {"auto_statistics_types", Kind::Any},
     {"default_compression_codec", Kind::Any},
     {"fsync_after_insert", Kind::Flag},
@@ -61,13 +64,20 @@ UInt64 readNumber(const TableSetting& setting, const std::string& text) {
   }
   throw Error(code, "The table setting {} takes a whole number that is not negative, not {}", setting.name, text);
 }
+
+double readFraction(const TableSetting& setting, const std::string& text) {
+  const Value value = parseExpression(text)->value;
+  if (value.isNumber() && value >= Value(0) && value <= Value(1)) return value.as<double>();
+  throw Error(ErrorCode::BAD_ARGUMENTS, "The table setting {} takes a number from 0 to 1, not {}", setting.name, text);
+}
 }  // namespace
 
 TableSettings readTableSettings(const TableDefinition& definition) {
   TableSettings settings;
   for (const auto& [name, text] : definition.settings) {
     const TableSetting& setting = findSetting(name);
-    if (setting.kind == Kind::Any) continue;
+    if (setting.kind == Kind::Fraction) settings.*setting.fraction_field = readFraction(setting, text);
+    if (setting.kind == Kind::Any || setting.kind == Kind::Fraction) continue;
     const UInt64 number = readNumber(setting, text);
     if (setting.kind == Kind::Positive && number == 0) {
       throw Error(ErrorCode::BAD_ARGUMENTS, "The table setting {} must be greater than 0", name);

@@ -9,6 +9,7 @@
 #include "engine/profiler/metric_log.h"
 #include "engine/profiler/trace_log.h"
 #include "engine/query/query_services.h"
+#include "engine/retention/apply_retention.h"
 #include "engine/scan/condition_cache.h"
 #include "metrics/gauges.h"
 #include "storage/buffer_pool.h"
@@ -49,6 +50,10 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
       catalog_(std::make_unique<Catalog>(CatalogOptions{configuration.server.path, &time_zone_,
                                                         std::min(open_file_limit_ / 4, kMaxOpenPartFiles), hooks_.warn,
                                                         buffer_pool_.get()})),
+      retention_(std::make_unique<RetentionScheduler>(
+          *catalog_,
+          std::chrono::milliseconds(std::min<UInt64>(configuration.server.retention_interval_ms, UINT32_MAX)),
+          hooks_.warn)),
       queries_(std::make_unique<QueryServices>()),
       trace_log_(std::make_unique<TraceLog>()),
       metric_log_(std::make_unique<MetricLog>(posixFileSystem(), configuration.server.path + "/metric_log")),

@@ -12,6 +12,7 @@ class ConditionCache;
 class MemoryBudget;
 class MetricLog;
 class QueryServices;
+class RetentionScheduler;
 class TimeZone;
 class TraceLog;
 class WorkerPool;
@@ -66,6 +67,7 @@ class ContextSharedPart {
   const std::unique_ptr<BufferPool> buffer_pool_;
   const std::unique_ptr<ConditionCache> condition_cache_;
   const std::unique_ptr<Catalog> catalog_;
+  const std::unique_ptr<RetentionScheduler> retention_;
   const std::unique_ptr<QueryServices> queries_;
   const std::unique_ptr<TraceLog> trace_log_;
   const std::unique_ptr<MetricLog> metric_log_;

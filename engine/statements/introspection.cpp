@@ -3,29 +3,16 @@
 #include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
 #include "engine/statements/statement_registry.h"
+#include "engine/statements/table_names.h"
 #include "engine/system/system_tables.h"
 #include "sql/parser.h"
 
 namespace stoa {
 namespace {
-PreparedStatement answerWith(Schema schema, std::vector<Value::List> rows) {
-  ScanRequest request{.output_count = schema.size()};
-  for (ColumnId column = 0; column < schema.size(); ++column) request.columns.push_back({column, column});
-  const auto list = [rows = std::move(rows)](const AddRow& add) {
-    for (const Value::List& row : rows) add(row);
-  };
-  return {.pipelines = {Pipeline{.source = makeListedReader("Answer", schema, list)->scan(request)}},
-          .result = std::move(schema)};
-}
-
 ast::Select parseSelect(std::string_view text) { return std::get<ast::Select>(parseStatement(text).statement.body); }
 
-std::string databaseOr(const std::string& named, const Context& context) {
-  return named.empty() ? context.currentDatabase() : named;
-}
-
 std::vector<ColumnDescription> columnsOf(const ast::TableSource& source, const Context& context) {
-  const std::string database = databaseOr(source.name.database, context);
+  const std::string database = databaseOf(source.name, context);
   if (!source.function && !source.subquery && database != kSystemDatabase) {
     return context.catalog().table(database, source.name.table)->definition().columns;
   }
@@ -49,7 +36,7 @@ PreparedStatement prepare(const ast::Show& statement, StatementInput& input) {
   select.where = statement.where;
   select.limit = statement.limit;
   if (of_tables) {
-    const std::string database = databaseOr(statement.database, input.context);
+    const std::string database = databaseOf({statement.database}, input.context);
     input.context.catalog().requireDatabase(database);
     const ast::ExprPtr in_database =
         ast::makeCall("equals", {ast::makeIdentifier("database"), ast::makeLiteral(Value(database))});
@@ -59,7 +46,7 @@ PreparedStatement prepare(const ast::Show& statement, StatementInput& input) {
 }
 
 PreparedStatement prepare(const ast::ShowCreateTable& statement, StatementInput& input) {
-  const std::string database = databaseOr(statement.name.database, input.context);
+  const std::string database = databaseOf(statement.name, input.context);
   if (database == kSystemDatabase) {
     throw Error(ErrorCode::UNKNOWN_TABLE, "No statement creates system.{}: use DESCRIBE", statement.name.table);
   }
@@ -84,7 +71,7 @@ PreparedStatement prepare(const ast::Describe& statement, StatementInput& input)
 
 PreparedStatement prepare(const ast::Exists& statement, StatementInput& input) {
   const Catalog& catalog = input.context.catalog();
-  const std::string database = databaseOr(statement.name.database, input.context);
+  const std::string database = databaseOf(statement.name, input.context);
   const std::string& table = statement.name.table;
   const bool is_system_table = database == kSystemDatabase && SystemTableRegistry::instance().tables().contains(table);
   const bool exists =

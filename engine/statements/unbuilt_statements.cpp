@@ -20,26 +20,6 @@ PreparedStatement prepare(const ast::AlterPart&, StatementInput& in) {
   return prepare(ast::Unsupported{"DETACH or ATTACH PART"}, in);
 }
 
-// SetRetention
-PreparedStatement prepare(const ast::SetRetention&, StatementInput& in) {
-  return prepare(ast::Unsupported{"SET RETENTION"}, in);
-}
-
-// DropRetention
-PreparedStatement prepare(const ast::DropRetention&, StatementInput& in) {
-  return prepare(ast::Unsupported{"DROP RETENTION"}, in);
-}
-
-// DropNamespace
-PreparedStatement prepare(const ast::DropNamespace&, StatementInput& in) {
-  return prepare(ast::Unsupported{"DROP NAMESPACE"}, in);
-}
-
-// ExplainRetention
-PreparedStatement prepare(const ast::ExplainRetention&, StatementInput& in) {
-  return prepare(ast::Unsupported{"EXPLAIN RETENTION"}, in);
-}
-
 // Optimize
 PreparedStatement prepare(const ast::Optimize&, StatementInput& in) {
   return prepare(ast::Unsupported{"OPTIMIZE"}, in);

@@ -39,8 +39,6 @@ PreparedStatement prepare(const ast::DropDatabase& statement, StatementInput& in
 PreparedStatement prepare(const ast::CreateTable& statement, StatementInput& input) {
   if (statement.ttl) return prepare(ast::Unsupported{"TTL"}, input);
 
-  if (!statement.retention.empty()) return prepare(ast::Unsupported{"RETENTION"}, input);
-
   const Context& context = input.context;
   Catalog& catalog = context.catalog();
   const std::string database = databaseOf(statement.name, context);

@@ -56,7 +56,9 @@ Value::List tableRow(const Table& table) {
 }
 
 void listTables(const Context& context, const AddRow& add) {
-  for (const TablePtr& table : context.catalog().tables()) add(tableRow(*table));
+  for (const TablePtr& table : context.catalog().tables()) {
+    if (table->database() != kSystemDatabase) add(tableRow(*table));
+  }
   for (const auto& [name, table] : SystemTableRegistry::instance().tables()) {
     add(bareTableRow(kSystemDatabase, name, "System", table.help));
   }
@@ -77,6 +79,7 @@ void forEachMergeTree(const Context& context, Visitor visit) {
 
 void listColumns(const Context& context, const AddRow& add) {
   forEachMergeTree(context, [&](const Table& table, const MergeTreeLayout& layout) {
+    if (table.database() == kSystemDatabase) return;  // Listed below.
     const TableDefinition& definition = table.definition();
     const auto primary_key = std::span(layout.sorting_key).first(definition.primary_key.size());
     for (size_t index = 0; index < definition.columns.size(); ++index) {

@@ -2,6 +2,7 @@
 #include "engine/system/listed_rows.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/pipeline/block_source.h"
+#include "engine/statements/prepared_statement.h"
 #include "metrics/profile_events.h"
 
 namespace stoa {
@@ -54,5 +55,15 @@ class ListedReader final : public TableReader {
 
 std::shared_ptr<TableReader> makeListedReader(std::string name, Schema schema, ListRows list) {
   return std::make_shared<ListedReader>(std::move(name), std::move(schema), std::move(list));
+}
+
+PreparedStatement answerWith(Schema schema, std::vector<Value::List> rows) {
+  ScanRequest request{.output_count = schema.size()};
+  for (ColumnId column = 0; column < schema.size(); ++column) request.columns.push_back({column, column});
+  const auto list = [rows = std::move(rows)](const AddRow& add) {
+    for (const Value::List& row : rows) add(row);
+  };
+  return {.pipelines = {Pipeline{.source = makeListedReader("Answer", schema, list)->scan(request)}},
+          .result = std::move(schema)};
 }
 }  // namespace stoa

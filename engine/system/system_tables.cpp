@@ -27,6 +27,7 @@ const SystemTableRegistry& SystemTableRegistry::instance() {
     registerMetricTables(registry);
     registerProfilerTables(registry);
     registerQueryTables(registry);
+    registerRetentionTables(registry);
     registerSettingTables(registry);
     return registry;
   }();

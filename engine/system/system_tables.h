@@ -11,7 +11,6 @@ constexpr std::string_view kSystemDatabase = "system";
 struct SystemTable {
   std::string help;
   Schema schema;
-  /// The context must outlive the reader and its scans.
   std::function<std::shared_ptr<TableReader>(const Context&)> open;
 };
 
@@ -36,8 +35,9 @@ void registerFunctionTables(SystemTableRegistry& registry);
 void registerMetricTables(SystemTableRegistry& registry);
 void registerProfilerTables(SystemTableRegistry& registry);
 void registerQueryTables(SystemTableRegistry& registry);
+void registerRetentionTables(SystemTableRegistry& registry);
 void registerSettingTables(SystemTableRegistry& registry);
 
-/// Reads `system.name`. Throws UNKNOWN_TABLE. `context` must outlive the reader and its scans.
+/// Reads `system.name`. Throws UNKNOWN_TABLE.
 std::shared_ptr<TableReader> openSystemTable(std::string_view name, const Context& context);
 }  // namespace stoa
