@@ -6,7 +6,7 @@ WORKDIR /stoa
 COPY scripts/install scripts/python-versions.txt scripts/
 RUN scripts/install build
 COPY . .
-RUN scripts/build && cmake --install build/release --prefix /opt/stoa --strip
+RUN scripts/build && cmake --install build/release --prefix /opt/stoa
 
 FROM debian:12-slim
 RUN apt-get update \
