@@ -5,6 +5,7 @@
 #include "engine/binder/binder.h"
 #include "engine/catalog/define_table.h"
 #include "engine/catalog/table_keys.h"
+#include "engine/catalog/table_ttl.h"
 #include "sql/formatter.h"
 #include "sql/parser.h"
 
@@ -90,6 +91,9 @@ class Alterer {
       throw Error(ErrorCode::ALTER_OF_COLUMN_IS_FORBIDDEN, "Column {} cannot be renamed: a key reads it", rename.from);
     }
     renamed->name = rename.to;
+    if (const auto ttl = definition_.extras.find(kTtlExtra); ttl != definition_.extras.end()) {
+      ttl->second = formatExpression(*withRenamed(parseExpression(ttl->second), rename));
+    }
     for (ColumnDescription& column : columns_) {
       std::string& text = column.default_expression;
       if (!text.empty()) text = formatExpression(*withRenamed(parseExpression(text), rename));
@@ -130,7 +134,27 @@ TableDefinition alterDefinition(TableDefinition definition, std::span<const ast:
   for (const ast::AlterTable::Change& change : changes) std::visit(alterer, change);
   checkColumns(definition, context);
   checkKeys(definition);
+  bindExpired(definition);
   return definition;
+}
+
+TableDefinition modifyColumn(TableDefinition definition, const ast::ModifyColumn& statement, const FunctionContext& context) {
+  const ColumnDescription given = describeColumn(statement.column);
+  const auto found = requireColumn(definition.columns, given.name, ErrorCode::NOT_FOUND_COLUMN_IN_BLOCK);
+  if (!statement.column.type.empty()) found->type = given.type;
+  for (const auto field : {&ColumnDescription::default_expression, &ColumnDescription::comment, &ColumnDescription::codec}) {
+    if (!(given.*field).empty()) (*found).*field = given.*field;
+  }
+  if (statement.place.first || !statement.place.after.empty()) {
+    ColumnDescription column = std::move(*found);
+    definition.columns.erase(found);
+    placeColumn(definition, std::move(column), statement.place);
+  }
+  return alterDefinition(std::move(definition), {}, context);
+}
+
+size_t positionOfColumn(TableDefinition definition, std::string_view name, ErrorCode code) {
+  return requireColumn(definition.columns, name, code) - definition.columns.begin();
 }
 
 void placeColumn(TableDefinition& definition, ColumnDescription column, const ast::ColumnPlace& place) {

@@ -9,6 +9,7 @@
 #include "engine/binder/binder.h"
 #include "engine/catalog/column_defaults.h"
 #include "engine/catalog/table_keys.h"
+#include "engine/catalog/table_ttl.h"
 #include "engine/functions/function.h"
 #include "engine/retention/retention_key.h"
 #include "sql/formatter.h"
@@ -177,6 +178,8 @@ TableDefinition defineTable(const ast::CreateTable& statement, TableDefinition m
   changeSettings(definition, statement.table_settings);
   setKeys(definition, statement);
   checkKeys(definition);
+  if (statement.ttl) definition.extras[kTtlExtra] = formatExpression(*statement.ttl);
+  bindExpired(definition);
   addRetentionRules(statement.retention, definition, formatTableName(statement.name));
   return definition;
 }

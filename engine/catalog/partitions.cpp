@@ -2,6 +2,7 @@
 
 #include "engine/binder/binder.h"
 #include "engine/functions/function.h"
+#include "storage/merges/merge_selector.h"
 
 namespace stoa {
 namespace {
@@ -28,10 +29,6 @@ Value::List bindPartition(const ast::ExprPtr& written, const MergeTreeLayout& la
 }
 
 std::vector<PartPtr> partsOfPartition(const PartsSnapshot& parts, const Value::List& partition) {
-  std::vector<PartPtr> found;
-  size_t position = parts.partitionPoint([&](const PartEntry& part) { return part.partition < partition; });
-  for (; position < parts.size() && parts.at(position)->partition == partition; ++position)
-    found.push_back(parts.at(position));
-  return found;
+  return partsIn(parts, rangeOfPartition(parts, partition));
 }
 }  // namespace stoa

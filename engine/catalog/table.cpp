@@ -1,5 +1,6 @@
 #include "engine/catalog/table.h"
 
+#include "engine/catalog/table_ttl.h"
 #include "engine/retention/retention_rules.h"
 #include "sql/formatter.h"
 
@@ -26,6 +27,7 @@ std::string formatEngine(const TableDefinition& definition, char separator) {
   if (!definition.partition_key.empty()) add_key("PARTITION BY", definition.partition_key);
   if (definition.names_primary_key) add_key("PRIMARY KEY", definition.primary_key);
   add_key("ORDER BY", definition.sorting_key);
+  if (const auto ttl = definition.extras.find(kTtlExtra); ttl != definition.extras.end()) add_key("TTL", {ttl->second});
   for (const auto& [name_space, rule] : readRetentionRules(definition)) {
     text += fmt::format("{}RETENTION {}", separator, formatRetention(rule));
   }

@@ -8,6 +8,7 @@
 #include "engine/context/machine.h"
 #include "engine/profiler/metric_log.h"
 #include "engine/profiler/trace_log.h"
+#include "engine/merges/merge_scheduler.h"
 #include "engine/query/query_services.h"
 #include "engine/retention/apply_retention.h"
 #include "engine/scan/condition_cache.h"
@@ -50,6 +51,7 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
       catalog_(std::make_unique<Catalog>(CatalogOptions{configuration.server.path, &time_zone_,
                                                         std::min(open_file_limit_ / 4, kMaxOpenPartFiles), hooks_.warn,
                                                         buffer_pool_.get()})),
+      merges_(std::make_unique<MergeScheduler>(*catalog_, *buffer_pool_, memory_, hooks_.warn)),
       retention_(std::make_unique<RetentionScheduler>(
           *catalog_,
           std::chrono::milliseconds(std::min<UInt64>(configuration.server.retention_interval_ms, UINT32_MAX)),

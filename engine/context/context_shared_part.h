@@ -11,6 +11,7 @@ class Catalog;
 class ConditionCache;
 class MemoryBudget;
 class MetricLog;
+class MergeScheduler;
 class QueryServices;
 class RetentionScheduler;
 class TimeZone;
@@ -45,6 +46,7 @@ class ContextSharedPart {
   BufferPool& bufferPool() const { return *buffer_pool_; }
   ConditionCache& conditionCache() const { return *condition_cache_; }
   Catalog& catalog() const { return *catalog_; }
+  MergeScheduler& merges() const { return *merges_; }
   QueryServices& queries() const { return *queries_; }
   TraceLog& traceLog() const { return *trace_log_; }
   MetricLog& metricLog() const { return *metric_log_; }
@@ -67,6 +69,7 @@ class ContextSharedPart {
   const std::unique_ptr<BufferPool> buffer_pool_;
   const std::unique_ptr<ConditionCache> condition_cache_;
   const std::unique_ptr<Catalog> catalog_;
+  const std::unique_ptr<MergeScheduler> merges_;
   const std::unique_ptr<RetentionScheduler> retention_;
   const std::unique_ptr<QueryServices> queries_;
   const std::unique_ptr<TraceLog> trace_log_;

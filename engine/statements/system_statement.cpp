@@ -2,6 +2,7 @@
 #include <array>
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
+#include "engine/merges/merge_scheduler.h"
 #include "engine/retention/apply_retention.h"
 #include "engine/scan/condition_cache.h"
 #include "engine/statements/statement_registry.h"
@@ -17,6 +18,13 @@ struct SystemCommand {
   /// Runs on the I/O pool.
   void (*run)(const Context&, Targets);
 };
+
+template <bool kStopped>
+void switchMerges(const Context& context, Targets tables) {
+  MergeScheduler& merges = context.shared().merges();
+  if (tables.empty()) merges.setStopped(nullptr, kStopped);
+  for (const ast::TableName& name : tables) merges.setStopped(tableToWrite(name, context).get(), kStopped);
+}
 
 /// The logs of queries and samples are up to date whenever they are read.
 void flushLogs(const Context& context, Targets /*targets*/) { context.shared().logMetrics(); }
@@ -41,6 +49,8 @@ constexpr std::array kCommands{
     SystemCommand{"FLUSH LOGS", flushLogs},
     SystemCommand{"RELOAD CONFIG", reloadConfig},
     SystemCommand{"DROP QUERY CONDITION CACHE", dropConditionCache},
+    SystemCommand{"STOP MERGES", switchMerges<true>},
+    SystemCommand{"START MERGES", switchMerges<false>},
     SystemCommand{"DROP MARK CACHE", dropBufferPool},
     SystemCommand{"DROP UNCOMPRESSED CACHE", dropBufferPool},
 };

@@ -3,7 +3,9 @@
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/define_table.h"
 #include "engine/context/context.h"
+#include "engine/context/context_shared_part.h"
 #include "engine/insert/insert_plan.h"
+#include "engine/merges/merge_scheduler.h"
 #include "engine/statements/statement_registry.h"
 #include "engine/statements/table_names.h"
 #include "engine/system/system_tables.h"
@@ -37,7 +39,6 @@ PreparedStatement prepare(const ast::DropDatabase& statement, StatementInput& in
 }
 
 PreparedStatement prepare(const ast::CreateTable& statement, StatementInput& input) {
-  if (statement.ttl) return prepare(ast::Unsupported{"TTL"}, input);
 
   const Context& context = input.context;
   Catalog& catalog = context.catalog();
@@ -53,8 +54,9 @@ PreparedStatement prepare(const ast::CreateTable& statement, StatementInput& inp
                                         defineTable(statement, std::move(model), context.functionContext()));
 
   InsertPlan rows = select ? planInsertOfSelect({draft}, *select, context) : InsertPlan();
-  return {.pipelines = std::move(rows.pipelines), .commit = [&catalog, draft, if_exists, take = rows.take_parts] {
-            catalog.addTable(draft, if_exists, take ? take() : std::vector<PartEntry>());
+  return {.pipelines = std::move(rows.pipelines), .commit = [&context, draft, if_exists, take = rows.take_parts] {
+            context.catalog().addTable(draft, if_exists, take ? take() : std::vector<PartEntry>());
+            if (take) context.shared().merges().review(*draft);
           }};
 }
 
@@ -78,8 +80,8 @@ PreparedStatement prepare(const ast::Insert& statement, StatementInput& input) {
   InsertPlan rows = statement.select ? planInsertOfSelect(target, planSelect(*statement.select, context), context)
                                      : planInsertOfData(target, statement.format, input);
   const std::string token = context.settings()->insert_deduplication_token;
-  return {.pipelines = std::move(rows.pipelines), .commit = [table = target.table, take = rows.take_parts, token] {
-            if (std::vector<PartEntry> parts = take(); !parts.empty()) table->addParts(std::move(parts), token);
+  return {.pipelines = std::move(rows.pipelines), .commit = [&merges = context.shared().merges(), table = target.table, take = rows.take_parts, token] {
+            if (std::vector<PartEntry> parts = take(); !parts.empty()) merges.insert(*table, std::move(parts), token);
           }};
 }
 }  // namespace stoa

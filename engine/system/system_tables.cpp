@@ -24,6 +24,7 @@ const SystemTableRegistry& SystemTableRegistry::instance() {
     registerGenerators(registry);
     registerCatalogTables(registry);
     registerFunctionTables(registry);
+    registerMergesTable(registry);
     registerMetricTables(registry);
     registerProfilerTables(registry);
     registerQueryTables(registry);

@@ -32,6 +32,7 @@ class SystemTableRegistry {
 
 void registerCatalogTables(SystemTableRegistry& registry);
 void registerFunctionTables(SystemTableRegistry& registry);
+void registerMergesTable(SystemTableRegistry& registry);
 void registerMetricTables(SystemTableRegistry& registry);
 void registerProfilerTables(SystemTableRegistry& registry);
 void registerQueryTables(SystemTableRegistry& registry);

@@ -1,0 +1,40 @@
+// Writes the rows of some parts as one new part: the work of merges, DELETE, UPDATE, MODIFY COLUMN and TTL.
+#pragma once
+#include "engine/catalog/merge_tree_table.h"
+
+namespace stoa {
+/// What happens to rows on their way. In the expressions, a ColumnId is a position in the table's schema.
+struct RowChanges {
+  /// UInt8: the rows for which it is true are dropped. May be null.
+  ExpressionPtr removed;
+  /// New values, by the column's position. Never for a column that a key reads.
+  std::map<size_t, ExpressionPtr> columns;
+  /// The new parts will be committed together with a new definition.
+  bool for_next_schema = false;
+};
+
+/// Holds the keys, the order of the rows and one column in memory at a time. Reads through the ordinary scan, and
+/// checks for cancellation as it goes.
+class PartRewriter {
+ public:
+  PartRewriter(std::shared_ptr<const MergeTreeTable> table, BufferPool& pool) : table_(std::move(table)), pool_(pool) {}
+
+  /// `parts` are adjacent and of one partition. Rows with equal keys keep their order. Adds the result to `written`,
+  /// unless no row is left. Nobody sees it until it is committed.
+  void rewrite(std::span<const PartPtr> parts, const RowChanges& changes, std::vector<PartEntry>& written) const;
+
+  /// Whether the condition is true for any row of the part. Its indexes often answer that.
+  bool matchesAny(const PartPtr& part, const ExpressionPtr& condition) const;
+
+ private:
+  class Input;
+  /// About what the parts take once they are read.
+  size_t memoryOf(std::span<const PartPtr> parts) const;
+
+  const std::shared_ptr<const MergeTreeTable> table_;
+  BufferPool& pool_;
+};
+
+/// The column at this position of the table's schema.
+ExpressionPtr columnOf(const MergeTreeLayout& layout, size_t position);
+}  // namespace stoa
