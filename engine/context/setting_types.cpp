@@ -72,7 +72,7 @@ double parseRatio(std::string_view name, std::string_view text) {
 }
 
 char parseChar(std::string_view name, std::string_view text) {
-  if (text.size() != 1) refuse(ErrorCode::BAD_ARGUMENTS, name, text, "one character of one byte");
+  if (text.size() != 1) refuse(ErrorCode::SIZE_OF_FIXED_STRING_DOESNT_MATCH, name, text, "one character of one byte");
   return text.front();
 }
 

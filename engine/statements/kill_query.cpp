@@ -33,8 +33,11 @@ class CollectIds : public Sink {
 
 class KillSource : public Source {
  public:
-  KillSource(std::shared_ptr<const QueryIds> ids, Mode mode, ProcessList& processes)
-      : ids_(std::move(ids)), mode_(mode), processes_(processes) {}
+  KillSource(std::shared_ptr<const QueryIds> ids, Mode mode, const Context& context)
+      : ids_(std::move(ids)),
+        mode_(mode),
+        must_kill_(mode != Mode::Test && context.settings()->kill_throw_if_noop),
+        processes_(context.shared().queries().processes) {}
 
   std::string name() const override { return "KillQuery"; }
 
@@ -45,6 +48,7 @@ class KillSource : public Source {
         process.group->cancel({ErrorCode::QUERY_WAS_CANCELLED, "Query was cancelled by KILL QUERY"});
       victims_.push_back(std::move(process));
     }
+    if (victims_.empty() && must_kill_) throw Error(ErrorCode::NOTHING_TO_KILL, "No query to kill");
     return 1;
   }
 
@@ -66,6 +70,7 @@ class KillSource : public Source {
  private:
   const std::shared_ptr<const QueryIds> ids_;
   const Mode mode_;
+  const bool must_kill_;
   ProcessList& processes_;
   std::vector<Process> victims_;
   size_t reported_ = 0;
@@ -82,8 +87,7 @@ PreparedStatement prepare(const ast::KillQuery& statement, StatementInput& input
   const auto ids = std::make_shared<QueryIds>();
   prepared.pipelines.back().keepOrder();
   prepared.pipelines.back().sink = std::make_shared<CollectIds>(ids);
-  prepared.pipelines.push_back(
-      {.source = std::make_shared<KillSource>(ids, statement.mode, input.context.shared().queries().processes)});
+  prepared.pipelines.push_back({.source = std::make_shared<KillSource>(ids, statement.mode, input.context)});
   prepared.result = {{"kill_status", TypeId::String},
                      {"query_id", TypeId::String},
                      {"user", TypeId::String},

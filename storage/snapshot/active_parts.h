@@ -16,6 +16,7 @@ class ActiveParts {
   void change(std::vector<PartPtr> removed, std::vector<PartPtr> added) STOA_EXCLUDES(change_mutex_, mutex_);
 
  private:
+  friend struct PartsLockForTests;
   Mutex change_mutex_;
   mutable SharedMutex mutex_{LockKind::Parts};
   PartsSnapshot current_ STOA_GUARDED_BY(mutex_);

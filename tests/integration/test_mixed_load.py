@@ -19,7 +19,7 @@ QUERIES = (
         for name in ("parts", "merges", "processes", "events", "query_log", "tables")
     ),
     "SYSTEM FLUSH LOGS",
-    "KILL QUERY WHERE query_id = 'doomed'",
+    "KILL QUERY WHERE query_id = 'doomed' SETTINGS kill_throw_if_noop = 0",
 )
 # None changes the rows that the inserts are counted by.
 ALTERS = (

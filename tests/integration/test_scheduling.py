@@ -48,6 +48,8 @@ def test_kill_query_can_test_and_can_wait(server):
         assert [row[0] for row in server.rows(kill + "TEST")] == ["unknown_status"]
         assert [(row[0], row[3]) for row in server.rows(kill + "SYNC")] == [("finished", ENDLESS)]
         assert server.query("SELECT count() FROM system.processes") == "1\n"
+        assert server.error(kill).code == 785
+        assert server.query(kill, kill_throw_if_noop=0) == ""
 
 
 def test_two_running_queries_cannot_share_an_id(server):
