@@ -248,16 +248,10 @@ class TypeParser {
     return DataType::map(types[0], types[1]);
   }
 
-  /// Whether a tuple's field starts with its name: in `DOUBLE PRECISION` and `INT UNSIGNED` the first word is none.
+  /// Whether a tuple's field starts with its name. As in ClickHouse, the first of two words always is one.
   bool atFieldName() const {
     TypeParser ahead = *this;
-    if (ahead.peek() == '`' || ahead.peek() == '"') return true;
-    const bool is_type = findName(ahead.typeName()).has_value();
-    if (is_type && (ahead.acceptWord("SIGNED") || ahead.acceptWord("UNSIGNED"))) return false;
-    if (isWordByte(ahead.peek())) return true;
-    ahead = *this;
-    ahead.word();
-    return !is_type && isWordByte(ahead.peek());
+    return ahead.peek() == '`' || ahead.peek() == '"' || (!ahead.word().empty() && !ahead.word().empty());
   }
 
   DataType tuple(size_t depth) {

@@ -5,7 +5,9 @@
 #define STOA_FUNCTION_FAMILIES(M) \
   M(registerArithmetic) \
   M(registerArrayJoin) \
+  M(registerArraySummaries) \
   M(registerArrays) \
+  M(registerBits) \
   M(registerCasts) \
   M(registerClockAndZones) \
   M(registerComparisons) \
@@ -16,14 +18,18 @@
   M(registerDateParts) \
   M(registerDateRounding) \
   M(registerDivision) \
+  M(registerExtremes) \
   M(registerHigherOrder) \
   M(registerIntrospection) \
   M(registerLike) \
   M(registerLogic) \
   M(registerLookups) \
+  M(registerMaths) \
   M(registerMembership) \
   M(registerMiscellany) \
+  M(registerNumberText) \
   M(registerRegexFunctions) \
+  M(registerRounding) \
   M(registerStringSearch) \
   M(registerStrings) \
   M(registerSubstrings) \

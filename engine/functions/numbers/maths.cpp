@@ -1,0 +1,71 @@
+// Powers, logarithms, trigonometry, and the tests for special floats. All compute in Float64.
+#include <cmath>
+#include <numbers>
+#include "engine/functions/families.h"
+#include "engine/functions/function_registry.h"
+#include "engine/functions/vectorize.h"
+
+namespace stoa {
+namespace {
+Signature ofOne(Float64 (*function)(Float64)) {
+  return vectorize([function](Float64 x) noexcept { return function(x); });
+}
+
+Signature ofTwo(Float64 (*function)(Float64, Float64)) {
+  return vectorize([function](Float64 x, Float64 y) noexcept { return function(x, y); });
+}
+
+FunctionBinder constantNumber(Float64 value) {
+  return [value](Call& call) {
+    call.expectCount(0);
+    return makeLiteral(Value(value));
+  };
+}
+
+ExpressionPtr bindIfNotFinite(Call& call) {
+  call.expectCount(2);
+  return call.make("if", {call.make("isFinite", {call[0]}), call[0], call[1]});
+}
+}  // namespace
+
+void registerMaths(FunctionRegistry& registry) {
+  using std::numbers::pi;
+  registry.add("pi", "The ratio of a circle's circumference to its diameter.", constantNumber(pi)).anyCase();
+  registry.add("e", "The base of natural logarithms.", constantNumber(std::numbers::e));
+  registry.add("sqrt", "The square root.", ofOne(std::sqrt)).anyCase();
+  registry.add("cbrt", "The cube root.", ofOne(std::cbrt));
+  registry.add("pow", "The first number to the power of the second.", ofTwo(std::pow))
+      .anyCase()
+      .alias("power")
+      .anyCase();
+  registry.add("exp", "e to the power of a number.", ofOne(std::exp)).anyCase();
+  registry.add("exp2", "2 to the power of a number.", ofOne(std::exp2));
+  registry.add("exp10", "10 to the power of a number.", ofOne([](Float64 x) { return std::pow(10, x); }));
+  registry.add("log", "The natural logarithm.", ofOne(std::log)).anyCase().alias("ln").anyCase();
+  registry.add("log2", "The logarithm to base 2.", ofOne(std::log2)).anyCase();
+  registry.add("log10", "The logarithm to base 10.", ofOne(std::log10)).anyCase();
+  registry.add("log1p", "The natural logarithm of 1 plus a number.", ofOne(std::log1p));
+  registry.add("sin", "The sine of an angle in radians.", ofOne(std::sin)).anyCase();
+  registry.add("cos", "The cosine of an angle in radians.", ofOne(std::cos)).anyCase();
+  registry.add("tan", "The tangent of an angle in radians.", ofOne(std::tan)).anyCase();
+  registry.add("asin", "The angle with this sine.", ofOne(std::asin)).anyCase();
+  registry.add("acos", "The angle with this cosine.", ofOne(std::acos)).anyCase();
+  registry.add("atan", "The angle with this tangent.", ofOne(std::atan)).anyCase();
+  registry.add("atan2", "The angle of the point (x, y), given y and x.", ofTwo(std::atan2)).anyCase();
+  registry.add("sinh", "The hyperbolic sine.", ofOne(std::sinh));
+  registry.add("cosh", "The hyperbolic cosine.", ofOne(std::cosh));
+  registry.add("tanh", "The hyperbolic tangent.", ofOne(std::tanh)).anyCase();
+  registry.add("erf", "The error function.", ofOne(std::erf));
+  registry.add("hypot", "The distance of the point (x, y) from the origin.", ofTwo(std::hypot)).anyCase();
+  registry.add("degrees", "Radians as degrees.", ofOne([](Float64 x) { return x * (180 / pi); })).anyCase();
+  registry.add("radians", "Degrees as radians.", ofOne([](Float64 x) { return x * (pi / 180); })).anyCase();
+  registry.add("isNaN", "Whether a number is NaN.",
+               vectorize([](Float64 x) noexcept -> UInt8 { return std::isnan(x); }));
+  registry.add("isFinite", "Whether a number is neither infinite nor NaN.",
+               vectorize([](Float64 x) noexcept -> UInt8 { return std::isfinite(x); }));
+  registry.add("isInfinite", "Whether a number is infinite.",
+               vectorize([](Float64 x) noexcept -> UInt8 { return std::isinf(x); }));
+  registry.add("ifNotFinite", "The first number, or the second where that is infinite or NaN.", bindIfNotFinite)
+      .seesNulls();
+}
+}  // namespace stoa
