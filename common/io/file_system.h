@@ -50,6 +50,8 @@ class FileSystem {
   virtual void createDirectory(const std::string& path) = 0;
   /// Atomic. Replaces a file at `to`.
   virtual void rename(const std::string& from, const std::string& to) = 0;
+  /// Gives a file a second name, which must be free.
+  virtual void link(const std::string& from, const std::string& to) = 0;
   /// A file or an empty directory. It may be missing already.
   virtual void remove(const std::string& path) = 0;
   virtual void syncDirectory(const std::string& path) = 0;

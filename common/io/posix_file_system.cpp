@@ -160,6 +160,10 @@ class PosixFileSystem final : public FileSystem {
     if (::rename(from.c_str(), to.c_str()) < 0) fail(ErrorCode::SYSTEM_ERROR, "rename", from);
   }
 
+  void link(const std::string& from, const std::string& to) override {
+    if (::link(from.c_str(), to.c_str()) < 0) fail(ErrorCode::SYSTEM_ERROR, "link", from);
+  }
+
   void remove(const std::string& path) override {
     if (::remove(path.c_str()) < 0 && errno != ENOENT) fail(ErrorCode::SYSTEM_ERROR, "remove", path);
   }

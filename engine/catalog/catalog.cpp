@@ -144,6 +144,8 @@ std::shared_ptr<const MergeTreeTable> Catalog::draftTable(std::string database, 
   return draft;
 }
 
+std::shared_ptr<StoredTable> Catalog::draftStorage() { return store_->draftTable(); }
+
 bool Catalog::admitsTable(std::string_view database, std::string_view name, IfExists if_exists) const {
   requireUserDatabase(database);
   requireDatabase(database);
@@ -201,6 +203,24 @@ void Catalog::publishTable(const TablePtr& draft, std::vector<PartEntry> parts) 
                            .name = StoredName{draft->database(), draft->name()},
                            .definition = encodeDefinition(draft->definition()),
                            .added = std::move(parts)});
+  publish(std::move(commit), std::move(next));
+}
+
+void Catalog::addTables(const std::string& database, std::vector<NewTable> tables) {
+  LockGuard lock(change_mutex_);
+  Commit commit;
+  if (!hasDatabase(database)) commit.created_databases.push_back(database);
+  Databases next = *current();
+  Tables& members = next[database];
+  for (NewTable& table : tables) {
+    if (commit.created_databases.empty()) admitsTable(database, table.name, IfExists::Fail);
+    const StoredName name{database, table.name};
+    members[table.name] = makeTable(*store_, table.stored, name, table.definition);
+    commit.tables.push_back({.table = table.stored,
+                             .name = name,
+                             .definition = encodeDefinition(table.definition),
+                             .added = std::move(table.parts)});
+  }
   publish(std::move(commit), std::move(next));
 }
 

@@ -34,6 +34,15 @@ struct Alteration {
   bool changes_types = false;
 };
 
+/// A table of any engine that comes into being with its parts.
+struct NewTable {
+  std::string name;
+  TableDefinition definition;
+  /// From Catalog::draftStorage().
+  std::shared_ptr<StoredTable> stored;
+  std::vector<PartEntry> parts;
+};
+
 struct TableMove {
   std::string from_database;
   std::string from_table;
@@ -70,6 +79,8 @@ class Catalog {
 
   /// A table that nobody else sees until addTable(), so that rows can be written to it first. Does no I/O.
   std::shared_ptr<const MergeTreeTable> draftTable(std::string database, std::string name, TableDefinition definition);
+  /// Somewhere to write the parts of a NewTable. Does no I/O.
+  std::shared_ptr<StoredTable> draftStorage();
   /// Whether a table of this name should be created now: throws, or says no, as addTable() would.
   bool admitsTable(std::string_view database, std::string_view name, IfExists if_exists) const;
 
@@ -80,6 +91,8 @@ class Catalog {
   void addTable(const TablePtr& draft, IfExists if_exists, std::vector<PartEntry> parts) STOA_EXCLUDES(change_mutex_);
   /// For a table that the server keeps for itself in `system`. Does nothing if it exists.
   void addSystemTable(const TablePtr& draft) STOA_EXCLUDES(change_mutex_);
+  /// All or none, and their database too if it is missing. Throws TABLE_ALREADY_EXISTS.
+  void addTables(const std::string& database, std::vector<NewTable> tables) STOA_EXCLUDES(change_mutex_);
   void dropTable(const std::string& database, const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
   /// Puts a new Table, with the same stored() and the next schema version, in the place of the present one, from
   /// which `alter` works out the change. No other definition changes meanwhile, so it should be quick.

@@ -9,6 +9,7 @@
 #include "engine/context/context.h"
 #include "engine/functions/function.h"
 #include "engine/import/input_source.h"
+#include "engine/insert/async_insert.h"
 #include "engine/insert/column_filler.h"
 #include "engine/insert/insert_sink.h"
 #include "engine/plan/planner.h"
@@ -66,7 +67,7 @@ Value evaluateAs(std::string_view text, const DataType& type, const FunctionCont
 
 /// Ends the last pipeline in the table.
 InsertPlan finishPlan(std::vector<Pipeline> pipelines, const InsertTarget& target, const GivenColumns& given,
-                      const Context& context) {
+                      const Context& context, size_t max_batched_bytes) {
   checkPartCount(*target.table);
   const auto settings = context.settings();
   Pipeline& last = pipelines.back();
@@ -74,10 +75,13 @@ InsertPlan finishPlan(std::vector<Pipeline> pipelines, const InsertTarget& targe
     last.max_lanes = std::min<size_t>(last.max_lanes, settings->max_insert_threads);
   last.transforms.push_back(makeColumnFiller(target.table->definition(), given, context.functionContext()));
   auto sink = std::make_shared<InsertSink>(
-      target.table,
-      InsertOptions{.lanes = last.max_lanes, .max_partitions_per_run = settings->max_partitions_per_insert_block});
+      target.table, InsertOptions{.lanes = last.max_lanes,
+                                  .max_partitions_per_run = settings->max_partitions_per_insert_block,
+                                  .max_held_bytes = max_batched_bytes});
   last.sink = sink;
-  return {std::move(pipelines), [sink] { return sink->takeParts(); }};
+  InsertPlan plan{std::move(pipelines), [sink] { return sink->takeParts(); }};
+  if (max_batched_bytes > 0) finishInBatch(plan, sink, target.table, context);
+  return plan;
 }
 }  // namespace
 
@@ -89,7 +93,7 @@ InsertPlan planInsertOfSelect(const InsertTarget& target, const Plan& select, co
                 target.table->fullName(), given.positions.size());
   }
   for (const NamedType& column : select.header) given.types.push_back(column.type);
-  return finishPlan(buildPipelines(select), target, given, context);
+  return finishPlan(buildPipelines(select), target, given, context, 0);
 }
 
 InsertPlan planInsertOfData(const InsertTarget& target, const std::string& format, StatementInput& input) {
@@ -115,6 +119,6 @@ InsertPlan planInsertOfData(const InsertTarget& target, const std::string& forma
                                          .inline_data = std::move(input.inline_data),
                                          .chunks = input.data,
                                          .spool_directory = context.catalog().temporaryDirectory()});
-  return finishPlan(std::move(pipelines), target, given, context);
+  return finishPlan(std::move(pipelines), target, given, context, maxBatchedBytes(context));
 }
 }  // namespace stoa

@@ -16,7 +16,7 @@ struct InsertTarget {
 
 struct InsertPlan {
   std::vector<Pipeline> pipelines;
-  /// Once they have succeeded: the parts to commit.
+  /// Once they have succeeded, on an I/O thread: the parts that are left to commit.
   std::function<std::vector<PartEntry>()> take_parts;
 };
 

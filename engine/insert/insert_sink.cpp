@@ -12,7 +12,8 @@ constexpr size_t kMinRunBytes = size_t{1} << 20;
 constexpr size_t kBudgetShare = 6;
 
 size_t chooseRunBytes(const MemoryBudget* budget, size_t lanes) {
-  return budget ? std::clamp(budget->effectiveLimit() / kBudgetShare / lanes, kMinRunBytes, kMaxRunBytes) : kMaxRunBytes;
+  return budget ? std::clamp(budget->effectiveLimit() / kBudgetShare / lanes, kMinRunBytes, kMaxRunBytes)
+                : kMaxRunBytes;
 }
 
 void appendParts(std::vector<PartEntry>& parts, std::vector<PartEntry> later) {
@@ -58,7 +59,8 @@ class InsertSink::InsertLane final : public Sink::Lane {
 InsertSink::InsertSink(std::shared_ptr<const MergeTreeTable> table, const InsertOptions& options)
     : writer_(std::move(table), options.max_partitions_per_run),
       budget_(MemoryBudget::current()),
-      run_bytes_(chooseRunBytes(budget_.get(), options.lanes)) {}
+      run_bytes_(chooseRunBytes(budget_.get(), options.lanes)),
+      max_held_bytes_(options.max_held_bytes) {}
 
 std::unique_ptr<Sink::Lane> InsertSink::openLane() { return std::make_unique<InsertLane>(*this); }
 
@@ -90,6 +92,10 @@ void InsertSink::finish() {
   {
     LockGuard lock(mutex_);
     ready = joiner_.finish();
+    if (parts_by_morsel_.empty() && ready.size() == 1 && ready[0].run.bytes < max_held_bytes_) {
+      held_ = std::move(ready[0].run);
+      return;
+    }
   }
   writeRuns(std::move(ready));
 }
@@ -100,6 +106,11 @@ void InsertSink::writeRuns(std::vector<RunJoiner::ReadyRun> runs) {
     LockGuard lock(mutex_);
     parts_by_morsel_[ready.first_morsel] = std::move(parts);
   }
+}
+
+Run InsertSink::takeHeldRows() {
+  LockGuard lock(mutex_);
+  return std::move(held_);
 }
 
 std::vector<PartEntry> InsertSink::takeParts() {

@@ -8,6 +8,8 @@ namespace stoa {
 struct InsertOptions {
   size_t lanes = 1;
   size_t max_partitions_per_run = 0;  ///< 0 is any number.
+  /// An insert whose rows all take less than this is not written, but left for takeHeldRows().
+  size_t max_held_bytes = 0;
 };
 
 /// Each lane buffers its morsel. One that fills a good part of a run is written by its own lane. Smaller ones are
@@ -24,6 +26,7 @@ class InsertSink final : public Sink {
 
   /// After finish(): all parts, in the order of their rows.
   std::vector<PartEntry> takeParts() STOA_EXCLUDES(mutex_);
+  Run takeHeldRows() STOA_EXCLUDES(mutex_);
 
  private:
   class InsertLane;
@@ -36,7 +39,9 @@ class InsertSink final : public Sink {
   const RunWriter writer_;
   const std::shared_ptr<MemoryBudget> budget_;
   const size_t run_bytes_;
+  const size_t max_held_bytes_;
   Mutex mutex_;
+  Run held_ STOA_GUARDED_BY(mutex_);
   RunJoiner joiner_ STOA_GUARDED_BY(mutex_);
   std::map<UInt64, std::vector<PartEntry>> parts_by_morsel_ STOA_GUARDED_BY(mutex_);
 };

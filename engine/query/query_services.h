@@ -1,6 +1,7 @@
 // What watches over all the queries of a server.
 #pragma once
 #include "engine/context/server_settings.h"
+#include "engine/insert/insert_batches.h"
 #include "engine/query/admission_queue.h"
 #include "engine/query/deadline_timer.h"
 #include "engine/query/process_list.h"
@@ -19,6 +20,7 @@ class QueryServices {
   ProcessList processes;
   AdmissionQueue admission;
   QueryLog log;
+  InsertBatches insert_batches;
   DeadlineTimer deadlines;
 };
 }  // namespace stoa

@@ -1,6 +1,7 @@
 // The system tables that list databases, tables, columns and parts.
 #include <algorithm>
 #include "common/text/column_writer.h"
+#include "engine/backup/detached_parts.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/merge_tree_table.h"
 #include "engine/context/context.h"
@@ -123,9 +124,23 @@ void listParts(const Context& context, const AddRow& add) {
     });
   });
 }
+
+void listDetachedParts(const Context& context, const AddRow& add) {
+  const TextOptions options{.time_zone = context.functionContext().time_zone};
+  forEachMergeTree(context, [&](const Table& table, const MergeTreeLayout& layout) {
+    for (const auto& [part, path] : detachedParts(table)) {
+      add({Value(table.database()), Value(table.name()), Value(partitionText(layout, part.partition, options)),
+           Value(std::to_string(part.id)), Value(part.rows), Value(part.bytes), Value(path)});
+    }
+  });
+}
 }  // namespace
 
 void registerCatalogTables(SystemTableRegistry& registry) {
+  registry.add("detached_parts", "The parts that DETACH PART has set aside.",
+               "database String, table String, partition String, name String, rows UInt64, bytes_on_disk UInt64, "
+               "path String",
+               listDetachedParts);
   registry.add("databases", "Every database.", "name String, engine String, comment String", listDatabases);
   registry.add(
       "tables", "Every table, with its keys and size.",

@@ -32,8 +32,8 @@ void writeItem(BinaryWriter& out, Tag tag, std::string_view text) {
 }
 
 /// The fields by which a snapshot finds a part.
-void writePartKey(BinaryWriter& out, Tag tag, const PartEntry& part) {
-  writeItem(out, tag, part.id);
+void writePartKey(BinaryWriter& out, const PartEntry& part) {
+  out.writeVarint(part.id);
   out.writeVarint(part.first_sequence);
   out.writeValues(part.partition);
 }
@@ -43,12 +43,7 @@ PartEntry readPartKey(BinaryReader& in) {
 }
 
 PartEntry readAddedPart(BinaryReader& in, const std::shared_ptr<TableFolder>& folder) {
-  PartEntry part = readPartKey(in);
-  part.last_sequence = in.readVarint();
-  part.rows = in.readVarint();
-  part.bytes = in.readVarint();
-  part.source_bounds.resize(in.readCount());
-  for (ColumnBounds& bounds : part.source_bounds) bounds = ColumnBounds::read(in);
+  PartEntry part = readPartFields(in);
   const std::string_view small_bytes = in.readString();
   if (!small_bytes.empty() && small_bytes.size() != part.bytes) in.fail("a part in it has the wrong size");
   folder->directory().forceSmallPart(small_bytes.size());
@@ -72,7 +67,10 @@ void writeTableChange(BinaryWriter& out, const TableChange& change) {
   }
   if (change.definition) writeItem(out, Tag::Definition, *change.definition);
   if (change.remove_all_parts) out.writeFixed(Tag::RemoveAllParts);
-  for (const PartPtr& part : change.removed) writePartKey(out, Tag::RemovePart, *part);
+  for (const PartPtr& part : change.removed) {
+    out.writeFixed(Tag::RemovePart);
+    writePartKey(out, *part);
+  }
   for (const PartEntry& part : change.added) writeAddedPart(out, part);
   if (change.drop) out.writeFixed(Tag::DropTable);
   for (const InsertToken& token : change.tokens) {
@@ -119,13 +117,28 @@ void readTableItem(BinaryReader& in, Tag tag, TableChange& change) {
 }
 }  // namespace
 
-void writeAddedPart(BinaryWriter& out, const PartEntry& part) {
-  writePartKey(out, Tag::AddPart, part);
+void writePartFields(BinaryWriter& out, const PartEntry& part) {
+  writePartKey(out, part);
   out.writeVarint(part.last_sequence);
   out.writeVarint(part.rows);
   out.writeVarint(part.bytes);
   out.writeVarint(part.source_bounds.size());
   for (const ColumnBounds& bounds : part.source_bounds) bounds.write(out);
+}
+
+PartEntry readPartFields(BinaryReader& in) {
+  PartEntry part = readPartKey(in);
+  part.last_sequence = in.readVarint();
+  part.rows = in.readVarint();
+  part.bytes = in.readVarint();
+  part.source_bounds.resize(in.readCount());
+  for (ColumnBounds& bounds : part.source_bounds) bounds = ColumnBounds::read(in);
+  return part;
+}
+
+void writeAddedPart(BinaryWriter& out, const PartEntry& part) {
+  out.writeFixed(Tag::AddPart);
+  writePartFields(out, part);
   const auto small_bytes = StoredPart::of(part).smallBytes();
   out.writeString(small_bytes ? *small_bytes : std::string_view());
 }

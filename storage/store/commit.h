@@ -73,6 +73,10 @@ void writeCommit(BinaryWriter& out, const Commit& commit);
 /// Adds a part to the table that was written last.
 void writeAddedPart(BinaryWriter& out, const PartEntry& part);
 
+/// All of an entry but its file.
+void writePartFields(BinaryWriter& out, const PartEntry& part);
+PartEntry readPartFields(BinaryReader& in);
+
 using FindTable = std::function<std::shared_ptr<StoredTable>(TableId)>;
 /// Reads to the end of `in`. Removed parts have only the fields that identify them, and added ones are kept.
 Commit readCommit(BinaryReader& in, const FindTable& find_table);

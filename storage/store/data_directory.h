@@ -70,6 +70,7 @@ class DataDirectory {
 };
 
 constexpr std::string_view kPartSuffix = ".part";
+constexpr std::string_view kDetachedSuffix = ".detached";
 
 std::string partFileName(UInt64 id);
 /// The id in a name that is exactly an id and then `suffix`.

@@ -48,6 +48,7 @@ void TableFolder::sync(std::span<const std::string> names) {
 }
 
 bool isTableFile(std::string_view name) {
-  return name == kManifestName || name == kNewManifestName || parseId(name, kPartSuffix);
+  return name == kManifestName || name == kNewManifestName || parseId(name, kPartSuffix) ||
+         parseId(name, kDetachedSuffix);
 }
 }  // namespace stoa

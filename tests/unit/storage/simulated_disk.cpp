@@ -250,6 +250,12 @@ void SimulatedDisk::rename(const std::string& from, const std::string& to) {
   changeNames(to, names);
 }
 
+void SimulatedDisk::link(const std::string& from, const std::string& to) {
+  LockGuard lock(mutex_);
+  step(to);
+  changeNames(to, {{to, find(from)}});
+}
+
 void SimulatedDisk::remove(const std::string& path) {
   LockGuard lock(mutex_);
   step(path);

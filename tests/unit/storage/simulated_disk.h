@@ -37,6 +37,7 @@ class SimulatedDisk final : public FileSystem {
   std::vector<std::string> list(const std::string& directory) override;
   void createDirectory(const std::string& path) override;
   void rename(const std::string& from, const std::string& to) override;
+  void link(const std::string& from, const std::string& to) override;
   void remove(const std::string& path) override;
   void syncDirectory(const std::string& path) override;
   void syncFiles(const std::string& directory, std::span<const std::string> names) override;

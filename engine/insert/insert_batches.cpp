@@ -1,0 +1,127 @@
+// async_insert: small inserts into one table that arrive together are written as one run, and share one commit.
+#include "engine/insert/insert_batches.h"
+#include "engine/catalog/merge_tree_table.h"
+#include "engine/insert/run_writer.h"
+#include "engine/query/deadline_timer.h"
+
+namespace stoa {
+using Clock = DeadlineTimer::Clock;
+
+class InsertBatch {
+ public:
+  struct Place {
+    UInt64 number;
+    Clock::time_point due;
+  };
+
+  InsertBatch(std::shared_ptr<const MergeTreeTable> table, Clock::time_point due)
+      : table_(std::move(table)), due_(due) {}
+
+  /// Nothing if the batch is full or is being written. The insert that fills it is due at once.
+  std::optional<Place> add(const Run& rows, size_t max_bytes) STOA_EXCLUDES(mutex_) {
+    LockGuard lock(mutex_);
+    if (closed_) return std::nullopt;
+    runs_.emplace(added_, rows);
+    bytes_ += rows.bytes;
+    closed_ = bytes_ >= max_bytes;
+    return Place{added_++, closed_ ? Clock::now() : due_};
+  }
+
+  void withdraw(UInt64 number) STOA_EXCLUDES(mutex_) {
+    LockGuard lock(mutex_);
+    runs_.erase(number);
+  }
+
+  /// If the rows cannot be written together, each member writes its own, so that only the one at fault fails.
+  void commit(const Run& own_rows) STOA_EXCLUDES(commit_mutex_, mutex_) {
+    if (!commitTogether()) table_->addParts(RunWriter(table_, 0).write(own_rows));
+  }
+
+ private:
+  Run close() STOA_EXCLUDES(mutex_) {
+    LockGuard lock(mutex_);
+    closed_ = true;
+    Run all;
+    for (auto& [number, run] : runs_) all.append(std::move(run));
+    return all;
+  }
+
+  bool commitTogether() STOA_EXCLUDES(commit_mutex_, mutex_) {
+    LockGuard lock(commit_mutex_);
+    if (!std::exchange(attempted_, true)) {
+      try {
+        std::vector<PartEntry> parts = RunWriter(table_, 0).write(close());
+        written_ = true;
+        table_->addParts(std::move(parts));
+      } catch (...) {
+        failure_ = Error::from(std::current_exception());
+      }
+    }
+    if (written_ && failure_) throw Error(*failure_);
+    return written_;
+  }
+
+  const std::shared_ptr<const MergeTreeTable> table_;
+  const Clock::time_point due_;
+
+  Mutex mutex_;
+  std::map<UInt64, Run> runs_ STOA_GUARDED_BY(mutex_);
+  UInt64 added_ STOA_GUARDED_BY(mutex_) = 0;
+  size_t bytes_ STOA_GUARDED_BY(mutex_) = 0;
+  bool closed_ STOA_GUARDED_BY(mutex_) = false;
+
+  /// Held while the disk is waited for, so only I/O threads take it.
+  Mutex commit_mutex_;
+  bool attempted_ STOA_GUARDED_BY(commit_mutex_) = false;
+  bool written_ STOA_GUARDED_BY(commit_mutex_) = false;
+  std::optional<Error> failure_ STOA_GUARDED_BY(commit_mutex_);
+};
+
+namespace {
+class Member final : public BatchMember {
+ public:
+  Member(std::shared_ptr<InsertBatch> batch, InsertBatch::Place place, Run rows, DeadlineTimer& timer)
+      : batch_(std::move(batch)), place_(place), rows_(std::move(rows)), timer_(timer) {}
+
+  ~Member() override {
+    clearAlarm();
+    batch_->withdraw(place_.number);
+  }
+  Member(const Member&) = delete;
+  Member& operator=(const Member&) = delete;
+
+  bool isDue(const Waker& wake) override {
+    if (Clock::now() >= place_.due) return true;
+    clearAlarm();
+    alarm_ = timer_.set(place_.due, wake);
+    return false;
+  }
+
+  void commit() override { batch_->commit(rows_); }
+
+ private:
+  void clearAlarm() {
+    if (alarm_) timer_.clear(*alarm_);
+  }
+
+  const std::shared_ptr<InsertBatch> batch_;
+  const InsertBatch::Place place_;
+  const Run rows_;
+  DeadlineTimer& timer_;
+  std::optional<DeadlineTimer::Alarm> alarm_;
+};
+}  // namespace
+
+std::unique_ptr<BatchMember> InsertBatches::join(const std::shared_ptr<const MergeTreeTable>& table, Run rows,
+                                                 BatchLimits limits, DeadlineTimer& timer) {
+  LockGuard lock(mutex_);
+  std::shared_ptr<InsertBatch> batch = open_[table.get()].lock();
+  std::optional<InsertBatch::Place> place = batch ? batch->add(rows, limits.max_bytes) : std::nullopt;
+  while (!place) {
+    std::erase_if(open_, [](const auto& entry) { return entry.second.expired(); });
+    open_[table.get()] = batch = std::make_shared<InsertBatch>(table, Clock::now() + limits.wait);
+    place = batch->add(rows, limits.max_bytes);
+  }
+  return std::make_unique<Member>(std::move(batch), *place, std::move(rows), timer);
+}
+}  // namespace stoa
