@@ -6,6 +6,8 @@
 #include "engine/catalog/catalog.h"
 #include "engine/context/configuration.h"
 #include "engine/context/context.h"
+#include "engine/context/context_shared_part.h"
+#include "engine/merges/merge_scheduler.h"
 #include "engine/query/random_ids.h"
 #include "engine/statements/statement_registry.h"
 #include "engine/statements/table_names.h"
@@ -90,7 +92,8 @@ BackupContent chooseTables(const std::string& path, const ast::TableName& from, 
   return content;
 }
 
-PreparedStatement prepareRestore(const std::string& path, BackupContent chosen, Catalog& catalog) {
+PreparedStatement prepareRestore(const std::string& path, BackupContent chosen, const Context& context) {
+  Catalog& catalog = context.catalog();
   const auto content = std::make_shared<const BackupContent>(std::move(chosen));
   const auto tables = std::make_shared<std::vector<NewTable>>();
   for (const BackupTable& table : content->tables) {
@@ -105,7 +108,12 @@ PreparedStatement prepareRestore(const std::string& path, BackupContent chosen, 
     NewTable& target = (*tables)[table];
     target.parts.push_back(restorePart(path, source, source.parts[part], target.stored->folder));
   });
-  prepared.commit = [=, &catalog] { catalog.addTables(content->database, std::move(*tables)); };
+  prepared.commit = [=, &catalog, &merges = context.shared().merges()] {
+    catalog.addTables(content->database, std::move(*tables));
+    for (const BackupTable& table : content->tables) {
+      if (const TablePtr restored = catalog.findTable(content->database, table.name)) merges.review(*restored);
+    }
+  };
   return prepared;
 }
 }  // namespace
@@ -117,6 +125,6 @@ PreparedStatement prepare(const ast::Backup& statement, StatementInput& input) {
   if (!statement.restores) return prepareBackup(statement.path, takeSnapshot(context.catalog(), from, to), context);
   if (!to.table.empty()) context.catalog().requireDatabase(to.database);
   const std::string path = backupPath(backupRoot(context), statement.path);
-  return prepareRestore(path, chooseTables(path, from, to), context.catalog());
+  return prepareRestore(path, chooseTables(path, from, to), context);
 }
 }  // namespace stoa

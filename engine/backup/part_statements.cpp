@@ -5,6 +5,8 @@
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/merge_tree_table.h"
 #include "engine/context/context.h"
+#include "engine/context/context_shared_part.h"
+#include "engine/merges/merge_scheduler.h"
 #include "engine/statements/statement_registry.h"
 #include "engine/statements/table_names.h"
 #include "storage/part/part_check.h"
@@ -53,6 +55,11 @@ PreparedStatement prepare(const ast::AlterPart& statement, StatementInput& input
                 quoteExcerpt(statement.part));
   }
   const auto change = statement.action == ast::AlterPart::Action::Detach ? detachPart : attachPart;
-  return {.commit = [&catalog = input.context.catalog(), table, change, id = *id] { change(catalog, *table, id); }};
+  return {.commit = [&context = input.context, table, change, id = *id] {
+    change(context.catalog(), *table, id);
+    if (const TablePtr changed = context.catalog().findTable(table->database(), table->name())) {
+      context.shared().merges().review(*changed);
+    }
+  }};
 }
 }  // namespace stoa

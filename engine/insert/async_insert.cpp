@@ -30,8 +30,8 @@ class BatchWait final : public Source {
 
   Next nextMorsel(const Waker& wake) override { return {.blocked = member_ && !member_->isDue(wake)}; }
 
-  void commit() {
-    if (member_) member_->commit();
+  void commit(MergeScheduler& merges) {
+    if (member_) member_->commit(merges);
   }
 
  private:
@@ -65,8 +65,8 @@ void finishInBatch(InsertPlan& plan, std::shared_ptr<InsertSink> sink, std::shar
                    const Context& context) {
   const auto wait = std::make_shared<BatchWait>(std::move(sink), std::move(table), context);
   plan.pipelines.push_back({.source = wait, .sink = std::make_shared<NoRows>()});
-  plan.take_parts = [wait, take_written = std::move(plan.take_parts)] {
-    wait->commit();
+  plan.take_parts = [wait, &merges = context.shared().merges(), take_written = std::move(plan.take_parts)] {
+    wait->commit(merges);
     return take_written();
   };
 }

@@ -2,6 +2,7 @@
 #include "engine/insert/insert_batches.h"
 #include "engine/catalog/merge_tree_table.h"
 #include "engine/insert/run_writer.h"
+#include "engine/merges/merge_scheduler.h"
 #include "engine/query/deadline_timer.h"
 
 namespace stoa {
@@ -33,8 +34,8 @@ class InsertBatch {
   }
 
   /// If the rows cannot be written together, each member writes its own, so that only the one at fault fails.
-  void commit(const Run& own_rows) STOA_EXCLUDES(commit_mutex_, mutex_) {
-    if (!commitTogether()) table_->addParts(RunWriter(table_, 0).write(own_rows));
+  void commit(const Run& own_rows, MergeScheduler& merges) STOA_EXCLUDES(commit_mutex_, mutex_) {
+    if (!commitTogether(merges)) merges.insert(*table_, RunWriter(table_, 0).write(own_rows), "");
   }
 
  private:
@@ -46,13 +47,13 @@ class InsertBatch {
     return all;
   }
 
-  bool commitTogether() STOA_EXCLUDES(commit_mutex_, mutex_) {
+  bool commitTogether(MergeScheduler& merges) STOA_EXCLUDES(commit_mutex_, mutex_) {
     LockGuard lock(commit_mutex_);
     if (!std::exchange(attempted_, true)) {
       try {
         std::vector<PartEntry> parts = RunWriter(table_, 0).write(close());
         written_ = true;
-        table_->addParts(std::move(parts));
+        merges.insert(*table_, std::move(parts), "");
       } catch (...) {
         failure_ = Error::from(std::current_exception());
       }
@@ -97,7 +98,7 @@ class Member final : public BatchMember {
     return false;
   }
 
-  void commit() override { batch_->commit(rows_); }
+  void commit(MergeScheduler& merges) override { batch_->commit(rows_, merges); }
 
  private:
   void clearAlarm() {

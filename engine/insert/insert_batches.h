@@ -9,6 +9,7 @@
 namespace stoa {
 class DeadlineTimer;
 class InsertBatch;
+class MergeScheduler;
 class MergeTreeTable;
 struct Run;
 
@@ -24,7 +25,7 @@ class BatchMember {
   /// Whether it is time to commit. If not, `wake` is called when it is.
   virtual bool isDue(const std::function<void()>& wake) = 0;
   /// Returns once the rows are durable. The first member to call it writes those of all. Waits for the disk.
-  virtual void commit() = 0;
+  virtual void commit(MergeScheduler& merges) = 0;
 };
 
 /// The open batch of each table. Batches have no thread of their own: their members do the work. Thread-safe.
