@@ -206,3 +206,41 @@ def test_an_insert_that_does_not_fit_fails_whole_and_the_next_one_works(server):
     server.query(insert(4, LARGE))
     server.restart(kill=True)
     assert batches(server) == {1: SMALL, 4: LARGE}
+
+
+@pytest.mark.parametrize("kill", [False, True])
+def test_alterations_renames_and_tokens_survive_a_restart(server, kill):
+    server.query(insert(1, SMALL), insert_deduplication_token="once")
+    server.query("ALTER TABLE t ADD COLUMN added DateTime DEFAULT now() + batch, RENAME COLUMN batch TO number")
+    server.query("ALTER TABLE t DROP PARTITION 1")
+    server.query("CREATE DATABASE other")
+    server.query("RENAME TABLE t TO other.u")
+    before = server.query("SELECT * FROM other.u")
+    assert server.query("SELECT count() FROM other.u WHERE added BETWEEN now() - 600 AND now() + 1") == "5\n"
+    server.restart(kill=kill)
+    server.query("INSERT INTO other.u (n) VALUES (0)", insert_deduplication_token="once")
+    assert server.query("SELECT * FROM other.u") == before
+    assert server.query("SHOW TABLES") == ""
+
+
+def test_a_rename_that_fails_halfway_renames_nothing(server):
+    assert server.error("RENAME TABLE t TO u, nowhere TO v").code == 60
+    assert server.query("SHOW TABLES") == "t\n"
+
+
+@pytest.mark.parametrize("partition", ["256", "'256'", "0.5", "'zero'", "NULL"])
+def test_a_partition_value_that_does_not_fit_the_key_drops_nothing(server, partition):
+    server.query(insert(1, SMALL))
+    server.error(f"ALTER TABLE t DROP PARTITION {partition}")
+    assert batches(server) == {1: SMALL}
+
+
+def test_an_insert_under_way_follows_its_table_through_an_alter_and_a_rename(server):
+    rows = b"1,1,1\n" * 400_000
+    with send(server, post(f"Content-Length: {2 * len(rows)}", rows, "INSERT INTO t FORMAT CSV")) as upload:
+        wait_until(lambda: server.query("SELECT count() FROM system.processes WHERE written_rows > 0") == "1\n")
+        server.query("ALTER TABLE t DROP COLUMN noise, ADD COLUMN noise String DEFAULT 'new'")
+        server.query("RENAME TABLE t TO u")
+        upload.sendall(rows)
+        assert upload.recv(4096).startswith(b"HTTP/1.1 200")
+    assert server.query("SELECT noise, count() FROM u GROUP BY noise") == "new\t800000\n"

@@ -4,6 +4,19 @@
 #include "storage/store/stored_part.h"
 
 namespace stoa {
+namespace {
+// In Contents, these begin what is no part. A definition is listed once it has been altered.
+constexpr char kToken = '#';
+constexpr char kDefinition = '@';
+constexpr const char* kFirstDefinition = "as created";
+
+std::string bytesOf(const PartEntry& part) {
+  std::string bytes(part.bytes, ' ');
+  part.file->read(0, bytes);
+  return bytes;
+}
+}  // namespace
+
 void ModelledStore::open() {
   store =
       std::make_unique<Store>(disk, StoreOptions{.path = "data",
@@ -54,7 +67,8 @@ void ModelledStore::commit(Commit commit, Contents next) {
 
 void ModelledStore::create(const std::string& name, const std::vector<size_t>& part_sizes) {
   Contents next = model;
-  Commit change{.tables = {{.table = store->draftTable(), .name = StoredName{"db", name}, .definition = "of " + name}}};
+  Commit change{
+      .tables = {{.table = store->draftTable(), .name = StoredName{"db", name}, .definition = kFirstDefinition}}};
   addParts(change.tables[0], next[name] = {}, part_sizes);
   if (model.contains(name)) change.tables.push_back({.table = find(name), .drop = true});
   commit(std::move(change), std::move(next));
@@ -67,17 +81,62 @@ void ModelledStore::insert(const std::string& name, const std::vector<size_t>& p
   commit(std::move(change), std::move(next));
 }
 
+void ModelledStore::insertOnce(const std::string& name, UInt64 token) {
+  Contents next = model;
+  Commit change{.tables = {{.table = find(name), .tokens = {{hashOf(token), 100}}}}};
+  addParts(change.tables[0], next[name], {1 + random_() % (2 * kSmallBytes)});
+  const std::string mark = kToken + std::to_string(token);
+  next[name].insert(mark);
+  const bool repeats = model[name].contains(mark);
+  const std::vector<Contents> still_in_doubt = in_doubt;
+  commit(std::move(change), repeats ? model : next);
+  if (repeats) in_doubt = still_in_doubt;  // The log was not touched.
+}
+
+void ModelledStore::replaceParts(TableChange& change, std::multiset<std::string>& contents) {
+  change.table->parts.snapshot().forEach([&](const PartPtr& part) { change.removed.push_back(part); });
+  std::erase_if(contents, [](const std::string& item) { return item[0] != kToken && item[0] != kDefinition; });
+  addParts(change, contents, {1 + random_() % (2 * kSmallBytes)});
+}
+
 void ModelledStore::merge(const std::string& name) {
   Contents next = model;
   Commit change{.tables = {{.table = find(name)}}};
-  find(name)->parts.snapshot().forEach([&](const PartPtr& part) { change.tables[0].removed.push_back(part); });
-  addParts(change.tables[0], next[name] = {}, {1 + random_() % (2 * kSmallBytes)});
+  replaceParts(change.tables[0], next[name]);
   commit(std::move(change), std::move(next));
+}
+
+void ModelledStore::alter(const std::string& name, bool rewrites) {
+  Contents next = model;
+  const std::string definition = kDefinition + std::to_string(random_());
+  Commit change{.tables = {{.table = find(name), .definition = definition}}};
+  std::erase_if(next[name], [](const std::string& item) { return item[0] == kDefinition; });
+  next[name].insert(definition);
+  if (rewrites) replaceParts(change.tables[0], next[name]);
+  commit(std::move(change), std::move(next));
+}
+
+void ModelledStore::expire(const std::string& name, const std::string& log) {
+  const PartsSnapshot parts = find(name)->parts.snapshot();
+  if (parts.empty()) return;
+  Contents next = model;
+  Commit change{.tables = {{.table = find(name), .removed = {parts.at(0)}}, {.table = find(log)}}, .frees_space = true};
+  next[name].erase(next[name].find(bytesOf(*parts.at(0))));
+  addParts(change.tables[1], next[log], {kSmallBytes / 10});
+  commit(std::move(change), std::move(next));
+}
+
+void ModelledStore::exchange(const std::string& first, const std::string& second) {
+  Contents next = model;
+  next[first].swap(next[second]);
+  commit({.tables = {{.table = find(first), .name = StoredName{"db", second}},
+                     {.table = find(second), .name = StoredName{"db", first}}}},
+         std::move(next));
 }
 
 void ModelledStore::truncate(const std::string& name) {
   Contents next = model;
-  next[name].clear();
+  std::erase_if(next[name], [](const std::string& item) { return item[0] != kDefinition; });
   commit({.tables = {{.table = find(name), .remove_all_parts = true}}}, std::move(next));
 }
 
@@ -98,13 +157,18 @@ void ModelledStore::changeAtRandom() {
   const std::string name = random_() % 2 == 0 ? "a" : "b";
   std::vector<size_t> sizes(1 + random_() % 3);
   for (size_t& size : sizes) size = 1 + random_() % (kSmallBytes * 3 / 2);
-  const UInt64 choice = random_() % 12;
+  const UInt64 choice = random_() % 16;
   if (choice == 0 || !model.contains(name)) return create(name, {sizes.begin() + 1, sizes.end()});
   if (choice == 1) return merge(name);
   if (choice == 2) return truncate(name);
   if (choice == 3) return drop(name);
   if (choice == 4) return toggleDatabase("other");
-  if (choice <= 6) return store->checkpoint();
+  if (choice <= 7) return store->checkpoint();
+  if (choice == 8) return alter(name, random_() % 2 == 0);
+  if (choice <= 10) return insertOnce(name, random_() % 2);
+  const std::string other = name == "a" ? "b" : "a";
+  if (choice == 11 && model.contains(other)) return expire(name, other);
+  if (choice == 12 && model.contains(other)) return exchange(name, other);
   insert(name, sizes);
 }
 
@@ -122,11 +186,15 @@ Contents ModelledStore::read() const {
   for (const auto& [id, table] : state.tables) {
     std::multiset<std::string>& parts = contents[table.name.table];
     if (table.damage) parts.insert("damaged");
-    STOA_CHECK(table.damage || table.definition == "of " + table.name.table);
+    if (!table.damage && table.definition != kFirstDefinition) parts.insert(table.definition);
+    for (const UInt128 hash : table.tokens) {
+      const auto token = static_cast<UInt64>(hash >> 64);
+      STOA_CHECK(hash == hashOf(token));
+      parts.insert(kToken + std::to_string(token));
+    }
     std::set<UInt64> sequences;
     table.table->parts.snapshot().forEach([&](const PartPtr& part) {
-      std::string bytes(part->bytes, ' ');
-      part->file->read(0, bytes);
+      const std::string bytes = bytesOf(*part);
       STOA_CHECK(part->partition == Value::List{Value(bytes.size() % 3)});
       STOA_CHECK(part->source_bounds.at(0).max == Value(bytes.substr(0, 2)));
       STOA_CHECK(sequences.insert(part->first_sequence).second);

@@ -41,6 +41,7 @@ class ModelledStore {
 
   Contents read() const;
   std::shared_ptr<StoredTable> find(const std::string& name) const;
+  static UInt128 hashOf(UInt64 token) { return UInt128{token} << 64 | 7; }
   static PartEntry writePart(const StoredTable& table, std::string_view bytes);
   /// The files that the tables should have after a checkpoint, sorted.
   std::vector<std::string> expectedFiles() const;
@@ -54,6 +55,7 @@ class ModelledStore {
 
  private:
   void addParts(TableChange& change, std::multiset<std::string>& parts, const std::vector<size_t>& sizes);
+  void replaceParts(TableChange& change, std::multiset<std::string>& contents);
   void commit(Commit commit, Contents next);
 
   std::mt19937_64 random_;

@@ -5,8 +5,8 @@
 
 namespace stoa {
 namespace {
-constexpr int kSeeds = 8;
-constexpr int kChanges = 14;
+constexpr int kSeeds = 6;
+constexpr int kChanges = 20;
 
 /// Returns whether `action` succeeded. Our own broken invariants are no excuse.
 bool attempt(const std::function<void()>& action) {

@@ -222,7 +222,7 @@ TEST_CASE_METHOD(Filled, "commits made during a checkpoint survive it") {
   REQUIRE(read() == model);
 }
 
-TEST_CASE_METHOD(Filled, "concurrent inserts share syncs and lose nothing") {
+TEST_CASE_METHOD(Filled, "concurrent inserts share syncs, lose nothing, and count once if they have one token") {
   constexpr int kThreads = 8;
   constexpr int kInserts = 20;
   std::atomic<int> syncs = 0;
@@ -236,6 +236,8 @@ TEST_CASE_METHOD(Filled, "concurrent inserts share syncs and lose nothing") {
     thread = std::thread([&] {
       for (int count = 0; count < kInserts; ++count) {
         store->commit({.tables = {{.table = table, .added = {writePart(*table, "x")}}}});
+        const InsertToken token{hashOf(count), kInserts};
+        store->commit({.tables = {{.table = table, .added = {writePart(*table, "y")}, .tokens = {token}}}});
       }
     });
   }
@@ -246,5 +248,6 @@ TEST_CASE_METHOD(Filled, "concurrent inserts share syncs and lose nothing") {
   disk.cutPower();
   open();
   REQUIRE(read()["a"].count("x") == size_t{kThreads} * kInserts);
+  REQUIRE(read()["a"].count("y") == kInserts);
 }
 }  // namespace stoa
