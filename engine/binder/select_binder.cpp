@@ -24,7 +24,7 @@ struct WithScope {
 
 /// What all the SELECTs of a statement share.
 struct StatementState {
-  const Context& context;  ///< Outlives the plan, unlike a subquery's own.
+  const Context& context;
   BindLimits limits;
   size_t subqueries_met = 0;
 };
@@ -172,7 +172,7 @@ class SelectBinder final : public EnclosingQuery {
   void readTable(const TableReference& reference, const std::string& alias) {
     const std::shared_ptr<const Settings> settings = around_.context.settings();
     ConditionCache& cache = around_.context.shared().conditionCache();
-    input_.node.step = ScanStep{openTable(reference, around_.statement.context),
+    input_.node.step = ScanStep{openTable(reference, around_.context),
                                 {.max_block_rows = settings->max_block_size,
                                  .use_indexes = settings->use_primary_key,
                                  .condition_cache = settings->use_query_condition_cache ? &cache : nullptr}};

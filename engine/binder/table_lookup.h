@@ -5,6 +5,7 @@
 
 namespace stoa {
 class Context;
+class Table;
 
 /// A catalog table or a system table, or else a table function over its bound arguments.
 struct TableReference {
@@ -13,6 +14,7 @@ struct TableReference {
   std::vector<ExpressionPtr> arguments;
 };
 
-/// `context` must outlive the reader and its scans.
 std::shared_ptr<const TableReader> openTable(const TableReference& reference, const Context& context);
+/// Every read of a catalog table passes here, those behind a Merge table included.
+std::shared_ptr<const TableReader> openTable(const Table& table, const Context& context);
 }  // namespace stoa

@@ -1,6 +1,7 @@
 #include "engine/catalog/catalog.h"
 
 #include "common/suggest.h"
+#include "engine/catalog/merge_table.h"
 #include "engine/catalog/merge_tree_table.h"
 #include "engine/retention/retention_key.h"
 #include "sql/formatter.h"
@@ -32,6 +33,9 @@ class DamagedTable final : public Table {
 
 TablePtr makeTable(Store& store, std::shared_ptr<StoredTable> stored, const StoredName& name,
                    TableDefinition definition) {
+  if (definition.engine == kMergeEngine) {
+    return std::make_shared<MergeTable>(std::move(stored), name.database, name.table, std::move(definition));
+  }
   if (definition.engine != kMergeTreeEngine) {
     throw Error(ErrorCode::UNKNOWN_STORAGE, "This release of Stoa lacks its engine {}", definition.engine);
   }
@@ -196,7 +200,11 @@ void Catalog::addSystemTable(const TablePtr& draft) {
 void Catalog::publishTable(const TablePtr& draft, std::vector<PartEntry> parts) {
   Databases next = *current();
   Commit commit;
-  if (const TablePtr replaced = std::exchange(next[draft->database()][draft->name()], draft)) {
+  const TablePtr added =
+      draft->definition().engine == kMergeTreeEngine
+          ? draft
+          : makeTable(*store_, draft->stored(), {draft->database(), draft->name()}, draft->definition());
+  if (const TablePtr replaced = std::exchange(next[draft->database()][draft->name()], added)) {
     commit.tables.push_back({.table = replaced->stored(), .drop = true});
   }
   commit.tables.push_back({.table = draft->stored(),

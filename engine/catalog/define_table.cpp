@@ -8,6 +8,7 @@
 #include "common/types/type_parser.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/column_defaults.h"
+#include "engine/catalog/merge_table.h"
 #include "engine/catalog/table_keys.h"
 #include "engine/catalog/table_ttl.h"
 #include "engine/functions/function.h"
@@ -18,11 +19,11 @@
 namespace stoa {
 namespace {
 /// ClickHouse's, besides those that end in MergeTree.
-constexpr std::string_view kMissingEngines[] = {"Buffer",    "Dictionary",     "Distributed", "EmbeddedRocksDB",
-                                                "File",      "GenerateRandom", "Join",        "Kafka",
-                                                "Log",       "Memory",         "Merge",       "MySQL",
-                                                "Null",      "PostgreSQL",     "S3",          "Set",
-                                                "StripeLog", "TinyLog",        "URL",         "View"};
+constexpr std::string_view kMissingEngines[] = {
+    "Buffer",     "Dictionary", "Distributed", "EmbeddedRocksDB", "File",    "GenerateRandom",
+    "Join",       "Kafka",      "Log",         "Memory",          "MySQL",   "Null",
+    "PostgreSQL", "S3",         "Set",         "StripeLog",       "TinyLog", "URL",
+    "View"};
 
 /// Those that only decide how values are packed, which is why they can be accepted and have no effect.
 constexpr const char* kLosslessCodecs[] = {"Default", "Delta", "DoubleDelta", "FPC", "GCD", "Gorilla",
@@ -39,7 +40,7 @@ void checkEngine(const ast::CreateTable& statement) {
       std::find(std::begin(kMissingEngines), std::end(kMissingEngines), engine) != std::end(kMissingEngines)) {
     throw Error(ErrorCode::NOT_IMPLEMENTED, "The table engine {} is not supported. Use MergeTree", engine);
   }
-  const std::string known[] = {std::string(kMergeTreeEngine)};
+  const std::string known[] = {std::string(kMergeTreeEngine), std::string(kMergeEngine)};
   throw Error(ErrorCode::UNKNOWN_STORAGE, "Unknown table engine {}{}", engine, suggestNearest(engine, known));
 }
 
@@ -160,7 +161,8 @@ void changeSettings(TableDefinition& definition, const ast::SettingList& changes
 }
 
 TableDefinition defineTable(const ast::CreateTable& statement, TableDefinition model, const FunctionContext& context) {
-  checkEngine(statement);
+  const bool is_merge = (statement.engine.empty() ? model.engine : statement.engine) == kMergeEngine;
+  if (!is_merge) checkEngine(statement);
   TableDefinition definition = std::move(model);
   definition.engine = kMergeTreeEngine;
   definition.time_zone = context.server_time_zone->name();
@@ -175,6 +177,10 @@ TableDefinition defineTable(const ast::CreateTable& statement, TableDefinition m
   }
   checkColumns(definition, context);
 
+  if (is_merge) {
+    defineMerge(definition, statement, context);
+    return definition;
+  }
   changeSettings(definition, statement.table_settings);
   setKeys(definition, statement);
   checkKeys(definition);

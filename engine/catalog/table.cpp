@@ -1,5 +1,6 @@
 #include "engine/catalog/table.h"
 
+#include "engine/catalog/merge_table.h"
 #include "engine/catalog/table_ttl.h"
 #include "engine/retention/retention_rules.h"
 #include "sql/formatter.h"
@@ -20,6 +21,10 @@ std::string formatColumn(const ColumnDescription& column) {
 }
 
 std::string formatEngine(const TableDefinition& definition, char separator) {
+  if (definition.engine == kMergeEngine) {
+    const TablePattern pattern = TablePattern::of(definition);
+    return fmt::format("Merge({}, {})", quoteString(pattern.database), quoteString(pattern.expression));
+  }
   std::string text = definition.engine;
   const auto add_key = [&](std::string_view clause, const KeyText& key) {
     text += fmt::format("{}{} {}", separator, clause, formatKey(key));

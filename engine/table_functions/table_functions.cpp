@@ -3,12 +3,14 @@
 #include "common/suggest.h"
 #include "common/text/text_cursor.h"
 #include "engine/functions/function.h"
+#include "engine/scan/merge_reader.h"
 #include "engine/table_functions/numbers.h"
 #include "engine/table_functions/values.h"
 
 namespace stoa {
 namespace {
 constexpr TableFunction kTableFunctions[] = {
+    {"merge", "merge([database,] pattern): the tables whose names match, read as one.", openMerge},
     {"numbers", "numbers([first,] length[, step]): UInt64s counted from `first`, or from 0.", openNumbers},
     {"numbers_mt", "The same as numbers, which is parallel too.", openNumbers},
     {"values", "values(['name Type, ...',] row, ...): the rows given, each a tuple or a single value.", openValues,

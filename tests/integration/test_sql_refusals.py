@@ -40,8 +40,8 @@ def test_a_missing_feature_is_refused_by_name(server):
         "SELECT INTERVAL 1 DAY": "INTERVAL",
         "SELECT (SELECT n.number) FROM numbers(1) AS n": "Correlated",
         "CREATE VIEW v AS SELECT 1": "CREATE VIEW",
-        "CREATE TABLE t (d Date) ENGINE = MergeTree ORDER BY d TTL d": "TTL",
-        "RENAME TABLE a TO b": "RENAME",
+        "CREATE TABLE t (d Date MATERIALIZED today()) ENGINE = MergeTree ORDER BY d": "MATERIALIZED",
+        "ALTER TABLE t FREEZE PARTITION 1": "FREEZE",
         "SHOW GRANTS": "SHOW GRANTS",
     }.items():
         error = server.error(sql)

@@ -4,6 +4,7 @@
 #include "common/vectors/vector_ops.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
+#include "engine/functions/nested/lists.h"
 
 namespace stoa {
 namespace {
@@ -85,13 +86,12 @@ FunctionBinder pick(End end) {
     const DataType element = call.type(1).children()[0];
     const auto kernel = [end, element](Vectors arguments, size_t) {
       const Mapped mapped(arguments);
-      const Vector& elements = mapped.values.children()[0];
+
       Selection picked;
       mapped.forEachRow([&](ListRef, Rows matches) {
-        picked.append(matches.empty() ? elements.size() : (end == End::First ? matches.front() : matches.back()));
+        picked.append(matches.empty() ? kNoElement : (end == End::First ? matches.front() : matches.back()));
       });
-      const Vector with_default[] = {elements, Vector::constant(element, element.defaultValue(), 1)};
-      return gather(concatenate(with_default), picked);
+      return gatherOrDefault(elementsOf(mapped.values), std::move(picked), element);
     };
     return BoundFunction{element, kernel, true};
   };

@@ -1,0 +1,70 @@
+// The Merge engine: a table that holds no rows, and reads those of the tables whose names match a pattern.
+#include "engine/catalog/merge_table.h"
+#include <re2/re2.h>
+#include "engine/binder/binder.h"
+#include "engine/catalog/catalog.h"
+#include "engine/functions/function_context.h"
+
+namespace stoa {
+namespace {
+constexpr const char* kDatabaseExtra = "merge_database";
+constexpr const char* kPatternExtra = "merge_pattern";
+}  // namespace
+
+TablePattern TablePattern::fromArguments(std::span<const ExpressionPtr> arguments, const FunctionContext& context) {
+  if (arguments.empty() || arguments.size() > 2) {
+    throw Error(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Merge takes a database and a pattern for table names");
+  }
+  for (const ExpressionPtr& argument : arguments) {
+    if (argument->value.kind() != Value::Kind::String)
+      throw Error(ErrorCode::BAD_ARGUMENTS, "Merge's arguments must be strings");
+  }
+  TablePattern pattern{arguments.size() == 2 ? arguments[0]->value.string() : "", arguments.back()->value.string()};
+  if (pattern.database.empty()) pattern.database = context.current_database;
+  if (pattern.database == "system")
+    throw Error(ErrorCode::NOT_IMPLEMENTED, "Merge over system tables is not implemented");
+  if (const RE2 compiled(pattern.expression, RE2::Quiet); !compiled.ok()) {
+    throw Error(ErrorCode::CANNOT_COMPILE_REGEXP, "Merge's pattern is no regular expression: {}", compiled.error());
+  }
+  return pattern;
+}
+
+TablePattern TablePattern::of(const TableDefinition& definition) {
+  return {definition.extras.at(kDatabaseExtra), definition.extras.at(kPatternExtra)};
+}
+
+std::vector<TablePtr> TablePattern::findTables(const Catalog& catalog, const Table* reader) const {
+  catalog.requireDatabase(database);
+  const RE2 compiled(expression, RE2::Quiet);
+  std::vector<TablePtr> tables = catalog.tables();
+  std::erase_if(tables, [&](const TablePtr& table) {
+    const bool is_reader = reader != nullptr && table->stored() == reader->stored();
+    return is_reader || table->database() != database || !RE2::PartialMatch(table->name(), compiled);
+  });
+  return tables;
+}
+
+std::shared_ptr<TableReader> MergeTable::read(BufferPool& /*pool*/) const {
+  throw Error(ErrorCode::NOT_IMPLEMENTED, "The Merge table {} has no rows of its own", fullName());
+}
+
+void defineMerge(TableDefinition& definition, const ast::CreateTable& statement, const FunctionContext& context) {
+  if (statement.partition_by || statement.order_by || statement.primary_key || statement.ttl || statement.as_select ||
+      !statement.retention.empty() || !statement.table_settings.empty()) {
+    throw Error(ErrorCode::BAD_ARGUMENTS,
+                "A Merge table holds no rows, so it takes no keys, TTL, retention, settings or SELECT");
+  }
+  std::vector<ExpressionPtr> arguments;
+  for (const ast::ExprPtr& argument : statement.engine_arguments) {
+    arguments.push_back(argument->isBareName() ? makeLiteral(Value(argument->name)) : bindConstant(*argument, context));
+  }
+  const TablePattern pattern =
+      statement.engine.empty() ? TablePattern::of(definition) : TablePattern::fromArguments(arguments, context);
+  definition = {.next_column_id = definition.next_column_id,
+                .columns = definition.columns,
+                .engine = std::string(kMergeEngine),
+                .time_zone = definition.time_zone,
+                .comment = definition.comment,
+                .extras = {{kDatabaseExtra, pattern.database}, {kPatternExtra, pattern.expression}}};
+}
+}  // namespace stoa

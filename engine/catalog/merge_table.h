@@ -1,0 +1,43 @@
+// The Merge engine: a table that holds no rows, and reads those of the tables whose names match a pattern.
+#pragma once
+#include "engine/catalog/table.h"
+
+namespace stoa {
+class Catalog;
+namespace ast {
+struct CreateTable;
+}
+
+constexpr std::string_view kMergeEngine = "Merge";
+
+/// The tables of `database` in whose names the regular expression finds a match.
+struct TablePattern {
+  std::string database;
+  std::string expression;
+
+  /// From the constants `[database,] pattern`. Throws if they are anything else.
+  static TablePattern fromArguments(std::span<const ExpressionPtr> arguments, const FunctionContext& context);
+  /// Of a table with the Merge engine.
+  static TablePattern of(const TableDefinition& definition);
+
+  /// By name, and without `reader` itself, if that is given.
+  std::vector<TablePtr> findTables(const Catalog& catalog, const Table* reader = nullptr) const;
+};
+
+class MergeTable final : public Table {
+ public:
+  MergeTable(std::shared_ptr<StoredTable> stored, std::string database, std::string name, TableDefinition definition)
+      : Table(std::move(stored), std::move(database), std::move(name)), definition_(std::move(definition)) {}
+
+  const TableDefinition& definition() const override { return definition_; }
+  PartsSnapshot parts() const override { return {}; }
+  /// Throws: queries reach the matching tables through openTable(), like any others.
+  std::shared_ptr<TableReader> read(BufferPool& pool) const override;
+
+ private:
+  const TableDefinition definition_;
+};
+
+/// Finishes a definition, which has its columns, as one of a Merge table: that of `statement`, or else of its model.
+void defineMerge(TableDefinition& definition, const ast::CreateTable& statement, const FunctionContext& context);
+}  // namespace stoa
