@@ -70,16 +70,17 @@ class MergeMorsel final : public Morsel {
     table.reserve(wordsOf(chunks) / row_words);
     Selection groups;
     Selection found;
+    Selection targets;
     for (const auto& [chunk, memory] : chunks) {
       checkCancelled();
       const size_t count = chunk.size() / row_words;
       groups.resize(count);
       found.resize(count);
       found.resize(table.findOrInsert(chunk.data(), row_words, count, groups.data(), found.data()));
-      for (size_t i = 0; i < found.size(); ++i) groups[i] = groups[found[i]];
-      groups.resize(found.size());
+      targets.resize(found.size());  // Not in place: `found` is in no order.
+      for (size_t i = 0; i < found.size(); ++i) targets[i] = groups[found[i]];
       for (size_t i = 0; i < shared_.functionCount() && !found.empty(); ++i) {
-        shared_.function(i).merge(shared_.states(i, table.row(0)), groups, shared_.states(i, chunk.data()), found,
+        shared_.function(i).merge(shared_.states(i, table.row(0)), targets, shared_.states(i, chunk.data()), found,
                                   arena_);
       }
     }
