@@ -15,6 +15,7 @@ Server::Server(ConfigSource source)
            fmt::format("Serving {} at http://{}", shared_->configuration()->server.path, listener_.address()));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): threads that cannot be stopped must end the process.
 Server::~Server() {
   listener_.stop();
   shared_->logMetrics();

@@ -54,8 +54,9 @@ bool parseNumber(std::string_view text, Float32& value) { return parseFloat(text
 bool parseNumber(std::string_view text, Float64& value) { return parseFloat(text, value); }
 
 bool parseBool(std::string_view text, UInt8& value) {
-  static constexpr std::string_view kWords[] = {"false", "true", "0",  "1",  "f",       "t",      "no",       "yes",
-                                                "n",     "y",    "off", "on", "disable", "enable", "disabled", "enabled"};
+  static constexpr std::string_view kWords[] = {"false",   "true",   "0",        "1",      "f",   "t",
+                                                "no",      "yes",    "n",        "y",      "off", "on",
+                                                "disable", "enable", "disabled", "enabled"};
   for (size_t index = 0; index < std::size(kWords); ++index) {
     if (sameIgnoringCase(text, kWords[index])) {
       value = index % 2;

@@ -65,6 +65,7 @@ class LoadedZones {
     const auto found = zones_.find(name);
     return found == zones_.end() ? nullptr : &found->second;
   }
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved, through try_emplace.
   const TimeZone& add(const std::string& name, std::vector<TimeZone::Period> periods) STOA_EXCLUDES(mutex_) {
     LockGuard lock(mutex_);
     return zones_.try_emplace(name, name, std::move(periods)).first->second;

@@ -13,7 +13,7 @@ constexpr char kEscapedZero = '\xFF';
 constexpr UInt64 kSignBit = UInt64{1} << 63;
 
 void appendNumber(Tag tag, UInt64 bits, std::string& bytes) {
-  bytes += tag;
+  bytes.push_back(tag);
   bits = __builtin_bswap64(bits);
   bytes.append(reinterpret_cast<const char*>(&bits), sizeof(bits));
 }
@@ -28,12 +28,12 @@ void appendScalar(T value, std::string& bytes) {
   } else if constexpr (std::is_unsigned_v<T>) {
     appendNumber(kUnsigned, value, bytes);
   } else {
-    bytes += kString;
+    bytes.push_back(kString);
     for (const char byte : value) {
       bytes += byte;
       if (byte == kEnd) bytes += kEscapedZero;
     }
-    bytes += kEnd;
+    bytes.push_back(kEnd);
   }
 }
 
@@ -79,11 +79,11 @@ void appendValueBytes(const Vector& vector, size_t row, std::string& bytes) {
   const Vector& base = vector.base();
   const size_t at = vector.baseRow(row);
   if (base.isNull(at)) {
-    bytes += kNull;
+    bytes.push_back(kNull);
   } else if (!isNested(base.type())) {
     dispatchScalar(base.type(), [&]<class T> { appendScalar(base.data<T>()[at], bytes); });
   } else {
-    bytes += kList;
+    bytes.push_back(kList);
     if (base.type() == PhysicalType::Struct) {
       for (const Vector& field : base.children()) appendValueBytes(field, at, bytes);
     } else {
@@ -91,7 +91,7 @@ void appendValueBytes(const Vector& vector, size_t row, std::string& bytes) {
       for (size_t index = 0; index < list.size; ++index)
         appendValueBytes(base.children()[0], list.offset + index, bytes);
     }
-    bytes += kEnd;
+    bytes.push_back(kEnd);
   }
 }
 

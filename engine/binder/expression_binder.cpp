@@ -250,6 +250,7 @@ ExpressionPtr ExpressionBinder::bindLambda(const ast::Expr& lambda, std::span<co
 }
 
 const ast::Expr& ExpressionBinder::lookThroughAlias(const ast::Expr& expression) const {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the syntax tree outlives the binder.
   if (!expression.isBareName()) return expression;
   if (const auto found = aliases_.find(expression.name); found != aliases_.end()) {
     return found->second.expanding ? expression : *found->second.definition;

@@ -38,6 +38,7 @@ RetentionKey::ReadDays dateReaderOf(const std::string& text, const Expression& e
 
 /// A function that needs a zone has its name as the last argument, unless its first argument's type names one.
 const TimeZone& zoneOf(const Expression& element, const TimeZone& table_zone) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): time zones last as long as the process.
   if (element.arguments.empty()) return table_zone;
   const Expression& last = *element.arguments.back();
   const bool names_zone = last.isConstant() && last.type.isString() && last.value != Value(element.type.name());

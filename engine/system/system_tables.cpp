@@ -11,7 +11,7 @@ void registerGenerators(SystemTableRegistry& registry) {
   registry.add("one", "One row: what a SELECT without FROM reads.", "dummy UInt8",
                [](const Context&, const AddRow& add) { add({Value(0U)}); });
   for (const std::string name : {"numbers", "numbers_mt"}) {
-    const auto reader = makeNumbersReader("system." + name, {});
+    auto reader = makeNumbersReader("system." + name, {});
     registry.add(
         name, {"The numbers from 0 upwards, without end.", reader->schema(), [=](const Context&) { return reader; }});
   }

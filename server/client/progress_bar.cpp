@@ -46,7 +46,7 @@ bool ProgressBar::awaitRedraw() {
 void ProgressBar::run() {
   const Clock::time_point start = Clock::now();
   Clock::time_point reading_start = start;  // Parquet is read only once all of it has been sent.
-  const auto secondsSince = [](Clock::time_point time) {
+  const auto seconds_since = [](Clock::time_point time) {
     return std::chrono::duration<double>(Clock::now() - time).count();
   };
   while (awaitRedraw()) {
@@ -54,9 +54,9 @@ void ProgressBar::run() {
       const ImportProgress progress = poll_();
       if (progress.read_bytes == 0) reading_start = Clock::now();
       const std::string line = progress.read_bytes == 0
-                                   ? describe("sending", progress.sent_bytes, total_bytes_, secondsSince(start))
+                                   ? describe("sending", progress.sent_bytes, total_bytes_, seconds_since(start))
                                    : describe(fmt::format("{} rows", progress.rows), progress.read_bytes, total_bytes_,
-                                              secondsSince(reading_start));
+                                              seconds_since(reading_start));
       fmt::print(stderr, "{}{}", kClearLine, line);
     } catch (const std::exception&) {
       continue;  // If the server has gone, the import itself says so.

@@ -19,7 +19,8 @@ void listLeaves(const Tree& tree, const std::string& key, std::vector<SettingCha
   Tree::Keys children;
   tree.keys(key, children);
   if (children.empty() && !key.empty()) leaves.push_back({key, Poco::trim(tree.getRawString(key))});
-  for (const std::string& child : children) listLeaves(tree, key.empty() ? child : key + "." + child, leaves);
+  const std::string prefix = key.empty() ? "" : key + ".";
+  for (const std::string& child : children) listLeaves(tree, prefix + child, leaves);
 }
 
 void readFile(const std::string& path, std::vector<SettingChange>& leaves) {

@@ -13,6 +13,7 @@ using Acceptor = asio::basic_socket_acceptor<asio::ip::tcp, AsioExecutor>;
 /// A thread and the channels that it serves. Only that thread touches them, so they need no lock.
 class NetworkThread {
  public:
+  // NOLINTNEXTLINE(bugprone-exception-escape): threads that cannot be stopped must end the process.
   ~NetworkThread() {
     if (thread_.joinable()) stop();
     join();
@@ -135,6 +136,7 @@ class TcpServer::State {
 
 TcpServer::TcpServer(Options options) : state_(std::make_unique<State>(std::move(options))) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): threads that cannot be stopped must end the process.
 TcpServer::~TcpServer() { stop(); }
 
 void TcpServer::stop() { state_->stop(); }

@@ -3,7 +3,9 @@
 
 def test_each_table_is_pruned_by_its_own_key(server):
     for name, key in (("events_old", "day"), ("events_new", "(tenant, day)")):
-        server.query(f"CREATE TABLE {name} (tenant UInt8, day UInt8) ENGINE = MergeTree PARTITION BY {key} ORDER BY day")
+        server.query(
+            f"CREATE TABLE {name} (tenant UInt8, day UInt8) ENGINE = MergeTree PARTITION BY {key} ORDER BY day"
+        )
         server.query(f"INSERT INTO {name} SELECT number % 4, intDiv(number, 4) FROM numbers(40)")
     server.query("CREATE TABLE everything AS events_new ENGINE = Merge(default, '^events_')")
     server.query("RENAME TABLE everything TO events_all")

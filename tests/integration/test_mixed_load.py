@@ -9,7 +9,7 @@ from tests.harness.server import QueryError
 
 ROUNDS = int(os.environ.get("STOA_MIXED_LOAD_ROUNDS", 30))
 ROWS = 500
-UNKNOWN_TABLE, UNKNOWN_DATABASE, TABLE_IS_DROPPED, QUERY_WAS_CANCELLED = 60, 81, 218, 394
+UNKNOWN_TABLE, UNKNOWN_DATABASE, TABLE_IS_DROPPED, ABORTED, QUERY_WAS_CANCELLED = 60, 81, 218, 236, 394
 QUERIES = (
     "SELECT note, count() AS c, uniqExact(batch) FROM t GROUP BY note ORDER BY c DESC LIMIT 5",
     "SELECT * FROM t WHERE note LIKE '%12%' AND bucket IN (1, 4) ORDER BY n DESC LIMIT 3 SETTINGS max_threads = 2",
@@ -55,9 +55,18 @@ def test_answers_stay_right_under_a_mixed_load(start_server, tmp_path):
             if error.code not in codes:
                 raise
 
+    def retry_if_aborted(sql, data=None):
+        """A write that overlaps a change of a column's type keeps nothing, and says to try again."""
+        while True:
+            try:
+                return server.query(sql, data)
+            except QueryError as error:
+                if error.code != ABORTED:
+                    raise
+
     def insert(first):
         for number in range(first, 2 * ROUNDS, 2):
-            server.query("INSERT INTO t (batch, bucket, n, note) FORMAT CSV", batch(number, ROWS))
+            retry_if_aborted("INSERT INTO t (batch, bucket, n, note) FORMAT CSV", batch(number, ROWS))
 
     def read(turn):
         assert set(rows_by_batch(server).values()) <= {ROWS}

@@ -13,7 +13,8 @@ def table(server):
                     ENGINE = MergeTree ORDER BY id""")
     for first in (0, ROWS // 2):
         server.query(f"""INSERT INTO t SELECT number, number * 7919 % 23 - 9, repeat('ab', number % 5),
-                           if(number % 7 = 0, NULL, number * 31 % 101), if(number % 3 = 0, NULL, repeat('z', number % 2))
+                           if(number % 7 = 0, NULL, number * 31 % 101),
+                           if(number % 3 = 0, NULL, repeat('z', number % 2))
                          FROM numbers({first}, {ROWS // 2})""")
     return server
 
@@ -35,7 +36,7 @@ def test_plans_are_rewritten(table):
 
 
 class Queries:
-    """Random nested queries with one right answer. Each yields a unique `id`, numbers `k` and `n`, strings `s` and `z`."""
+    """Random nested queries with one right answer. Each has a unique `id`, numbers `k`, `n` and strings `s`, `z`."""
 
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -54,7 +55,9 @@ class Queries:
             return f"({self.condition(depth - 1)} {self.pick('AND', 'AND', 'OR')} {self.condition(depth - 1)})"
         guarded = "(q.k != 0 AND intDiv(20, q.k) < 9)"
         strings = (f"{self.string()} != ''", f"empty({self.string()})", f"{self.string()} LIKE '%b'")
-        return self.pick(f"{self.number()} > 2", f"{self.number()} IN (0, 1, 4)", "q.id < 15000", guarded, "1", *strings)
+        return self.pick(
+            f"{self.number()} > 2", f"{self.number()} IN (0, 1, 4)", "q.id < 15000", guarded, "1", *strings
+        )
 
     def rows(self, depth):
         source = f"({self.rows(depth - 1)})" if depth else "t"

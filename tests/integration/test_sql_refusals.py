@@ -72,7 +72,9 @@ EXPLOSIONS = {
     "doubling aliases": "SELECT dummy AS a0, " + chain(100, "a{last} + a{last} AS a{this}"),
     "doubling strings": "SELECT 'x' AS a0, " + chain(100, "a{last} || a{last} AS a{this}"),
     "cyclic aliases": "SELECT a60 + dummy AS dummy, dummy AS a0, " + chain(60, "a{last} + a{last} AS a{this}"),
-    "chained subqueries": "WITH q0 AS (SELECT 1), " + chain(500, "q{this} AS (SELECT * FROM q{last})") + " FROM q500 SELECT *",
+    "chained subqueries": "WITH q0 AS (SELECT 1), "
+    + chain(500, "q{this} AS (SELECT * FROM q{last})")
+    + " FROM q500 SELECT *",
 }
 
 

@@ -22,7 +22,7 @@ std::string digitsOfBytes(std::string_view big_endian) {
   if (big_endian.size() > kMaxDecimalDigits) throw Error(ErrorCode::INCORRECT_DATA, "a decimal is too long");
   const bool negative = !big_endian.empty() && static_cast<Int8>(big_endian[0]) < 0;
   std::string digits;  // The lowest first.
-  const auto multiplyAdd = [&](unsigned factor, unsigned carry) {
+  const auto multiply_add = [&](unsigned factor, unsigned carry) {
     for (char& digit : digits) {
       carry += (digit - '0') * factor;
       digit = static_cast<char>('0' + carry % 10);
@@ -30,8 +30,8 @@ std::string digitsOfBytes(std::string_view big_endian) {
     }
     for (; carry > 0; carry /= 10) digits += static_cast<char>('0' + carry % 10);
   };
-  for (const char byte : big_endian) multiplyAdd(256, static_cast<UInt8>(negative ? ~byte : byte));
-  if (negative) multiplyAdd(1, 1);
+  for (const char byte : big_endian) multiply_add(256, static_cast<UInt8>(negative ? ~byte : byte));
+  if (negative) multiply_add(1, 1);
   return (negative ? "-" : "") + std::string(digits.rbegin(), digits.rend());
 }
 

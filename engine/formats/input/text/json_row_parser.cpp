@@ -115,6 +115,7 @@ class SimdjsonRowParser final : public JsonRowParser {
     if (token == "{") {
       for (auto field : take(value.get_object())) skip(take(std::move(field)).value(), depth + 1);
     } else if (token == "[") {
+      // NOLINTNEXTLINE(performance-move-const-arg): take() wants an rvalue.
       for (auto element : take(value.get_array())) skip(take(std::move(element)), depth + 1);
     } else if (token.starts_with('"')) {
       take(value.get_raw_json_string());
