@@ -4,6 +4,7 @@
 #include "engine/binder/binder.h"
 #include "engine/catalog/alter_table.h"
 #include "engine/catalog/catalog.h"
+#include "engine/catalog/define_table.h"
 #include "engine/catalog/partitions.h"
 #include "engine/catalog/table_ttl.h"
 #include "engine/context/context.h"
@@ -19,7 +20,8 @@ namespace {
 using MergeTreePtr = std::shared_ptr<const MergeTreeTable>;
 
 /// Runs `rewrite` under the table's claim, and again whenever a part that it read was dropped before its commit.
-PreparedStatement rewriting(const MergeTreePtr& table, const Context& context, bool is_mutation, std::function<void()> rewrite) {
+PreparedStatement rewriting(const MergeTreePtr& table, const Context& context, bool is_mutation,
+                            std::function<void()> rewrite) {
   return {.commit = [=, &context, rewrite = std::move(rewrite)] {
     const MergeScheduler::Claim claim(context.shared().merges(), *table, is_mutation);
     while (true) {
@@ -37,7 +39,8 @@ PreparedStatement rewriting(const MergeTreePtr& table, const Context& context, b
 /// The first merge that is possible. If there is none, each part alone, for its TTL.
 std::vector<PartRange> firstMerge(std::span<const PartPtr> parts) {
   std::vector<PartRange> groups = groupForMerging(parts, mergeLimits());
-  const auto first = std::find_if(groups.begin(), groups.end(), [](const PartRange& group) { return group.size() > 1; });
+  const auto first =
+      std::find_if(groups.begin(), groups.end(), [](const PartRange& group) { return group.size() > 1; });
   return first == groups.end() ? groups : std::vector{*first};
 }
 
@@ -61,10 +64,12 @@ size_t updatableColumn(const MergeTreeTable& table, const std::string& name) {
 /// As UInt8.
 ExpressionPtr conditionOf(const ExpressionPtr& where, const FunctionContext& context) {
   if (!where->type.isNumber() && where->type.id() != TypeId::Nothing) {
-    throw Error(ErrorCode::ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER, "A condition must be a number, not {}", where->type.name());
+    throw Error(ErrorCode::ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER, "A condition must be a number, not {}",
+                where->type.name());
   }
   if (!where->deterministic) {
-    throw Error(ErrorCode::BAD_ARGUMENTS, "The condition of a DELETE or UPDATE must be deterministic, and {} is not", toString(*where));
+    throw Error(ErrorCode::BAD_ARGUMENTS, "The condition of a DELETE or UPDATE must be deterministic, and {} is not",
+                toString(*where));
   }
   return where->type.physical() == PhysicalType::UInt8 ? where : makeCall("toBool", {where}, context);
 }
@@ -80,7 +85,8 @@ PreparedStatement prepare(const ast::Optimize& statement, StatementInput& input)
   if (statement.partition) partition = bindPartition(statement.partition, table->layout(), context.functionContext());
   return rewriting(table, context, false, [=, &pool = context.bufferPool(), final = statement.final] {
     const PartsSnapshot snapshot = table->parts();
-    const std::vector<PartPtr> parts = partition ? partsOfPartition(snapshot, *partition) : partsIn(snapshot, {0, snapshot.size()});
+    const std::vector<PartPtr> parts =
+        partition ? partsOfPartition(snapshot, *partition) : partsIn(snapshot, {0, snapshot.size()});
     mergeParts(table, pool, parts, final || partition ? groupForMerging(parts, mergeLimits()) : firstMerge(parts));
   });
 }
@@ -100,12 +106,14 @@ PreparedStatement prepare(const ast::Mutation& statement, StatementInput& input)
     const std::string& name = statement.assignments[index].column;
     const size_t position = updatableColumn(*table, name);
     const DataType& type = layout.schema[position].type;
-    const ExpressionPtr value = makeCall("if", {condition, makeCast(bound[index + 1], type, functions), columnOf(layout, position)}, functions);
+    const ExpressionPtr value =
+        makeCall("if", {condition, makeCast(bound[index + 1], type, functions), columnOf(layout, position)}, functions);
     if (!changes.columns.emplace(position, makeCast(value, type, functions)).second) {
       throw Error(ErrorCode::BAD_ARGUMENTS, "Column {} is assigned twice", name);
     }
   }
-  return rewriting(table, context, true, [=, &pool = context.bufferPool()] { mutateParts(table, pool, condition, changes); });
+  return rewriting(table, context, true,
+                   [=, &pool = context.bufferPool()] { mutateParts(table, pool, condition, changes); });
 }
 
 PreparedStatement prepare(const ast::ModifyColumn& statement, StatementInput& input) {
@@ -116,19 +124,22 @@ PreparedStatement prepare(const ast::ModifyColumn& statement, StatementInput& in
   const auto is_named = [&](const ColumnDescription& column) { return column.name == statement.column.name; };
   if (statement.if_exists && std::none_of(before.columns.begin(), before.columns.end(), is_named)) return {};
   const size_t position = positionOfColumn(before, statement.column.name, ErrorCode::NOT_FOUND_COLUMN_IN_BLOCK);
-  const TableDefinition after = modifyColumn(before, statement, functions);
   const ColumnDescription& old_column = before.columns[position];
+  const bool changes_type = !statement.column.type.empty() && describeColumn(statement.column).type != old_column.type;
+  if (changes_type && isReadByKey(table->layout(), position)) {
+    throw Error(ErrorCode::ALTER_OF_COLUMN_IS_FORBIDDEN, "The type of column {} cannot change: a key reads it",
+                old_column.name);
+  }
+  const TableDefinition after = modifyColumn(before, statement, functions);
   const ColumnDescription& column = *std::find_if(after.columns.begin(), after.columns.end(), is_named);
 
-  if (column.type != old_column.type && isReadByKey(table->layout(), position)) {
-    throw Error(ErrorCode::ALTER_OF_COLUMN_IS_FORBIDDEN, "The type of column {} cannot change: a key reads it", column.name);
-  }
   RowChanges changes;
   // Parts from before the column was added show its DEFAULT, so the old one must be written down before it changes.
-  if (column.type != old_column.type || (column.added_at != 0 && column.default_expression != old_column.default_expression)) {
+  if (changes_type || (column.added_at != 0 && column.default_expression != old_column.default_expression)) {
     changes.columns[position] = makeCast(columnOf(table->layout(), position), column.type, functions);
   }
-  return rewriting(table, context, true, [=, &context] { redefineTable(context.catalog(), table, context.bufferPool(), after, changes); });
+  return rewriting(table, context, true,
+                   [=, &context] { redefineTable(context.catalog(), table, context.bufferPool(), after, changes); });
 }
 
 PreparedStatement prepare(const ast::ModifyTtl& statement, StatementInput& input) {
@@ -143,7 +154,8 @@ PreparedStatement prepare(const ast::ModifyTtl& statement, StatementInput& input
   const RowChanges changes{.removed = bindExpired(after)};
   return rewriting(table, context, true, [=, &context] {
     redefineTable(context.catalog(), table, context.bufferPool(), after, changes);
-    if (const TablePtr next = context.catalog().findTable(table->database(), table->name())) context.shared().merges().review(*next);
+    if (const TablePtr next = context.catalog().findTable(table->database(), table->name()))
+      context.shared().merges().review(*next);
   });
 }
 }  // namespace stoa
