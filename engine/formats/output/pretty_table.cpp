@@ -100,7 +100,7 @@ class Table {
 
   void measure(Column& column) {
     const size_t limit = std::min(options_.max_value_width, options_.max_column_pad_width);
-    column.width = displayWidth(column.name, column.start);
+    column.width = displayWidth(column.name);
     for (size_t row = 0; row < rows_.block.rows; ++row) {
       checkCancelled();
       for (const std::string& line : cellAt(column, row).lines) {
@@ -117,7 +117,7 @@ class Table {
     if (!alignsRight(column.type)) out_.repeat(fill, padding);
   }
   void drawName(const Column& column, std::string_view fill) {
-    drawAligned(column, highlight_.bold(column.name), displayWidth(column.name, column.start), fill);
+    drawAligned(column, highlight_.bold(column.name), displayWidth(column.name), fill);
   }
 
   void drawRule(const Rule& rule, bool with_names = false) {
