@@ -115,8 +115,8 @@ ExpressionPtr bindHigherOrder(const ast::Expr& call, ExpressionBinder& binder) {
     return std::ranges::count(names, call.name) > 0;
   };
   const bool returns_elements = is_any_of({"arrayFilter", "arrayFirst", "arrayLast", "arraySort", "arrayReverseSort"});
-  if (!returns_elements &&
-      !is_any_of({"arrayMap", "arrayCount", "arrayExists", "arrayAll", "arrayFirstIndex", "arrayLastIndex"})) {
+  if (!returns_elements && !is_any_of({"arrayMap", "arrayCount", "arrayExists", "arrayAll", "arrayFirstIndex",
+                                       "arrayLastIndex", "arraySum", "arrayMin", "arrayMax", "arrayAvg"})) {
     throw Error(ErrorCode::NOT_IMPLEMENTED, "Function {} with a lambda is not implemented", call.name);
   }
   const std::vector<ExpressionPtr> arrays = binder.bindList(std::span(call.arguments).subspan(1));

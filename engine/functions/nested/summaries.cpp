@@ -48,7 +48,7 @@ Selection rowsOfElements(const Vector& packed) {
 }
 
 /// A stable sort of the whole block puts a row's equal elements together, the first of them first.
-Vector distinctElements(Vectors arguments, size_t rows, bool keep_null) {
+Vector distinctElements(Vectors arguments, size_t rows) {
   const Vector packed = packLists(arguments[0]);
   const SortColumn key{elementsOf(packed)};
   const Selection owners = rowsOfElements(packed);
@@ -61,20 +61,23 @@ Vector distinctElements(Vectors arguments, size_t rows, bool keep_null) {
   return chooseElements(key.values, rows, [&](size_t row, Selection& chosen) {
     const ListRef list = packed.data<ListRef>()[row];
     for (size_t at = list.offset; at < list.offset + list.size; ++at) {
-      if (is_first[at] && (keep_null || !key.values.isNull(at))) chosen.append(at);
+      if (is_first[at] && !key.values.isNull(at)) chosen.append(at);
     }
   });
 }
 
 BoundFunction bindDistinct(Call& call) {
   call.expectCount(1);
-  return {DataType::array(elementType(call, 0)),
-          [](Vectors arguments, size_t rows) { return distinctElements(arguments, rows, true); }};
+  const DataType element = elementType(call, 0).withNullable(false);
+  return {DataType::array(element), [](Vectors arguments, size_t rows) {
+            const Vector lists = distinctElements(arguments, rows);
+            return withElements(lists, elementsOf(lists).withNulls({}));
+          }};
 }
 
+/// Tuples are never NULL, so a NULL element counts as a value.
 ExpressionPtr bindUniq(Call& call) {
-  const ExpressionPtr distinct =
-      call.make("arrayDistinct", {call.size() == 1 ? call[0] : call.make("arrayZip", call.arguments())});
+  const ExpressionPtr distinct = call.make("arrayDistinct", {call.make("arrayZip", call.arguments())});
   return makeCast(call.make("length", {distinct}), TypeId::UInt32, call.context());
 }
 
@@ -96,7 +99,7 @@ BoundFunction bindEnumerate(Call& call) {
 
 /// Aggregates with one group for each row.
 Vector reduce(const BoundAggregate& aggregate, Vector lists, size_t rows) {
-  if (aggregate.distinct) lists = distinctElements({&lists, 1}, rows, false);
+  if (aggregate.distinct) lists = distinctElements({&lists, 1}, rows);
   const Vector packed = packLists(lists);
   const size_t stride = aggregate.function->stateBytes();
   Buffer<UInt64> memory(rows * stride / sizeof(UInt64), 0);
@@ -143,7 +146,7 @@ void registerArraySummaries(FunctionRegistry& registry) {
            bindStringConcat)
       .alias("array_to_string")
       .anyCase();
-  registry.add("arrayDistinct", "The first of each different element.", bindDistinct);
+  registry.add("arrayDistinct", "The first of each different element, leaving out NULLs.", bindDistinct);
   registry.add("arrayUniq", "How many different elements an array has, or tuples of elements several have.", bindUniq);
   registry.add("arrayEnumerate", "The numbers from 1 to an array's length.", bindEnumerate);
   registry.add("arrayReduce", "The aggregate function that the first argument names, over an array's elements.",

@@ -149,6 +149,7 @@ class AnchoredMatcher::Attempt {
   }
 
   bool gaveUp() const { return work_left_ < 0; }
+  bool countedCharacters() const { return counted_characters_; }
   std::string_view group(size_t number) const { return {bounds_[2 * number], bounds_[2 * number + 1]}; }
 
   bool run(const Step* step, const char* at) {
@@ -195,6 +196,7 @@ class AnchoredMatcher::Attempt {
   }
 
   bool runClass(const Step& step, const char* start) {
+    counted_characters_ |= !step.repeats && step.members.back();
     for (const char* at = longestRun(step, start); at != start && --work_left_ >= 0; --at) {
       const bool between_characters = at == end_ || !isContinuationByte(*at);
       if (between_characters && run(&step + 1, at)) return true;
@@ -204,6 +206,7 @@ class AnchoredMatcher::Attempt {
 
   const char* end_;
   Int64 work_left_;
+  bool counted_characters_ = false;  // A step took exactly one character, which might not be ASCII.
   std::array<const char*, 2 * kMaxGroups> bounds_{};
 };
 
@@ -218,7 +221,7 @@ std::optional<AnchoredMatcher> AnchoredMatcher::compile(std::string_view pattern
 std::optional<bool> AnchoredMatcher::match(std::string_view text, std::span<std::string_view> groups) const {
   Attempt attempt(text);
   const bool matched = attempt.run(steps_.data(), text.begin());
-  if (attempt.gaveUp() || !isValidUtf8(text)) return std::nullopt;
+  if (attempt.gaveUp() || (attempt.countedCharacters() && !isValidUtf8(text))) return std::nullopt;
   for (size_t number = 0; matched && number < groups.size(); ++number) groups[number] = attempt.group(number);
   return matched;
 }

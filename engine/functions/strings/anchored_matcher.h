@@ -18,7 +18,9 @@ class AnchoredMatcher {
   /// only text, ASCII classes with ?, * or +, groups that are at most optional, alternatives inside groups, and $.
   static std::optional<AnchoredMatcher> compile(std::string_view pattern);
 
-  /// Fills `groups` if the text matches. Gives no answer if it ran out of work, or the text is not valid UTF-8.
+  /// Fills `groups` if the text matches. Gives no answer if it ran out of work, or had to count the characters of
+  /// ill-formed UTF-8. Unlike RE2's, a repeated class such as [^/]+ passes over ill-formed bytes, as it does in the
+  /// patterns that ClickHouse compiles.
   std::optional<bool> match(std::string_view text, std::span<std::string_view> groups) const;
 
  private:
