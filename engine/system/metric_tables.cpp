@@ -4,7 +4,7 @@
 #include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
-#include "engine/system/system_tables.h"
+#include "engine/system/computed_metrics.h"
 #include "metrics/gauges.h"
 
 namespace stoa {
@@ -26,6 +26,7 @@ void listGauges(const Context& context, const AddRow& add) {
     add({Value(description.name), Value(gaugeValue(static_cast<Gauge>(gauge))), Value(description.help)});
   }
 }
+}  // namespace
 
 void listComputedMetrics(const Context& context, const AddRow& add) {
   const auto add_metric = [&](std::string_view name, auto value, std::string_view help) {
@@ -51,7 +52,6 @@ void listComputedMetrics(const Context& context, const AddRow& add) {
   add_metric("TotalRowsOfMergeTreeTables", totals.rows, "Rows in those parts.");
   add_metric("TotalBytesOfMergeTreeTables", totals.bytes, "Bytes of those parts' files.");
 }
-}  // namespace
 
 void registerMetricTables(SystemTableRegistry& registry) {
   registry.add("events", "How often things have happened since the server began, for those that have.",

@@ -1,5 +1,7 @@
 // GET /metrics: the server's events and gauges in Prometheus's text format, under ClickHouse's names.
+#include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
+#include "engine/system/computed_metrics.h"
 #include "metrics/gauges.h"
 #include "server/api/routes.h"
 
@@ -23,6 +25,9 @@ std::unique_ptr<Exchange> serveMetrics(const Call& call) {
   for (size_t index = 0; index < describeGauges().size(); ++index) {
     appendMetric("ClickHouseMetrics", describeGauges()[index], "gauge", gaugeValue(static_cast<Gauge>(index)), text);
   }
+  listComputedMetrics(Context(call.shared), [&](const Value::List& row) {
+    appendMetric("ClickHouseAsyncMetrics", {row[0].string(), row[2].string()}, "gauge", row[1].as<Float64>(), text);
+  });
   return makeFixedResponse({.content_type = "text/plain; version=0.0.4; charset=UTF-8"}, std::move(text));
 }
 }  // namespace stoa

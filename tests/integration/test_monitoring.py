@@ -35,8 +35,9 @@ def test_failed_queries_outlive_a_flood_of_fast_ones(start_server):
 def test_metrics_are_in_prometheus_text(server):
     server.query("SELECT 1")
     lines = server.request("GET", "/metrics")[2].decode().splitlines()
-    values = {name: int(value) for name, value in (line.split() for line in lines if not line.startswith("#"))}
+    values = {name: float(value) for name, value in (line.split() for line in lines if not line.startswith("#"))}
     assert (values["ClickHouseProfileEvents_SelectQuery"], values["ClickHouseMetrics_ContextLockWait"]) == (1, 0)
+    assert values["ClickHouseAsyncMetrics_MemoryResident"] > 0
     assert "# TYPE ClickHouseProfileEvents_ContextLockWaitMicroseconds counter" in lines
 
 
