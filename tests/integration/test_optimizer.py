@@ -20,14 +20,47 @@ def table(server):
 
 
 PLANS = {
-    "SELECT d FROM (SELECT *, k + 1 AS d FROM t ORDER BY n) WHERE d > 2 GROUP BY d HAVING d < 9 AND count() > 1": [],
-    "SELECT sum(k + 1), sum(k - 2) FROM t": [],
-    "SELECT k, k - 1, 'x' FROM t GROUP BY 1, 2, 3": [],
-    "SELECT count(id), max(k) FROM t": [],
-    "SELECT upper(s), n FROM t WHERE z != '' ORDER BY k LIMIT 3 OFFSET 1": [],
-    "SELECT avg(length(s)) FROM t WHERE notEmpty(s)": [],
-    "SELECT k + 1 FROM (SELECT * FROM t) LIMIT 3": [],
-    "SELECT DISTINCT k FROM t": [],
+    "SELECT d FROM (SELECT *, k + 1 AS d FROM t ORDER BY n) WHERE d > 2 GROUP BY d HAVING d < 9 AND count() > 1": [
+        "Project: plus(CAST(k, 'Int32'), 1)",
+        "  Filter: greater(count(), 1)",
+        "    Aggregate by plus(CAST(k, 'Int32'), 1): count()",
+        "      Project: plus(CAST(k, 'Int32'), 1)",
+        "        Scan default.t: k",
+        "          Where: greater(plus(CAST(k, 'Int32'), 1), 2)",
+        "          Where: less(plus(CAST(k, 'Int32'), 1), 9)",
+    ],
+    "SELECT sum(k + 1), sum(k - 2) FROM t": [
+        "Project: plus(sum(k), multiply(CAST(count(), 'Int64'), 1)), minus(sum(k), multiply(CAST(count(), 'Int64'), 2))",
+        "  Aggregate: sum(k), count()",
+        "    Scan default.t: k",
+    ],
+    "SELECT k, k - 1, 'x' FROM t GROUP BY 1, 2, 3": [
+        "Project: k, minus(CAST(k, 'Int32'), 1), 'x'",
+        "  Aggregate by k",
+        "    Scan default.t: k",
+    ],
+    "SELECT count(id), max(k) FROM t": ["Project: 20000, 13", "  Scan system.one"],
+    "SELECT upper(s), n FROM t WHERE z != '' ORDER BY k LIMIT 3 OFFSET 1": [
+        "Project: upper(s), n",
+        "  Fetch default.t: s, n",
+        "    Limit 3 offset 1",
+        "      Top 4 by k",
+        "        Scan default.t: k, _row_id",
+        "          Where: notEquals(z.size, 0)",
+    ],
+    "SELECT avg(length(s)) FROM t WHERE notEmpty(s)": [
+        "Aggregate: avg(s.size)",
+        "  Project: s.size",
+        "    Scan default.t: s.size",
+        "      Where: notEquals(s.size, 0)",
+    ],
+    "SELECT k + 1 FROM (SELECT * FROM t) LIMIT 3": [
+        "Project: plus(CAST(k, 'Int32'), 1)",
+        "  Limit 3",
+        "    Scan default.t: k",
+        "      Rows wanted: 3",
+    ],
+    "SELECT DISTINCT k FROM t": ["Aggregate by k", "  Scan default.t: k"],
 }
 
 
