@@ -148,6 +148,13 @@ ExpressionPtr makeCall(std::string_view function, std::vector<ExpressionPtr> arg
 
 ExpressionPtr makeCast(ExpressionPtr expression, const DataType& type, const FunctionContext& context) {
   if (expression->type == type) return expression;
+  // Arithmetic widens nearly every literal, and binding and running a CAST for each would dominate planning.
+  const DataType& from = expression->type;
+  if (expression->isConstant() && from.isInteger() && type.isInteger() && !from.isNullable() &&
+      widthOf(from.physical()) < widthOf(type.physical()) && (type.isSignedInteger() || !from.isSignedInteger())) {
+    const Value& value = expression->value;
+    return makeConstant(type.isSignedInteger() ? Value(value.as<Int64>()) : Value(value.as<UInt64>()), type);
+  }
   return makeCall("CAST", {std::move(expression), makeLiteral(Value(type.name()))}, context);
 }
 

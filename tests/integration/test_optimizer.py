@@ -30,7 +30,8 @@ PLANS = {
         "          Where: less(plus(CAST(k, 'Int32'), 1), 9)",
     ],
     "SELECT sum(k + 1), sum(k - 2) FROM t": [
-        "Project: plus(sum(k), multiply(CAST(count(), 'Int64'), 1)), minus(sum(k), multiply(CAST(count(), 'Int64'), 2))",
+        "Project: plus(sum(k), multiply(CAST(count(), 'Int64'), 1)), "
+        "minus(sum(k), multiply(CAST(count(), 'Int64'), 2))",
         "  Aggregate: sum(k), count()",
         "    Scan default.t: k",
     ],
