@@ -111,7 +111,11 @@ void CommitLog::append(std::span<const Commit* const> commits, Space space) {
   BinaryWriter records;
   RecordNumber number = end_.last_record;
   for (const Commit* commit : commits) writeRecord(records, ++number, *commit);
-  if (space == Space::KeepReserve) reserveFor(end_.offset + records.size());
+  try {
+    reserveFor(end_.offset + records.size());
+  } catch (const Error&) {
+    if (space == Space::KeepReserve) throw;
+  }
   try {
     file_->write(end_.offset, records.view());
     file_->sync();

@@ -13,6 +13,7 @@ from tests.harness.waiting import wait_until
 
 CREATE = "CREATE TABLE {} (batch UInt32, n UInt32, noise UInt32) ENGINE = MergeTree PARTITION BY n % 2 ORDER BY n"
 SMALL, LARGE = 10, 100_000  # Rows whose parts ride in the log, and rows whose parts get files at once.
+LAST_ROW = b"1000000000,1000000000,1000000000\n"
 
 
 def insert(batch, rows, table="t"):
@@ -22,6 +23,12 @@ def insert(batch, rows, table="t"):
 def batches(server, table="t"):
     rows = server.rows(f"SELECT batch, count() FROM {table} GROUP BY batch")
     return {int(batch): int(count) for batch, count in rows}
+
+
+def unfinished_upload(server):
+    """Sends all but LAST_ROW. That is more than the sockets can buffer, so the insert has begun when it returns."""
+    rows = LAST_ROW * 1_000_000
+    return send(server, post(f"Content-Length: {len(rows) + len(LAST_ROW)}", rows, "INSERT INTO t FORMAT CSV"))
 
 
 def part_files(server):
@@ -162,11 +169,9 @@ def test_dropped_parts_lose_their_files(server, statement):
 
 
 def test_an_insert_into_a_table_that_is_replaced_meanwhile_fails(server):
-    rows = b"1,1,1\n" * 400_000
-    with send(server, post(f"Content-Length: {2 * len(rows)}", rows, "INSERT INTO t FORMAT CSV")) as upload:
-        wait_until(lambda: server.query("SELECT count() FROM system.processes WHERE written_rows > 0") == "1\n")
+    with unfinished_upload(server) as upload:
         server.query(CREATE.format("t").replace("CREATE", "CREATE OR REPLACE"))
-        upload.sendall(rows)
+        upload.sendall(LAST_ROW)
         assert b"X-ClickHouse-Exception-Code: 218" in upload.recv(4096)
     assert batches(server) == {}
 
@@ -236,11 +241,9 @@ def test_a_partition_value_that_does_not_fit_the_key_drops_nothing(server, parti
 
 
 def test_an_insert_under_way_follows_its_table_through_an_alter_and_a_rename(server):
-    rows = b"1,1,1\n" * 400_000
-    with send(server, post(f"Content-Length: {2 * len(rows)}", rows, "INSERT INTO t FORMAT CSV")) as upload:
-        wait_until(lambda: server.query("SELECT count() FROM system.processes WHERE written_rows > 0") == "1\n")
+    with unfinished_upload(server) as upload:
         server.query("ALTER TABLE t DROP COLUMN noise, ADD COLUMN noise String DEFAULT 'new'")
         server.query("RENAME TABLE t TO u")
-        upload.sendall(rows)
+        upload.sendall(LAST_ROW)
         assert upload.recv(4096).startswith(b"HTTP/1.1 200")
-    assert server.query("SELECT noise, count() FROM u GROUP BY noise") == "new\t800000\n"
+    assert server.query("SELECT noise, count() FROM u GROUP BY noise") == "new\t1000001\n"
