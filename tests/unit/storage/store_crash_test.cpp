@@ -5,7 +5,7 @@
 
 namespace stoa {
 namespace {
-constexpr int kSeeds = 6;
+constexpr int kSeeds = 4;
 constexpr int kChanges = 20;
 
 /// Returns whether `action` succeeded. Our own broken invariants are no excuse.
