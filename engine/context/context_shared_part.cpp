@@ -6,9 +6,9 @@
 #include "engine/catalog/catalog.h"
 #include "engine/context/configuration.h"
 #include "engine/context/machine.h"
+#include "engine/merges/merge_scheduler.h"
 #include "engine/profiler/metric_log.h"
 #include "engine/profiler/trace_log.h"
-#include "engine/merges/merge_scheduler.h"
 #include "engine/query/query_services.h"
 #include "engine/retention/apply_retention.h"
 #include "engine/scan/condition_cache.h"
@@ -53,9 +53,7 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
                                                         buffer_pool_.get()})),
       merges_(std::make_unique<MergeScheduler>(*catalog_, *buffer_pool_, memory_, hooks_.warn)),
       retention_(std::make_unique<RetentionScheduler>(
-          *catalog_,
-          std::chrono::milliseconds(std::min<UInt64>(configuration.server.retention_interval_ms, UINT32_MAX)),
-          hooks_.warn)),
+          *this, std::chrono::milliseconds(std::min<UInt64>(configuration.server.retention_interval_ms, UINT32_MAX)))),
       queries_(std::make_unique<QueryServices>()),
       trace_log_(std::make_unique<TraceLog>()),
       metric_log_(std::make_unique<MetricLog>(posixFileSystem(), configuration.server.path + "/metric_log")),

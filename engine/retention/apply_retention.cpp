@@ -2,6 +2,7 @@
 #include "engine/retention/apply_retention.h"
 #include "common/scheduler/task_group.h"
 #include "engine/catalog/catalog.h"
+#include "engine/context/context_shared_part.h"
 
 namespace stoa {
 namespace {
@@ -9,24 +10,25 @@ namespace {
 constexpr size_t kDaysPerCommit = 512;
 
 /// False if the plan went out of date on the way.
-bool carryOut(Catalog& catalog, const RetentionPlan& plan, const Warn& warn) {
+bool carryOut(const ContextSharedPart& server, const RetentionPlan& plan) {
   const std::vector<DroppedDay> days = droppedDays(plan);
   for (size_t begin = 0; begin < days.size(); begin += kDaysPerCommit) {
     checkCancelled();
-    if (!dropAndLog(catalog, *plan.table,
+    if (!dropAndLog(server, *plan.table,
                     std::span(days).subspan(begin, std::min(kDaysPerCommit, days.size() - begin)))) {
       return false;
     }
   }
-  if (plan.excess_bytes > 0) warn(describeExcess(plan));
+  if (plan.excess_bytes > 0) server.hooks().warn(describeExcess(plan));
   return true;
 }
 
-void reportFailure(const Warn& warn, const std::function<void()>& work) {
+void reportFailure(const ContextSharedPart& server, const std::function<void()>& work) {
   try {
     work();
   } catch (...) {
-    warn("Retention failed, and will be tried again: " + Error::from(std::current_exception()).displayText());
+    server.hooks().warn("Retention failed, and will be tried again: " +
+                        Error::from(std::current_exception()).displayText());
   }
 }
 }  // namespace
@@ -41,28 +43,29 @@ std::vector<DroppedDay> droppedDays(const RetentionPlan& plan) {
   return days;
 }
 
-void applyRetention(Catalog& catalog, std::string_view database, std::string_view table, const Warn& warn) {
-  while (!carryOut(catalog, planRetention(catalog, database, table), warn)) checkCancelled();
+void applyRetention(const ContextSharedPart& server, std::string_view database, std::string_view table) {
+  while (!carryOut(server, planRetention(server.catalog(), database, table))) checkCancelled();
 }
 
-void dropNamespace(Catalog& catalog, std::string_view database, std::string_view table, const Value& literal) {
+void dropNamespace(const ContextSharedPart& server, std::string_view database, std::string_view table,
+                   const Value& literal) {
   while (true) {
-    const auto found = MergeTreeTable::from(catalog.table(database, table));
+    const auto found = MergeTreeTable::from(server.catalog().table(database, table));
     const RetentionKey key(found->definition(), found->layout());
     const NamespaceUsage usage = usageOf(found->parts(), key, key.namespaceNamed(literal));
     std::vector<DroppedDay> days;
     for (const DayUsage& day : usage.days) days.push_back({&usage, &day, kNamespaceDropped});
-    if (dropAndLog(catalog, *found, days)) return;
+    if (dropAndLog(server, *found, days)) return;
     checkCancelled();
   }
 }
 
-RetentionScheduler::RetentionScheduler(Catalog& catalog, std::chrono::milliseconds interval, Warn warn)
-    : catalog_(catalog), interval_(interval), warn_(std::move(warn)) {
+RetentionScheduler::RetentionScheduler(const ContextSharedPart& server, std::chrono::milliseconds interval)
+    : server_(server), interval_(interval) {
   if (interval.count() == 0) return;
   thread_ = std::thread([this] {
     pthread_setname_np(pthread_self(), "stoa-retention");
-    while (waitForNextRound()) reportFailure(warn_, [this] { runRound(); });
+    while (waitForNextRound()) reportFailure(server_, [this] { runRound(); });
   });
 }
 
@@ -83,9 +86,9 @@ bool RetentionScheduler::waitForNextRound() {
 }
 
 void RetentionScheduler::runRound() {
-  for (const RetentionPlan& plan : planRetention(catalog_, isManaged)) {
-    reportFailure(warn_, [&] {
-      if (!carryOut(catalog_, plan, warn_)) applyRetention(catalog_, plan.table->database(), plan.table->name(), warn_);
+  for (const RetentionPlan& plan : planRetention(server_.catalog(), isManaged)) {
+    reportFailure(server_, [&] {
+      if (!carryOut(server_, plan)) applyRetention(server_, plan.table->database(), plan.table->name());
     });
   }
 }

@@ -3,7 +3,9 @@
 #include "common/text/column_parser.h"
 #include "common/text/escaping.h"
 #include "common/time/time_zone.h"
+#include "engine/binder/binder.h"
 #include "engine/catalog/table_keys.h"
+#include "engine/functions/function_context.h"
 #include "sql/parser.h"
 
 namespace stoa {
@@ -36,13 +38,16 @@ RetentionKey::ReadDays dateReaderOf(const std::string& text, const Expression& e
   return nullptr;
 }
 
-/// A function that needs a zone has its name as the last argument, unless its first argument's type names one.
-const TimeZone& zoneOf(const Expression& element, const TimeZone& table_zone) {
-  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): time zones last as long as the process.
+/// The zone that a date function names, else its argument's, else the table's.
+const TimeZone& zoneOf(const ast::Expr& element, const TableDefinition& definition) {
+  const TimeZone& table_zone = TimeZone::byName(definition.time_zone);
   if (element.arguments.empty()) return table_zone;
-  const Expression& last = *element.arguments.back();
-  const bool names_zone = last.isConstant() && last.type.isString() && last.value != Value(element.type.name());
-  return names_zone ? TimeZone::byName(last.value.string()) : TimeZone::of(element.arguments[0]->type, table_zone);
+  const auto bind = [&](const ast::ExprPtr& argument) {
+    return bindExpression(*argument, definition.schema(), {&table_zone, &table_zone});
+  };
+  const Value named = element.arguments.size() > 1 ? bind(element.arguments[1])->value : Value();
+  if (named.kind() == Value::Kind::String && !named.string().empty()) return TimeZone::byName(named.string());
+  return TimeZone::of(bind(element.arguments[0])->type, table_zone);
 }
 }  // namespace
 
@@ -71,7 +76,7 @@ RetentionKey::RetentionKey(const TableDefinition& definition, const MergeTreeLay
     }
     namespace_type_ = DataType::of(type.physical());
   }
-  zone_ = &zoneOf(*key[date_position_], TimeZone::byName(definition.time_zone));
+  zone_ = &zoneOf(*parseExpression(definition.partition_key[date_position_]), definition);
 }
 
 std::optional<RetentionKey> RetentionKey::ifItFits(const MergeTreeTable& table) {

@@ -1,10 +1,13 @@
 // Builds the commit that drops parts and writes their log rows.
 #include "engine/retention/retention_log.h"
 #include <ctime>
+#include "common/text/escaping.h"
 #include "common/time/calendar.h"
 #include "common/types/type_parser.h"
 #include "engine/catalog/catalog.h"
+#include "engine/context/context_shared_part.h"
 #include "engine/insert/run_writer.h"
+#include "engine/merges/merge_scheduler.h"
 #include "engine/retention/retention_key.h"
 #include "engine/system/system_tables.h"
 #include "storage/store/store.h"
@@ -48,6 +51,27 @@ Block logRows(const MergeTreeTable& table, std::span<const DroppedDay> days) {
   }
   return block;
 }
+
+Commit dropCommit(const Catalog& catalog, const MergeTreeTable& table, std::span<const DroppedDay> days) {
+  std::vector<PartPtr> parts;
+  for (const DroppedDay& dropped : days)
+    parts.insert(parts.end(), dropped.day->parts.begin(), dropped.day->parts.end());
+  Commit commit{.frees_space = true};
+  commit.tables.push_back(table.partsChange(std::move(parts), {}));
+  commit.tables.back().check = [&catalog, &table] {
+    if (catalog.findTable(table.database(), table.name()).get() == &table) return;
+    throw Error(ErrorCode::NO_SUCH_DATA_PART, "Table {} has changed", table.fullName());
+  };
+  return commit;
+}
+
+std::string describeUnlogged(const MergeTreeTable& table, const DroppedDay& dropped) {
+  const CivilDate date = civilDate(dropped.day->first_day);
+  return fmt::format(
+      "The disk is too full for system.retention_log. Dropped from {}: namespace {}, {}-{:02}-{:02}, {} bytes, {}",
+      table.fullName(), quoteString(namespaceText(dropped.name_space->name)), date.year, date.month, date.day,
+      dropped.day->totals.bytes, dropped.reason);
+}
 }  // namespace
 
 const Schema& retentionLogSchema() {
@@ -57,23 +81,21 @@ const Schema& retentionLogSchema() {
   return kSchema;
 }
 
-bool dropAndLog(Catalog& catalog, const MergeTreeTable& table, std::span<const DroppedDay> days) {
+bool dropAndLog(const ContextSharedPart& server, const MergeTreeTable& table, std::span<const DroppedDay> days) {
   if (days.empty()) return true;
-  std::vector<PartPtr> parts;
-  for (const DroppedDay& dropped : days)
-    parts.insert(parts.end(), dropped.day->parts.begin(), dropped.day->parts.end());
-  const auto log = openLog(catalog);
-  const RunWriter writer(log, 0);
-
-  Commit commit{.frees_space = true};
-  commit.tables.push_back(table.partsChange(std::move(parts), {}));
-  commit.tables.back().check = [&] {
-    if (catalog.findTable(table.database(), table.name()).get() == &table) return;
-    throw Error(ErrorCode::NO_SUCH_DATA_PART, "Table {} has changed", table.fullName());
-  };
-  commit.tables.push_back(log->partsChange({}, writer.write(writer.makeRun(logRows(table, days)))));
   try {
-    table.store().commit(std::move(commit));
+    try {
+      const auto log = openLog(server.catalog());
+      const RunWriter writer(log, 0);
+      Commit commit = dropCommit(server.catalog(), table, days);
+      commit.tables.push_back(log->partsChange({}, writer.write(writer.makeRun(logRows(table, days)))));
+      table.store().commit(std::move(commit));
+      server.merges().review(*log);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::NOT_ENOUGH_SPACE) throw;
+      table.store().commit(dropCommit(server.catalog(), table, days));
+      for (const DroppedDay& dropped : days) server.hooks().warn(describeUnlogged(table, dropped));
+    }
     return true;
   } catch (const Error& error) {
     if (error.code() != ErrorCode::NO_SUCH_DATA_PART) throw;

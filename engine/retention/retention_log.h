@@ -4,7 +4,7 @@
 #include "storage/retention/retention_policy.h"
 
 namespace stoa {
-class Catalog;
+class ContextSharedPart;
 
 constexpr std::string_view kRetentionLogName = "retention_log";
 
@@ -23,6 +23,7 @@ struct DroppedDay {
 const Schema& retentionLogSchema();
 
 /// Removes the days' parts and adds their rows to the log in one commit, so that no crash can part the two.
+/// If the disk is too full even for those rows, the parts still go, and the server's own log says which.
 /// Returns false, with nothing changed, if a part is gone or `table` has been altered since they were chosen.
-bool dropAndLog(Catalog& catalog, const MergeTreeTable& table, std::span<const DroppedDay> days);
+bool dropAndLog(const ContextSharedPart& server, const MergeTreeTable& table, std::span<const DroppedDay> days);
 }  // namespace stoa

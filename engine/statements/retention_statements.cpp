@@ -43,7 +43,7 @@ PreparedStatement prepare(const ast::DropRetention& statement, StatementInput& i
 
 PreparedStatement prepare(const ast::DropNamespace& statement, StatementInput& input) {
   return {.commit = [&statement, &context = input.context] {
-    dropNamespace(context.catalog(), databaseOf(statement.table, context), statement.table.table, statement.name_space);
+    dropNamespace(context.shared(), databaseOf(statement.table, context), statement.table.table, statement.name_space);
   }};
 }
 

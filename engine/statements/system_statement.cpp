@@ -40,7 +40,7 @@ void dropConditionCache(const Context& context, Targets /*targets*/) { context.s
 void applyRetentionNow(const Context& context, Targets tables) {
   if (tables.empty()) throw Error(ErrorCode::BAD_ARGUMENTS, "SYSTEM APPLY RETENTION needs the name of a table");
   for (const ast::TableName& name : tables) {
-    applyRetention(context.catalog(), databaseOf(name, context), name.table, context.shared().hooks().warn);
+    applyRetention(context.shared(), databaseOf(name, context), name.table);
   }
 }
 

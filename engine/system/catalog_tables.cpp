@@ -70,28 +70,32 @@ bool readsColumn(std::span<const ExpressionPtr> key, size_t column) {
       key, [&](const ExpressionPtr& element) { return std::ranges::count(columnsOf(*element), column) > 0; });
 }
 
-/// Calls `visit(table, layout)` for each MergeTree table that could be loaded.
-template <class Visitor>
-void forEachMergeTree(const Context& context, Visitor visit) {
-  for (const TablePtr& table : context.catalog().tables()) {
-    if (const auto* merge_tree = dynamic_cast<const MergeTreeTable*>(table.get())) visit(*table, merge_tree->layout());
+/// Null for other engines, and for a damaged table.
+const MergeTreeLayout* layoutOf(const Table& table) {
+  const auto* merge_tree = dynamic_cast<const MergeTreeTable*>(&table);
+  return merge_tree ? &merge_tree->layout() : nullptr;
+}
+
+void listColumnsOf(const Table& table, const AddRow& add) {
+  const TableDefinition& definition = table.definition();
+  const MergeTreeLayout without_keys;
+  const MergeTreeLayout& layout = layoutOf(table) ? *layoutOf(table) : without_keys;
+  const auto primary_key =
+      std::span(layout.sorting_key).first(std::min(definition.primary_key.size(), layout.sorting_key.size()));
+  for (size_t index = 0; index < definition.columns.size(); ++index) {
+    const ColumnDescription& column = definition.columns[index];
+    add({Value(table.database()), Value(table.name()), Value(column.name), Value(column.type.name()), Value(index + 1),
+         Value(column.default_expression.empty() ? "" : "DEFAULT"), Value(column.default_expression),
+         Value(column.comment), Value(readsColumn(layout.partition_key, index)),
+         Value(readsColumn(layout.sorting_key, index)), Value(readsColumn(primary_key, index)),
+         Value(column.codec.empty() ? "" : "CODEC(" + column.codec + ")")});
   }
 }
 
 void listColumns(const Context& context, const AddRow& add) {
-  forEachMergeTree(context, [&](const Table& table, const MergeTreeLayout& layout) {
-    if (table.database() == kSystemDatabase) return;  // Listed below.
-    const TableDefinition& definition = table.definition();
-    const auto primary_key = std::span(layout.sorting_key).first(definition.primary_key.size());
-    for (size_t index = 0; index < definition.columns.size(); ++index) {
-      const ColumnDescription& column = definition.columns[index];
-      add({Value(table.database()), Value(table.name()), Value(column.name), Value(column.type.name()),
-           Value(index + 1), Value(column.default_expression.empty() ? "" : "DEFAULT"),
-           Value(column.default_expression), Value(column.comment), Value(readsColumn(layout.partition_key, index)),
-           Value(readsColumn(layout.sorting_key, index)), Value(readsColumn(primary_key, index)),
-           Value(column.codec.empty() ? "" : "CODEC(" + column.codec + ")")});
-    }
-  });
+  for (const TablePtr& table : context.catalog().tables()) {
+    if (!table->isDamaged() && table->database() != kSystemDatabase) listColumnsOf(*table, add);
+  }
   const Value none("");
   const Value no(0U);
   for (const auto& [name, table] : SystemTableRegistry::instance().tables()) {
@@ -116,23 +120,28 @@ std::string partitionText(const MergeTreeLayout& layout, const Value::List& part
 
 void listParts(const Context& context, const AddRow& add) {
   const TextOptions options{.time_zone = context.functionContext().time_zone};
-  forEachMergeTree(context, [&](const Table& table, const MergeTreeLayout& layout) {
-    table.parts().forEach([&](const PartPtr& part) {
-      add({Value(partitionText(layout, part->partition, options)), Value(std::to_string(part->id)), Value(1U),
+  for (const TablePtr& table : context.catalog().tables()) {
+    const MergeTreeLayout* layout = layoutOf(*table);
+    if (layout == nullptr) continue;
+    table->parts().forEach([&](const PartPtr& part) {
+      add({Value(partitionText(*layout, part->partition, options)), Value(std::to_string(part->id)), Value(1U),
            Value(part->rows), Value(part->bytes), Value(part->bytes), Value(part->bytes), Value(part->first_sequence),
-           Value(part->last_sequence), Value(table.database()), Value(table.name()), Value(table.definition().engine)});
+           Value(part->last_sequence), Value(table->database()), Value(table->name()),
+           Value(table->definition().engine)});
     });
-  });
+  }
 }
 
 void listDetachedParts(const Context& context, const AddRow& add) {
   const TextOptions options{.time_zone = context.functionContext().time_zone};
-  forEachMergeTree(context, [&](const Table& table, const MergeTreeLayout& layout) {
-    for (const auto& [part, path] : detachedParts(table)) {
-      add({Value(table.database()), Value(table.name()), Value(partitionText(layout, part.partition, options)),
+  for (const TablePtr& table : context.catalog().tables()) {
+    const MergeTreeLayout* layout = layoutOf(*table);
+    if (layout == nullptr) continue;
+    for (const auto& [part, path] : detachedParts(*table)) {
+      add({Value(table->database()), Value(table->name()), Value(partitionText(*layout, part.partition, options)),
            Value(std::to_string(part.id)), Value(part.rows), Value(part.bytes), Value(path)});
     }
-  });
+  }
 }
 }  // namespace
 

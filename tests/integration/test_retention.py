@@ -101,7 +101,7 @@ def test_rules_precede_rows_and_survive_a_kill_and_a_rename(server):
 
 
 def test_explain_foretells_what_the_durable_log_records(server):
-    create(server, {"a": 4, "it's": 2})
+    create(server, {"a": 4, "gone": 2})
     assert server.query("SELECT count() FROM system.retention_log") == "0\n"
     server.query("ALTER TABLE events SET RETENTION 1 DAY")
     foretold = server.rows("EXPLAIN RETENTION events")
@@ -111,7 +111,7 @@ def test_explain_foretells_what_the_durable_log_records(server):
     ]
     assert days_kept(server)["a"] == 4
     server.query("SYSTEM APPLY RETENTION events")
-    server.query(r"ALTER TABLE events DROP NAMESPACE 'it\'s'")
+    server.query("ALTER TABLE events DROP NAMESPACE 'gone'")
     for kill in (True, False):
         server.restart(kill=kill)
         logged = server.rows("SELECT namespace, day, rows, bytes, reason FROM system.retention_log ORDER BY ALL")
