@@ -36,7 +36,8 @@ def test_a_restart_picks_up_unmerged_parts(server):
 
 def test_inserts_slow_down_before_they_are_refused(server):
     server.query(
-        "CREATE TABLE t (p UInt8) ENGINE = MergeTree PARTITION BY p ORDER BY tuple() SETTINGS parts_to_delay_insert = 2, parts_to_throw_insert = 3"
+        "CREATE TABLE t (p UInt8) ENGINE = MergeTree PARTITION BY p ORDER BY tuple() "
+        "SETTINGS parts_to_delay_insert = 2, parts_to_throw_insert = 3"
     )
     for _ in range(3):
         server.query("INSERT INTO t VALUES (1)")

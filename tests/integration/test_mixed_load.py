@@ -56,7 +56,7 @@ def test_answers_stay_right_under_a_mixed_load(start_server, tmp_path):
                 raise
 
     def retry_if_aborted(sql, data=None):
-        """A write that overlaps a change of a column's type keeps nothing, and says to try again."""
+        """A write that overlaps an ALTER of its table may be refused whole."""
         while True:
             try:
                 return server.query(sql, data)
@@ -89,10 +89,10 @@ def test_answers_stay_right_under_a_mixed_load(start_server, tmp_path):
         tolerate((QUERY_WAS_CANCELLED,), QUERIES[2], query_id="doomed")
 
     def alter(turn):
-        server.query(ALTERS[turn % len(ALTERS)])
+        retry_if_aborted(ALTERS[turn % len(ALTERS)])
 
     def merge(turn):
-        server.query("OPTIMIZE TABLE t" if turn % 2 else "OPTIMIZE TABLE t FINAL")
+        retry_if_aborted("OPTIMIZE TABLE t" if turn % 2 else "OPTIMIZE TABLE t FINAL")
 
     def reload_config(turn):
         write_config(turn)
