@@ -18,14 +18,21 @@ class InsertBatch {
   InsertBatch(std::shared_ptr<const MergeTreeTable> table, Clock::time_point due)
       : table_(std::move(table)), due_(due) {}
 
-  /// Nothing if the batch is full or is being written. The insert that fills it is due at once.
+  /// Nothing if the batch is full or is being written.
   std::optional<Place> add(const Run& rows, size_t max_bytes) STOA_EXCLUDES(mutex_) {
     LockGuard lock(mutex_);
     if (closed_) return std::nullopt;
     runs_.emplace(added_, rows);
     bytes_ += rows.bytes;
     closed_ = bytes_ >= max_bytes;
-    return Place{added_++, closed_ ? Clock::now() : due_};
+    return Place{added_++, due_};
+  }
+
+  /// If it is not, `wake` is called when a member starts to write it.
+  bool isClosed(const Waker& wake) STOA_EXCLUDES(mutex_) {
+    LockGuard lock(mutex_);
+    if (!closed_) waiting_.push_back(wake);
+    return closed_;
   }
 
   void withdraw(UInt64 number) STOA_EXCLUDES(mutex_) {
@@ -40,10 +47,15 @@ class InsertBatch {
 
  private:
   Run close() STOA_EXCLUDES(mutex_) {
-    LockGuard lock(mutex_);
-    closed_ = true;
     Run all;
-    for (auto& [number, run] : runs_) all.append(std::move(run));
+    std::vector<Waker> waiting;
+    {
+      LockGuard lock(mutex_);
+      closed_ = true;
+      waiting.swap(waiting_);
+      for (auto& [number, run] : runs_) all.append(std::move(run));
+    }
+    for (const Waker& wake : waiting) wake();
     return all;
   }
 
@@ -67,6 +79,7 @@ class InsertBatch {
 
   Mutex mutex_;
   std::map<UInt64, Run> runs_ STOA_GUARDED_BY(mutex_);
+  std::vector<Waker> waiting_ STOA_GUARDED_BY(mutex_);
   UInt64 added_ STOA_GUARDED_BY(mutex_) = 0;
   size_t bytes_ STOA_GUARDED_BY(mutex_) = 0;
   bool closed_ STOA_GUARDED_BY(mutex_) = false;
@@ -92,7 +105,7 @@ class Member final : public BatchMember {
   Member& operator=(const Member&) = delete;
 
   bool isDue(const Waker& wake) override {
-    if (Clock::now() >= place_.due) return true;
+    if (Clock::now() >= place_.due || batch_->isClosed(wake)) return true;
     clearAlarm();
     alarm_ = timer_.set(place_.due, wake);
     return false;

@@ -7,7 +7,7 @@ import pytest
 from tests.harness.server import QueryError
 from tests.harness.waiting import wait_until
 
-FOREVER_MS = 1_000_000
+LONG_MS = 30_000
 FULL_BYTES = 1_000_000
 WAITING = "SELECT count() FROM system.processes WHERE query LIKE 'INSERT%' AND written_rows > 0"
 
@@ -21,7 +21,7 @@ def pool(server):
 
 def insert(server, row, **settings):
     """The error's code, or 0. The batch stays open until an insert fills it."""
-    settings = {"async_insert_busy_timeout_ms": FOREVER_MS, **settings}
+    settings = {"async_insert_busy_timeout_ms": LONG_MS, **settings}
     try:
         server.query("INSERT INTO t FORMAT CSV", row.encode(), async_insert=1, **settings)
     except QueryError as error:
