@@ -15,12 +15,14 @@ struct SettingRow {
   std::string (*get)(const Target&);
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): Target is a type.
 /// The row for `Target::member`, whose text setting_types::parse<type>() reads.
 #define STOA_SETTING_ROW(Target, type, name, member, help)                                                    \
   SettingRow<Target>{                                                                                         \
       #name, #type, help,                                                                                     \
       [](Target& target, std::string_view text) { target.member = setting_types::parse##type(#name, text); }, \
       [](const Target& target) { return setting_types::print(target.member); }},
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Each parser throws an error that names the setting.
 namespace setting_types {
