@@ -199,7 +199,8 @@ void Catalog::addSystemTable(const TablePtr& draft) {
 
 void Catalog::publishTable(const TablePtr& draft, std::vector<PartEntry> parts) {
   Databases next = *current();
-  Commit commit;
+  // Retention must be able to create its log on a full disk.
+  Commit commit{.frees_space = draft->database() == kReservedDatabase};
   const TablePtr added =
       draft->definition().engine == kMergeTreeEngine
           ? draft
