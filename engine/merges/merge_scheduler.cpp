@@ -8,6 +8,7 @@
 #include "engine/catalog/table_ttl.h"
 #include "engine/merges/insert_throttle.h"
 #include "engine/merges/table_rewrites.h"
+#include "storage/part/part_check.h"
 #include "storage/store/commit.h"
 
 namespace stoa {
@@ -29,6 +30,21 @@ UInt64 idOf(const Table& table) { return table.stored()->folder->id(); }
 bool hasParts(const Table& table) { return !table.isDamaged() && table.definition().engine == kMergeTreeEngine; }
 bool hasTtl(const Table& table) { return table.definition().extras.contains(kTtlExtra); }
 Error superseded() { return {ErrorCode::ABORTED, "The merge was cancelled"}; }
+
+bool isDamage(const Error& error) {
+  return error.code() == ErrorCode::CORRUPTED_DATA || error.code() == ErrorCode::CHECKSUM_DOESNT_MATCH ||
+         error.code() == ErrorCode::CANNOT_READ_ALL_DATA || error.code() == ErrorCode::FILE_DOESNT_EXIST;
+}
+
+/// The partition's newest parts, back to a damaged one.
+std::vector<PartPtr> partsToWeigh(const PartsSnapshot& snapshot, const Value::List& partition,
+                                  const std::set<UInt64>& damaged) {
+  const PartRange range = rangeOfPartition(snapshot, partition);
+  std::vector<PartPtr> parts = partsIn(snapshot, {range.end - std::min(range.size(), kMaxPartsWeighed), range.end});
+  const auto is_damaged = [&](const PartPtr& part) { return damaged.contains(part->id); };
+  parts.erase(parts.begin(), std::find_if(parts.rbegin(), parts.rend(), is_damaged).base());
+  return parts;
+}
 
 /// Those with more than one part.
 void addCrowdedPartitions(const PartsSnapshot& parts, std::set<Value::List>& partitions) {
@@ -191,7 +207,8 @@ std::optional<MergeScheduler::Job> MergeScheduler::waitForJob() {
 
 bool MergeScheduler::attempt(Job& job) {
   const std::vector<TablePtr> all = catalog_.tables();
-  const auto found = std::find_if(all.begin(), all.end(), [&](const TablePtr& table) { return idOf(*table) == job.table_id; });
+  const auto found =
+      std::find_if(all.begin(), all.end(), [&](const TablePtr& table) { return idOf(*table) == job.table_id; });
   if (found == all.end() || !hasParts(**found)) return false;
   const std::shared_ptr<const MergeTreeTable> table = MergeTreeTable::from(*found);
   if (std::exchange(job.work.all_partitions, false)) addCrowdedPartitions(table->parts(), job.work.partitions);
@@ -216,10 +233,10 @@ void MergeScheduler::mergeOnce(const std::shared_ptr<const MergeTreeTable>& tabl
   // Partitions take turns: each pass starts after the one where the last pass stopped.
   auto partition = work.partitions.upper_bound(work.last_merged);
   for (size_t left = work.partitions.size(); left > 0; --left) {
-    if (totals.parts >= kFullCommit.parts || totals.rows >= kFullCommit.rows || totals.bytes >= kFullCommit.bytes) break;
+    if (totals.parts >= kFullCommit.parts || totals.rows >= kFullCommit.rows || totals.bytes >= kFullCommit.bytes)
+      break;
     if (partition == work.partitions.end()) partition = work.partitions.begin();
-    const PartRange range = rangeOfPartition(snapshot, *partition);
-    const std::vector<PartPtr> parts = partsIn(snapshot, {range.end - std::min(range.size(), kMaxPartsWeighed), range.end});
+    const std::vector<PartPtr> parts = partsToWeigh(snapshot, *partition, damaged_parts_);
     const std::optional<PartRange> picked = pickMerge(parts, mergeLimits());
     if (!picked) {
       partition = work.partitions.erase(partition);
@@ -234,7 +251,25 @@ void MergeScheduler::mergeOnce(const std::shared_ptr<const MergeTreeTable>& tabl
   }
   if (groups.empty()) return;
   announce(*table, false, totals);
-  mergeParts(table, pool_, sources, groups);
+  try {
+    mergeParts(table, pool_, sources, groups);
+  } catch (const Error& error) {
+    if (!isDamage(error) || !findDamage(*table, sources)) throw;
+  }
+}
+
+bool MergeScheduler::findDamage(const Table& table, std::span<const PartPtr> parts) {
+  const size_t known = damaged_parts_.size();
+  for (const PartPtr& part : parts) {
+    try {
+      checkPart(part->file, part->rows, table.definition().next_column_id);
+    } catch (const Error& error) {
+      if (!isDamage(error)) throw;
+      damaged_parts_.insert(part->id);
+      warn_("Merges will pass over a damaged part: " + error.message());
+    }
+  }
+  return damaged_parts_.size() > known;
 }
 
 void MergeScheduler::announce(const Table& table, bool is_mutation, const PartTotals& sources) {

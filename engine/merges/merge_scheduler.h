@@ -39,7 +39,8 @@ class MergeScheduler {
     UInt64 table_id_;
   };
 
-  MergeScheduler(Catalog& catalog, BufferPool& pool, std::shared_ptr<MemoryBudget> memory, std::function<void(const std::string&)> warn);
+  MergeScheduler(Catalog& catalog, BufferPool& pool, std::shared_ptr<MemoryBudget> memory,
+                 std::function<void(const std::string&)> warn);
   /// Abandons the merge that is under way.
   ~MergeScheduler();
 
@@ -84,6 +85,8 @@ class MergeScheduler {
   /// Leaves in `job.work` what is still to be done. False if the table is gone.
   bool attempt(Job& job) STOA_EXCLUDES(mutex_);
   void mergeOnce(const std::shared_ptr<const MergeTreeTable>& table, Work& work) STOA_EXCLUDES(mutex_);
+  /// Adds those of `parts` that fail their check to `damaged_parts_`. False if there are none.
+  bool findDamage(const Table& table, std::span<const PartPtr> parts);
   void announce(const Table& table, bool is_mutation, const PartTotals& sources) STOA_EXCLUDES(mutex_);
   void endJob(Job job, bool table_exists, Clock::duration pause) STOA_EXCLUDES(mutex_);
 
@@ -91,6 +94,7 @@ class MergeScheduler {
   BufferPool& pool_;
   const std::shared_ptr<MemoryBudget> memory_;
   const std::function<void(const std::string&)> warn_;
+  std::set<UInt64> damaged_parts_;  ///< Their ids. Only the thread uses it.
   mutable Mutex mutex_;
   Condition work_arrived_;
   Condition table_freed_;
