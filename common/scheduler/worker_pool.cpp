@@ -1,6 +1,8 @@
 #include "common/scheduler/worker_pool.h"
 #include <pthread.h>
 #include <algorithm>
+#include <system_error>
+#include <utility>
 #include "metrics/gauges.h"
 
 namespace stoa {
@@ -9,6 +11,9 @@ using Clock = std::chrono::steady_clock;
 
 /// The longest that newer tasks may go on passing a task.
 constexpr std::chrono::nanoseconds kMaxHandicap = std::chrono::milliseconds(100);
+
+/// The pool that this thread serves at present.
+thread_local WorkerPool* served_pool = nullptr;
 }  // namespace
 
 struct WorkerPool::Task {
@@ -21,19 +26,58 @@ struct WorkerPool::Task {
   bool operator<(const Task& other) const { return due > other.due; }
 };
 
-WorkerPool::WorkerPool(const std::string& thread_name, size_t threads) {
-  for (size_t i = 0; i < threads; ++i) {
-    pthread_setname_np(threads_.emplace_back([this] { work(); }).native_handle(), thread_name.c_str());
+WorkerPool::StandIn::StandIn() : pool_(std::exchange(served_pool, nullptr)) {
+  if (!pool_) return;
+  const LockGuard lock(pool_->mutex_);
+  if (--pool_->serving_ >= pool_->size_ || pool_->stopping_) return;
+  try {
+    pool_->addThread();
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): other tasks then wait for this thread.
   }
 }
 
+WorkerPool::StandIn::~StandIn() {
+  if (!pool_) return;
+  served_pool = pool_;
+  const LockGuard lock(pool_->mutex_);
+  ++pool_->serving_;
+}
+
+WorkerPool::WorkerPool(std::string thread_name, size_t threads) : thread_name_(std::move(thread_name)), size_(threads) {
+  const LockGuard lock(mutex_);
+  while (serving_ < size_) addThread();
+}
+
 WorkerPool::~WorkerPool() {
+  std::vector<std::thread> threads;
   {
     const LockGuard lock(mutex_);
     stopping_ = true;
+    threads.swap(threads_);
+    if (retired_.joinable()) threads.push_back(std::move(retired_));
   }
   wake_.notifyAll();
-  for (std::thread& thread : threads_) thread.join();
+  for (std::thread& thread : threads) thread.join();
+}
+
+void WorkerPool::addThread() {
+  pthread_setname_np(threads_.emplace_back([this] { work(); }).native_handle(), thread_name_.c_str());
+  ++serving_;
+}
+
+bool WorkerPool::retire() {
+  if (serving_ <= size_) return false;
+  std::thread previous;
+  {
+    const LockGuard lock(mutex_);
+    if (serving_ <= size_ || stopping_) return false;
+    --serving_;
+    const auto self = std::ranges::find(threads_, std::this_thread::get_id(), &std::thread::get_id);
+    previous = std::exchange(retired_, std::move(*self));
+    threads_.erase(self);
+  }
+  if (previous.joinable()) previous.join();
+  return true;
 }
 
 void WorkerPool::submit(std::shared_ptr<TaskGroup> group, std::function<void()> task) {
@@ -61,7 +105,8 @@ bool WorkerPool::take(Task& task) {
 
 void WorkerPool::work() {
   const GaugeIncrement thread(Gauge::GlobalThread);
-  for (Task task; take(task); task = {}) {
+  served_pool = this;
+  for (Task task; !retire() && take(task); task = {}) {
     const GaugeIncrement active(Gauge::GlobalThreadActive);
     const TaskScope scope(*task.group);
     countEvent(ProfileEvent::GlobalThreadPoolJobs);

@@ -5,6 +5,7 @@
 #include <random>
 #include <thread>
 #include "common/hash.h"
+#include "common/scheduler/worker_pool.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/expressions/masks.h"
 #include "engine/functions/families.h"
@@ -46,17 +47,29 @@ BoundFunction bindRandom(Call& call) {
 
 Vector zeros(size_t rows) { return Vector::constant(TypeId::UInt8, Value(0U), rows); }
 
+void sleepUnlessCancelled(Float64 seconds) {
+  constexpr Float64 kStepSeconds = 0.02;
+  std::optional<WorkerPool::StandIn> stand_in;
+  if (seconds > kStepSeconds) stand_in.emplace();
+  const auto start = std::chrono::steady_clock::now();
+  for (Float64 left = seconds; left > 0;) {
+    std::this_thread::sleep_for(std::chrono::duration<Float64>(std::min(left, kStepSeconds)));
+    checkCancelled();
+    left = seconds - std::chrono::duration<Float64>(std::chrono::steady_clock::now() - start).count();
+  }
+}
+
 FunctionBinder sleepBinder(bool per_row) {
   return [per_row](Call& call) -> BoundFunction {
     call.expectCount(1);
     call.expectTypes(call.type(0).isNumber() && call.constant(0) >= Value(0) && call.constant(0) < Value(INFINITY),
                      "a number of seconds that is not negative");
     const auto kernel = [per_row, seconds = call.constant(0).as<Float64>()](Vectors /*arguments*/, size_t rows) {
-      constexpr Float64 kMaxSeconds = 3;  // It holds a worker, and cannot be cancelled.
+      constexpr Float64 kMaxSeconds = 3;
       const Float64 total = per_row ? seconds * static_cast<Float64>(rows) : seconds;
       if (total > kMaxSeconds)
         throw Error(ErrorCode::TOO_SLOW, "Cannot sleep for {} s: the limit is {} s a block", total, kMaxSeconds);
-      std::this_thread::sleep_for(std::chrono::duration<Float64>(total));
+      sleepUnlessCancelled(total);
       return zeros(rows);
     };
     return {.result = TypeId::UInt8, .kernel = kernel, .can_throw = true, .deterministic = false};

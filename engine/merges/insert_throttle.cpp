@@ -1,8 +1,8 @@
-// The wait happens before the commit, on its I/O thread.
+// The wait happens before the commit, on its I/O thread, for which another stands in.
 #include "engine/merges/insert_throttle.h"
 
 #include <thread>
-#include "common/scheduler/task_group.h"
+#include "common/scheduler/worker_pool.h"
 #include "metrics/profile_events.h"
 #include "storage/merges/merge_selector.h"
 
@@ -37,6 +37,7 @@ void throttleInsert(const MergeTreeTable& table, std::span<const PartEntry> part
   const UInt64 delay_ms = std::max(kStepMs, kMaxDelayMs * (most - delay_at + 1) / (refuse_at - delay_at));
   countEvent(ProfileEvent::DelayedInserts);
   countEvent(ProfileEvent::DelayedInsertsMilliseconds, delay_ms);
+  const WorkerPool::StandIn stand_in;
   for (UInt64 waited_ms = 0; waited_ms < delay_ms; waited_ms += kStepMs) {
     std::this_thread::sleep_for(std::chrono::milliseconds(kStepMs));
     checkCancelled();

@@ -1,6 +1,7 @@
 // The statements that rewrite parts: OPTIMIZE, DELETE, UPDATE, MODIFY COLUMN and MODIFY TTL. Each is one commit, and
 // has ended when it answers. The work is done in PreparedStatement::commit, as it waits for the disk part by part.
 #include <algorithm>
+#include "common/scheduler/worker_pool.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/alter_table.h"
 #include "engine/catalog/catalog.h"
@@ -23,6 +24,7 @@ using MergeTreePtr = std::shared_ptr<const MergeTreeTable>;
 PreparedStatement rewriting(const MergeTreePtr& table, const Context& context, bool is_mutation,
                             std::function<void()> rewrite) {
   return {.commit = [=, &context, rewrite = std::move(rewrite)] {
+    const WorkerPool::StandIn stand_in;
     const MergeScheduler::Claim claim(context.shared().merges(), *table, is_mutation);
     while (true) {
       requireUnaltered(context.catalog().findTable(table->database(), table->name()).get(), *table);

@@ -2,6 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.harness.waiting import wait_until
 
 
@@ -84,3 +86,45 @@ def test_optimize_stays_within_its_memory_limit(server):
     server.query("OPTIMIZE TABLE t FINAL", max_memory_usage=64 << 20)
     assert part_count(server) == 3
     assert server.query("SELECT count(), uniqExact(n) FROM t") == "300000\t300000\n"
+
+
+@pytest.mark.parametrize(("column", "years"), [("DateTime", 100), ("Date", 150)])
+def test_a_ttl_beyond_the_end_of_time_removes_nothing(server, column, years):
+    server.query(f"CREATE TABLE t (at {column}) ENGINE = MergeTree ORDER BY at")
+    server.query("INSERT INTO t VALUES ('2025-01-01')")
+    server.query(f"ALTER TABLE t MODIFY TTL at + INTERVAL {years} YEAR")
+    assert server.query("SELECT count() FROM t") == "1\n"
+    server.query("ALTER TABLE t MODIFY TTL at + INTERVAL 1 HOUR")
+    assert server.query("SELECT count() FROM t") == "0\n"
+
+
+def test_merges_go_on_around_a_damaged_part(server):
+    server.query("CREATE TABLE t (p UInt8) ENGINE = MergeTree PARTITION BY p ORDER BY tuple()")
+    server.query("SYSTEM STOP MERGES")
+    server.query("INSERT INTO t VALUES (0)")
+    server.stop()
+    (damaged,) = server.data_dir.glob("tables/*/*.part")
+    damaged.write_bytes(bytes(damaged.stat().st_size))
+    server.start()
+    server.query("SYSTEM STOP MERGES")
+    for _ in range(10):
+        server.query("INSERT INTO t VALUES (0), (1)")
+    server.query("SYSTEM START MERGES")
+    wait_until(lambda: part_count(server) == 3)
+    assert str(damaged) in server.log_text()
+
+
+def test_a_long_rewrite_holds_up_no_other_statement_and_can_be_killed(start_server):
+    server = start_server(max_io_thread_pool_size=1, max_thread_pool_size=1)
+    server.query("CREATE TABLE t (n UInt32) ENGINE = MergeTree PARTITION BY n ORDER BY tuple()")
+    server.query("INSERT INTO t SELECT number FROM numbers(100)")
+    with ThreadPoolExecutor(2) as pool:
+        server.query("ALTER TABLE t ADD COLUMN slept UInt8")
+        endless = ["ALTER TABLE t UPDATE slept = 1 + sleep(3) WHERE 1", "SELECT sleep(3) FROM t"]
+        errors = [pool.submit(server.error, sql, query_id=f"slow{n}") for n, sql in enumerate(endless)]
+        wait_until(lambda: server.query("SELECT count() FROM system.merges") == "1\n")
+        wait_until(lambda: server.query("SELECT count() FROM system.processes WHERE query_id = 'slow1'") == "1\n")
+        server.query("INSERT INTO t VALUES (100, 0)")
+        server.query("KILL QUERY WHERE query_id LIKE 'slow%'")
+        assert [error.result().code for error in errors] == [394, 394]
+    assert server.query("SELECT count(), sum(slept) FROM t") == "101\t0\n"
