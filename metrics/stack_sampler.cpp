@@ -150,6 +150,15 @@ class ThreadTimers {
   std::array<bool, 2> exists_{};
 };
 
+/// Some libraries' threads block every signal, and waiting for their answers would only run into the deadline.
+bool blocksEverySignal(uint32_t thread_id) {
+  std::ifstream status("/proc/self/task/" + std::to_string(thread_id) + "/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("SigBlk:")) return line.starts_with("SigBlk:\tffff");
+  }
+  return false;
+}
+
 std::vector<ThreadStack> listThreads() {
   std::vector<ThreadStack> threads;
   const std::string folder = "/proc/self/task/";
@@ -192,6 +201,7 @@ std::vector<ThreadStack> captureAllStacks() {
   std::vector<ThreadStack> threads = listThreads();
   size_t unanswered = 0;
   for (const ThreadStack& thread : threads) {
+    if (blocksEverySignal(thread.sample.thread_id)) continue;
     unanswered += tgkill(getpid(), static_cast<pid_t>(thread.sample.thread_id), SIGRTMIN) == 0;
   }
   const uint64_t deadline = nowNs(CLOCK_MONOTONIC) + kSecondNs / 2;

@@ -150,6 +150,12 @@ Binding bindAssumeNotNull(Call& call) {
                        }};
 }
 
+Binding bindToLowCardinality(Call& call) {
+  call.expectCount(1);
+  call.expectTypes(!call.type(0).isNested(), "a number, a string or a time");
+  return makeCast(call[0], call.type(0).withLowCardinality(), call.context());
+}
+
 ExpressionPtr bindToNullable(Call& call) {
   call.expectCount(1);
   call.expectTypes(!call.type(0).isNested(), "a value that is no Array, Tuple or Map");
@@ -207,6 +213,7 @@ void registerConditionals(FunctionRegistry& registry) {
       .seesNulls();
   registry.add("assumeNotNull", "The value without Nullable. NULL becomes the type's default.", bindAssumeNotNull)
       .seesNulls();
+  registry.add("toLowCardinality", "The value as a LowCardinality type.", bindToLowCardinality).seesNulls();
   registry.add("toNullable", "The value as a Nullable type.", bindToNullable).seesNulls();
   registry.add("coalesce", "The first argument that is not NULL.", bindCoalesce).anyCase().seesNulls();
   registry.add("ifNull", "The first argument, or the second where that is NULL.", bindIfNull).anyCase().seesNulls();
