@@ -216,6 +216,9 @@ ParsedStatement parseByRule(const StatementRule& rule, TokenCursor& in, std::str
   ParsedStatement parsed;
   parsed.statement.body = rule.parse(in, parsed.statement.settings);
   if (const auto* insert = std::get_if<ast::Insert>(&parsed.statement.body); insert != nullptr && !insert->select) {
+    if (text.substr(in.consumed()).starts_with(';')) {
+      in.fail("the INSERT's data. Leave out the semicolon, which would be read as part of it");
+    }
     parsed.data_offset = skipToData(text, in.consumed());
   } else {
     finishStatement(in, parsed.statement);

@@ -8,7 +8,10 @@ namespace {
 constexpr size_t kOpen = std::string_view::npos;
 
 /// Rows in a format are not SQL, so a quote or semicolon in them means nothing. They end at an empty line.
+/// A semicolon that comes first, on the format's own line, says that there are none.
 size_t endOfRows(std::string_view text, size_t offset) {
+  const size_t first = text.find_first_not_of(" \t", offset);
+  if (first != kOpen && text[first] == ';') return first;
   const size_t gap = std::min(text.find("\n\n", offset), text.find("\n\r\n", offset));
   return gap == kOpen ? kOpen : gap + 1;
 }

@@ -188,6 +188,8 @@ ExpressionPtr ExpressionBinder::bindCall(const ast::Expr& call) {
   if (ExpressionPtr special = bindSpecialCall(call, *this)) return special;
   const bool is_scalar = call.is_operator || FunctionRegistry::instance().find(call.name) != nullptr;
   if (!is_scalar && isAggregateFunction(call.name)) return bindAggregateCall(call);
+  // A misspelt aggregate is unknown, whatever else is wrong with its call.
+  if (!is_scalar && (call.distinct || !call.parameters.empty())) FunctionRegistry::instance().get(call.name);
   if (call.distinct)
     throw Error(ErrorCode::UNKNOWN_FUNCTION, "Only aggregates take DISTINCT, and {} is none", call.name);
   if (!call.parameters.empty()) {

@@ -13,6 +13,15 @@ std::string listOf(const Items& items, Describe describe) {
   return text;
 }
 
+/// A constant may be all the rows of a subquery.
+std::string shortened(std::string text) {
+  constexpr size_t kMaxConstantBytes = 200;
+  if (text.size() <= kMaxConstantBytes) return text;
+  size_t end = kMaxConstantBytes;
+  while (end > 0 && (static_cast<UInt8>(text[end]) & 0xC0) == 0x80) --end;  // Not within a UTF-8 character.
+  return text.substr(0, end) + "...";
+}
+
 /// Computed columns have no names in a plan. Each is called by its expression, once the step that makes it is
 /// described.
 class StepDescriber {
@@ -94,7 +103,7 @@ class StepDescriber {
 
   std::string textOf(const ExpressionPtr& expression) const {
     if (expression->isColumn()) return names_[expression->column];
-    if (expression->isConstant()) return toString(*expression);
+    if (expression->isConstant()) return shortened(toString(*expression));
     return expression->name + '(' + listOf(expression->arguments, [this](const auto& part) { return textOf(part); }) +
            ')';
   }

@@ -6,6 +6,6 @@ PreparedStatement prepareStatement(const ast::Statement& statement, StatementInp
 }
 
 PreparedStatement prepare(const ast::Unsupported& statement, StatementInput& /*input*/) {
-  throw Error(ErrorCode::NOT_IMPLEMENTED, "Stoa does not support {}", statement.feature);
+  throw Error(ErrorCode::NOT_IMPLEMENTED, "{} is not implemented", statement.feature);
 }
 }  // namespace stoa

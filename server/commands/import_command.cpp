@@ -96,8 +96,9 @@ QuerySummary load(const Arguments& arguments, const Import& import, ImportFiles&
     return importThroughServer(arguments.text("--url").value_or(std::string(kDefaultUrl)), import, files);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::UNKNOWN_TABLE) throw;
-    throw Error(error.code(), "{}. Create it first: inferring a table from its files is not supported",
-                error.message());
+    std::string_view message = error.message();
+    if (message.ends_with('.')) message.remove_suffix(1);  // As a server's does.
+    throw Error(error.code(), "{}. Create it first: inferring a table from its files is not supported", message);
   }
 }
 

@@ -14,6 +14,8 @@ namespace {
 /// Runs one statement, whose data follows on standard input if `reads_input`, and prints its result.
 using RunStatement = std::function<void(std::string statement, bool reads_input)>;
 
+constexpr std::string_view kNoData = " \t\r\n;";
+
 /// Empty at the end.
 std::string readInput() {
   std::string bytes(1 << 20, '\0');
@@ -32,7 +34,7 @@ void writeOutput(std::string_view bytes) {
 bool isInsertWithoutData(std::string_view statement) {
   try {
     const std::optional<size_t> offset = parseStatement(statement).data_offset;
-    return offset && statement.find_first_not_of(" \t\r\n;", *offset) == std::string_view::npos;
+    return offset && statement.find_first_not_of(kNoData, *offset) == std::string_view::npos;
   } catch (const Error&) {
     return false;  // Whoever runs it will say what is wrong.
   }
@@ -60,7 +62,10 @@ void runScript(const Arguments& arguments, const RunStatement& run) {
   if (!script.rest.empty()) script.statements.push_back(script.rest);
   const bool has_data = arguments.has("--query") && !isatty(STDIN_FILENO);
   for (const std::string_view statement : script.statements) {
-    run(std::string(statement), has_data && isInsertWithoutData(statement));
+    const bool reads_input = has_data && isInsertWithoutData(statement);
+    // Line breaks left at its end would be read as empty rows.
+    const size_t size = reads_input ? statement.find_last_not_of(kNoData) + 1 : statement.size();
+    run(std::string(statement.substr(0, size)), reads_input);
   }
 }
 

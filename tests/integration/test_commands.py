@@ -26,6 +26,13 @@ def test_an_insert_takes_its_data_from_standard_input(command):
     assert cli(*command, "--query", "INSERT INTO t VALUES (2); SELECT sum(n) FROM t", stdin=b"9").stdout == b"5000002\n"
 
 
+@pytest.mark.parametrize("ending", [";", " ;\n", "\n", "\n\n"])
+def test_the_end_of_an_insert_is_not_part_of_its_data(command, ending):
+    create = "CREATE TABLE t (s String) ENGINE = MergeTree ORDER BY s"
+    assert cli(*command, "--query", f"{create}; INSERT INTO t FORMAT TSV{ending}", stdin=b"a\n").returncode == 0
+    assert cli(*command, "--query", "SELECT s FROM t").stdout == b"a\n"
+
+
 def test_an_error_after_output_goes_to_standard_error(command):
     result = cli(*command, "--query", "SELECT number + intDiv(0, number - 900000) FROM numbers(1000000)")
     assert (result.returncode, result.stderr[:10]) == (1, b"Code: 153.")

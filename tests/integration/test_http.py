@@ -169,3 +169,9 @@ def test_idle_and_stalled_clients_are_disconnected(start_server):
     server = start_server(keep_alive_timeout=0.3, http_receive_timeout=0.3)
     idle, head, body = (send(server, sent) for sent in (b"", b"GET / HTT", post("Content-Length: 9", b"SELECT 1")))
     assert [read_all(connection)[:12] for connection in (idle, head, body)] == [b"", b"HTTP/1.1 408", b"HTTP/1.1 408"]
+
+
+def test_a_semicolon_before_the_data_of_an_insert_is_not_taken_for_a_row(server):
+    server.query("CREATE TABLE t (s String) ENGINE = MergeTree ORDER BY s")
+    assert server.error("INSERT INTO t FORMAT TSV;", b"a\n").code == 62
+    assert server.query("SELECT count() FROM t") == "0\n"

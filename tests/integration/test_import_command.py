@@ -72,6 +72,7 @@ def test_mistakes_are_named(into, tmp_path):
     (tmp_path / "f.txt").write_text("1,x\n")
     assert "no column 'c'" in into.refusal(file)
     assert "Create it first" in into.refusal(file, table="missing")
+    assert ".. Create" not in into.refusal(file, table="missing")
     assert "--order-by is not supported" in into.refusal("--order-by", "a", file)
     assert "No such file" in into.refusal(file, tmp_path / "none*.csv")
     assert "is a directory" in into.refusal(tmp_path)

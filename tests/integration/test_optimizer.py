@@ -69,6 +69,19 @@ def test_plans_are_rewritten(table):
     assert {sql: table.query(f"EXPLAIN {sql} FORMAT TSVRaw").splitlines() for sql in PLANS} == PLANS
 
 
+def test_a_plan_shortens_long_constants(table):
+    plan = table.query("EXPLAIN SELECT k FROM t WHERE id IN (SELECT number FROM numbers(10000))")
+    assert "in(id, [0,1,2," in plan
+    assert len(plan) < 400
+
+
+def test_other_explanations_show_the_query(table):
+    query = "SELECT s, count() FROM t WHERE k > 0 GROUP BY s"
+    assert table.query(f"EXPLAIN SYNTAX {query}").strip() == query
+    assert "Identifier k" in table.query(f"EXPLAIN AST {query}")
+    assert table.query(f"EXPLAIN PIPELINE {query}").count("Pipeline ") == 2
+
+
 class Queries:
     """Random nested queries with one right answer. Each has a unique `id`, numbers `k`, `n` and strings `s`, `z`."""
 

@@ -162,6 +162,18 @@ ExpressionPtr bindToNullable(Call& call) {
   return makeCast(call[0], call.type(0).withNullable(), call.context());
 }
 
+/// `if` drops LowCardinality, but the functions that are made of it keep that of their only varying argument.
+ExpressionPtr keepLowCardinality(Call& call, const ExpressionPtr& result) {
+  bool keeps = !result->type.isNested();
+  size_t varying = 0;
+  for (const ExpressionPtr& argument : call.arguments()) {
+    if (argument->isConstant()) continue;
+    ++varying;
+    keeps &= argument->type.isLowCardinality();
+  }
+  return keeps && varying == 1 ? makeCast(result, result->type.withLowCardinality(true), call.context()) : result;
+}
+
 ExpressionPtr bindCoalesce(Call& call) {
   std::vector<ExpressionPtr> candidates;
   for (const ExpressionPtr& argument : call.arguments()) {
@@ -174,7 +186,7 @@ ExpressionPtr bindCoalesce(Call& call) {
     cases.insert(cases.end(), {call.make("isNotNull", {candidate}), call.make("assumeNotNull", {candidate})});
   }
   cases.push_back(candidates.back());
-  return call.make("multiIf", std::move(cases));
+  return keepLowCardinality(call, call.make("multiIf", std::move(cases)));
 }
 
 ExpressionPtr bindIfNull(Call& call) {
@@ -184,7 +196,8 @@ ExpressionPtr bindIfNull(Call& call) {
 
 ExpressionPtr bindNullIf(Call& call) {
   call.expectCount(2);
-  return call.make("if", {call.make("equals", call.arguments()), makeLiteral(Value()), call[0]});
+  return keepLowCardinality(call,
+                            call.make("if", {call.make("equals", call.arguments()), makeLiteral(Value()), call[0]}));
 }
 
 ExpressionPtr bindIsNotDistinctFrom(Call& call) {
