@@ -11,7 +11,7 @@ RUN scripts/build && cmake --install build/release --prefix /opt/stoa
 FROM debian:12-slim
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        libcctz2 libedit2 libfmt9 libhwy1 libjemalloc2 libpoconet80 libpocoutil80 libre2-9 libsimdjson14 \
+        libcctz2 libfmt9 libhwy1 libjemalloc2 libpoconet80 libpocoutil80 libre2-9 libsimdjson14 \
         libxxhash0 libzstd1 tzdata \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --uid 999 --user-group --create-home --home-dir /var/lib/stoa stoa

@@ -138,11 +138,13 @@ TableDefinition alterDefinition(TableDefinition definition, std::span<const ast:
   return definition;
 }
 
-TableDefinition modifyColumn(TableDefinition definition, const ast::ModifyColumn& statement, const FunctionContext& context) {
+TableDefinition modifyColumn(TableDefinition definition, const ast::ModifyColumn& statement,
+                             const FunctionContext& context) {
   const ColumnDescription given = describeColumn(statement.column);
   const auto found = requireColumn(definition.columns, given.name, ErrorCode::NOT_FOUND_COLUMN_IN_BLOCK);
   if (!statement.column.type.empty()) found->type = given.type;
-  for (const auto field : {&ColumnDescription::default_expression, &ColumnDescription::comment, &ColumnDescription::codec}) {
+  for (const auto field :
+       {&ColumnDescription::default_expression, &ColumnDescription::comment, &ColumnDescription::codec}) {
     if (!(given.*field).empty()) (*found).*field = given.*field;
   }
   if (statement.place.first || !statement.place.after.empty()) {

@@ -11,7 +11,8 @@ TableDefinition alterDefinition(TableDefinition definition, std::span<const ast:
                                 const FunctionContext& context);
 
 /// What the statement does not give stays as it is. Checks the result, but not that the parts can follow.
-TableDefinition modifyColumn(TableDefinition definition, const ast::ModifyColumn& statement, const FunctionContext& context);
+TableDefinition modifyColumn(TableDefinition definition, const ast::ModifyColumn& statement,
+                             const FunctionContext& context);
 
 /// Throws `code`, with a suggestion.
 size_t positionOfColumn(TableDefinition definition, std::string_view name, ErrorCode code);

@@ -34,8 +34,8 @@ std::vector<ColumnDefault> bindDefaults(const TableDefinition& definition, const
       }
     }
     if (ordered.size() == before) {
-      throw Error(ErrorCode::CYCLIC_ALIASES, "The DEFAULT of column {} leads to defaults that read each other in a cycle",
-                  columns[stuck].name);
+      throw Error(ErrorCode::CYCLIC_ALIASES,
+                  "The DEFAULT of column {} leads to defaults that read each other in a cycle", columns[stuck].name);
     }
   }
   return ordered;

@@ -51,7 +51,9 @@ Selection without(const Selection& rows, const Selection& removed) {
 class PartRewriter::Input {
  public:
   Input(const PartRewriter& rewriter, std::span<const PartPtr> parts)
-      : reader_(makeMergeTreeReader({{rewriter.table_, &rewriter.table_->layout()}, PartsSnapshot().changed({}, {parts.begin(), parts.end()}), &rewriter.pool_})) {}
+      : reader_(makeMergeTreeReader({{rewriter.table_, &rewriter.table_->layout()},
+                                     PartsSnapshot().changed({}, {parts.begin(), parts.end()}),
+                                     &rewriter.pool_})) {}
 
   const TableReader& reader() const { return *reader_; }
 
@@ -77,11 +79,14 @@ class PartRewriter::Input {
   std::shared_ptr<TableReader> reader_;
 };
 
-void PartRewriter::rewrite(std::span<const PartPtr> parts, const RowChanges& changes, std::vector<PartEntry>& written) const {
+void PartRewriter::rewrite(std::span<const PartPtr> parts, const RowChanges& changes,
+                           std::vector<PartEntry>& written) const {
   const MergeTreeLayout& layout = table_->layout();
   const Input input(*this, parts);
   const UInt64 rows = *input.reader().rowCount();
-  PartContent content{.schema_version = layout.schema_version + (changes.for_next_schema ? 1 : 0), .column_ids = layout.column_ids, .key = input.compute(layout.sorting_key)};
+  PartContent content{.schema_version = layout.schema_version + (changes.for_next_schema ? 1 : 0),
+                      .column_ids = layout.column_ids,
+                      .key = input.compute(layout.sorting_key)};
   std::vector<SortColumn> keys;
   for (const Vector& key : content.key) keys.push_back({key});
   Selection order = sortRows(parts.size() > 1 ? std::span(keys) : std::span<SortColumn>(), rows);
@@ -121,7 +126,8 @@ size_t PartRewriter::memoryOf(std::span<const PartPtr> parts) const {
     const PartReader reader(part->file, pool_);
     for (const UInt32 id : table_->layout().column_ids) {
       const std::optional<size_t> column = reader.findColumn(id);
-      for (size_t group = 0; column && group < reader.rowGroups().size(); ++group) bytes += reader.chunkBytes(*column, group);
+      for (size_t group = 0; column && group < reader.rowGroups().size(); ++group)
+        bytes += reader.chunkBytes(*column, group);
     }
   }
   return bytes;

@@ -14,7 +14,8 @@ namespace {
 class Mutation {
  public:
   /// Without a `condition` every part is rewritten.
-  Mutation(const std::shared_ptr<const MergeTreeTable>& table, BufferPool& pool, ExpressionPtr condition, RowChanges changes)
+  Mutation(const std::shared_ptr<const MergeTreeTable>& table, BufferPool& pool, ExpressionPtr condition,
+           RowChanges changes)
       : table_(table), rewriter_(table, pool), condition_(std::move(condition)), changes_(std::move(changes)) {}
 
   /// Rewrites the table's present parts, except those that an earlier call has dealt with.
@@ -128,6 +129,7 @@ void redefineTable(Catalog& catalog, const std::shared_ptr<const MergeTreeTable>
 
 void requireUnaltered(const Table* present, const Table& bound) {
   if (present == &bound) return;
-  throw Error(ErrorCode::ABORTED, "Table {} was altered, renamed or dropped meanwhile, so nothing was changed", bound.fullName());
+  throw Error(ErrorCode::ABORTED, "Table {} was altered, renamed or dropped meanwhile, so nothing was changed",
+              bound.fullName());
 }
 }  // namespace stoa

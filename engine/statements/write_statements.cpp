@@ -39,7 +39,6 @@ PreparedStatement prepare(const ast::DropDatabase& statement, StatementInput& in
 }
 
 PreparedStatement prepare(const ast::CreateTable& statement, StatementInput& input) {
-
   const Context& context = input.context;
   Catalog& catalog = context.catalog();
   const std::string database = databaseOf(statement.name, context);
@@ -80,7 +79,8 @@ PreparedStatement prepare(const ast::Insert& statement, StatementInput& input) {
   InsertPlan rows = statement.select ? planInsertOfSelect(target, planSelect(*statement.select, context), context)
                                      : planInsertOfData(target, statement.format, input);
   const std::string token = context.settings()->insert_deduplication_token;
-  return {.pipelines = std::move(rows.pipelines), .commit = [&merges = context.shared().merges(), table = target.table, take = rows.take_parts, token] {
+  return {.pipelines = std::move(rows.pipelines),
+          .commit = [&merges = context.shared().merges(), table = target.table, take = rows.take_parts, token] {
             if (std::vector<PartEntry> parts = take(); !parts.empty()) merges.insert(*table, std::move(parts), token);
           }};
 }

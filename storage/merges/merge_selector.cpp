@@ -49,7 +49,8 @@ std::optional<PartRange> pickMerge(std::span<const PartPtr> parts, const MergeLi
   for (size_t begin = 0; begin < parts.size(); ++begin) {
     PartTotals totals;
     UInt64 largest = 0;
-    for (size_t last = begin; last < parts.size() && totals.parts < kMaxPartsPerMerge && is_small(parts[last]); ++last) {
+    for (size_t last = begin; last < parts.size() && totals.parts < kMaxPartsPerMerge && is_small(parts[last]);
+         ++last) {
       totals += totalsOf(*parts[last]);
       if (exceeds(totals, limits)) break;
       largest = std::max(largest, parts[last]->bytes + kFixedCostBytes);

@@ -4,7 +4,7 @@
 #include "storage/buffer_pool.h"
 
 namespace stoa {
-void checkPart(std::shared_ptr<const PartFile> file, UInt64 rows, UInt32 column_id_end) {
+void checkPart(const std::shared_ptr<const PartFile>& file, UInt64 rows, UInt32 column_id_end) {
   BufferPool no_cache(0, MemoryBudget::current());
   const PartReader reader(file, no_cache);
   const std::span<const RowGroup> groups = reader.rowGroups();

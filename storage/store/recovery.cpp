@@ -68,9 +68,10 @@ class Recovery {
       table.damage = error;
     }
     if (loaded > log_.end().last_record) {
-      throw Error(ErrorCode::CORRUPTED_DATA,
-                  "The commit log {} is older than the manifest in {}. Restore all of the data directory from one backup",
-                  directory_->logPath(), table.table->folder->path());
+      throw Error(
+          ErrorCode::CORRUPTED_DATA,
+          "The commit log {} is older than the manifest in {}. Restore all of the data directory from one backup",
+          directory_->logPath(), table.table->folder->path());
     }
   }
 

@@ -15,7 +15,8 @@ BoundFunction bindPlainConversion(const DataType& from, const DataType& to, cons
   if (to.isString()) return bindPrinting(from, rules);
   if (from.isString()) return bindParsing(to, rules);
   if (to.isNested()) return bindNestedConversion(from, to, rules);
-  if (from.isNested()) throw Error(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "Cannot convert {} to {}", from.name(), to.name());
+  if (from.isNested())
+    throw Error(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "Cannot convert {} to {}", from.name(), to.name());
   return bindNumberConversion(from, to, rules);
 }
 
@@ -48,7 +49,9 @@ BoundFunction bindConversion(const DataType& from, const DataType& to, CastRules
     plain.result = plain.result.withNullable(from.isNullable() || rules.or_null);
     bound.can_throw = plain.can_throw;
     bound.monotonicity = plain.monotonicity;
-    bound.kernel = [plain = std::move(plain)](Vectors in, size_t rows) { return applyFunction(plain, in.first(1), rows); };
+    bound.kernel = [plain = std::move(plain)](Vectors in, size_t rows) {
+      return applyFunction(plain, in.first(1), rows);
+    };
   }
   if (from.isNullable() && !bound.result.isNullable()) {
     bound.can_throw = true;

@@ -20,7 +20,8 @@ BoundFunction convertLists(const DataType& from, const DataType& to, const CastR
   }
   const BoundFunction elements = bindConversion(source, target, rules);
   return {.result = to,
-          .kernel = [elements](Vectors in, size_t /*rows*/) {
+          .kernel =
+              [elements](Vectors in, size_t /*rows*/) {
                 const Vector packed = packLists(in[0]);  // Elements that no row uses must not raise errors.
                 Buffer<ListRef> lists;
                 lists.append(packed.span<ListRef>());
@@ -64,7 +65,8 @@ BoundFunction convertTuples(const DataType& from, const DataType& to, const Cast
     fields.emplace_back([=](const Vector& tuples) { return convertChild(conversion, tuples.children()[*source]); });
   }
   return {.result = to,
-          .kernel = [fields = std::move(fields)](Vectors in, size_t rows) {
+          .kernel =
+              [fields = std::move(fields)](Vectors in, size_t rows) {
                 std::vector<Vector> columns;
                 columns.reserve(fields.size());
                 for (const auto& field : fields) columns.push_back(field(in[0]));

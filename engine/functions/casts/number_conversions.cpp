@@ -38,11 +38,14 @@ Vector convertNumbers(const Vector& column, PhysicalType to) {
   if (isInteger(column.type()) && isInteger(to) && widthOf(column.type()) == widthOf(to)) return column.reinterpret(to);
   return dispatchNumber(column.type(), [&]<class From> {
     if (!isInteger(to)) {
-      if (to == PhysicalType::Float32) return mapValues<From>(column, [](From value) { return static_cast<Float32>(value); });
+      if (to == PhysicalType::Float32)
+        return mapValues<From>(column, [](From value) { return static_cast<Float32>(value); });
       return mapValues<From>(column, [](From value) { return static_cast<Float64>(value); });
     }
     if constexpr (std::is_integral_v<From>) {
-      const auto wrap = [&]<class To> { return mapValues<From>(column, [](From value) { return static_cast<To>(value); }); };
+      const auto wrap = [&]<class To> {
+        return mapValues<From>(column, [](From value) { return static_cast<To>(value); });
+      };
       return dispatchWidth(widthOf(to), wrap).reinterpret(to);
     } else {
       const Vector doubles = convertNumbers(column, PhysicalType::Float64);
@@ -76,7 +79,8 @@ MonotonicityTest increasingWithin(std::pair<Value, Value> range) {
 BoundFunction toNumber(const DataType& from, const DataType& to) {
   const bool needs_finite = from.isFloat() && !to.isFloat();
   return {.result = to,
-          .kernel = [to, needs_finite](Vectors in, size_t /*rows*/) {
+          .kernel =
+              [to, needs_finite](Vectors in, size_t /*rows*/) {
                 if (needs_finite) checkFinite(in[0], to);
                 return convertNumbers(in[0], to.physical());
               },
@@ -95,7 +99,8 @@ BoundFunction toBool() {
 /// Numbers beyond the range of DateTime give its ends.
 BoundFunction numberToDateTime(const DataType& from, const DataType& to) {
   return {.result = to,
-          .kernel = [to](Vectors in, size_t /*rows*/) {
+          .kernel =
+              [to](Vectors in, size_t /*rows*/) {
                 if (in[0].type() <= PhysicalType::UInt32) return convertNumbers(in[0], PhysicalType::UInt32);
                 checkFinite(in[0], to);
                 return mapValues<Float64>(convertNumbers(in[0], PhysicalType::Float64), [](Float64 value) {
@@ -160,7 +165,8 @@ BoundFunction convertAccurately(const DataType& to, const CastRules& rules) {
   const DataType exact = to.isDateOrTime() ? TypeId::UInt32 : to;
   const Kernel finish = convertFreely(exact, to, *rules.time_zone).kernel;
   return {.result = to,
-          .kernel = [=](Vectors in, size_t rows) {
+          .kernel =
+              [=](Vectors in, size_t rows) {
                 const Vector converted = convertOrNull(in[0], exact.physical());
                 for (size_t row = 0; row < rows && !rules.or_null; ++row) {
                   if (converted.isNull(row)) failInexact(in[0].valueAt(row), to);

@@ -18,7 +18,7 @@ FunctionBinder daysAgo(Int32 days) {
   };
 }
 
-FunctionBinder zoneName(const TimeZone* FunctionContext::*zone) {
+FunctionBinder zoneName(const TimeZone* FunctionContext::* zone) {
   return [zone](Call& call) {
     call.expectCount(0);
     return makeLiteral(Value((call.context().*zone)->name()));
@@ -38,9 +38,10 @@ Binding bindToTimeZone(Call& call) {
 
 Binding bindZoneOffset(Call& call) {
   call.expectCount(1, 2);
-  return BoundFunction{TypeId::Int32, [zone = TimeArgument::ofDateTime(call, 0, 1).zone](Vectors in, size_t /*rows*/) {
-                         return Vector::flat(mapWithOffsets<Int32>(in[0], *zone, [](UInt32 /*time*/, Int32 offset) { return offset; }));
-                       }};
+  return BoundFunction{
+      TypeId::Int32, [zone = TimeArgument::ofDateTime(call, 0, 1).zone](Vectors in, size_t /*rows*/) {
+        return Vector::flat(mapWithOffsets<Int32>(in[0], *zone, [](UInt32 /*time*/, Int32 offset) { return offset; }));
+      }};
 }
 
 Binding bindUnixTimestamp(Call& call) {
@@ -93,27 +94,40 @@ Binding bindMakeDateTime(Call& call) {
   convertNumbers(call, kNumbers);
   const DataType type = dateTimeInZone(call, kNumbers);
   const TimeZone& zone = TimeZone::of(type, *call.context().time_zone);
-  return BoundFunction{type, kernelOf([&zone](Int64 year, Int64 month, Int64 day, Int64 hour, Int64 minute, Int64 second) -> UInt32 {
-                         if (std::min({hour, minute, second}) < 0 || std::max({hour, minute, second}) > 99) return 0;
-                         const Int64 time = hour * kSecondsPerHour + minute * kSecondsPerMinute + second;
-                         return clampToDateTime(zone.toUnix(secondsOfDay(dayFromNumbers(year, month, day)) + time));
-                       })};
+  return BoundFunction{
+      type, kernelOf([&zone](Int64 year, Int64 month, Int64 day, Int64 hour, Int64 minute, Int64 second) -> UInt32 {
+        if (std::min({hour, minute, second}) < 0 || std::max({hour, minute, second}) > 99) return 0;
+        const Int64 time = hour * kSecondsPerHour + minute * kSecondsPerMinute + second;
+        return clampToDateTime(zone.toUnix(secondsOfDay(dayFromNumbers(year, month, day)) + time));
+      })};
 }
 }  // namespace
 
 void registerClockAndZones(FunctionRegistry& registry) {
-  addZoned(registry, "now", "When the query began, optionally in a time zone.", bindNow).anyCase().alias("current_timestamp").anyCase();
-  addZoned(registry, "today", "The day on which the query began.", daysAgo(0)).alias("current_date").anyCase().alias("curdate").anyCase();
+  addZoned(registry, "now", "When the query began, optionally in a time zone.", bindNow)
+      .anyCase()
+      .alias("current_timestamp")
+      .anyCase();
+  addZoned(registry, "today", "The day on which the query began.", daysAgo(0))
+      .alias("current_date")
+      .anyCase()
+      .alias("curdate")
+      .anyCase();
   addZoned(registry, "yesterday", "The day before today().", daysAgo(1));
   addZoned(registry, "timezone", "The query's time zone.", zoneName(&FunctionContext::time_zone)).alias("timeZone");
-  addZoned(registry, "serverTimezone", "The server's time zone.", zoneName(&FunctionContext::server_time_zone)).alias("serverTimeZone");
+  addZoned(registry, "serverTimezone", "The server's time zone.", zoneName(&FunctionContext::server_time_zone))
+      .alias("serverTimeZone");
   addZoned(registry, "timezoneOf", "The time zone of a DateTime.", bindZoneOf).alias("timeZoneOf");
   addZoned(registry, "toTimezone", "The same moment in another time zone.", bindToTimeZone).alias("toTimeZone");
-  addZoned(registry, "timezoneOffset", "How many seconds a DateTime's zone is ahead of UTC.", bindZoneOffset).alias("timeZoneOffset");
+  addZoned(registry, "timezoneOffset", "How many seconds a DateTime's zone is ahead of UTC.", bindZoneOffset)
+      .alias("timeZoneOffset");
   addZoned(registry, "toUnixTimestamp", "Seconds since 1970-01-01 00:00:00 UTC.", bindUnixTimestamp);
-  addZoned(registry, "fromUnixTimestamp", "The DateTime of a Unix timestamp, or with a format its text.", bindFromUnixTimestamp)
-      .alias("FROM_UNIXTIME").anyCase();
-  addZoned(registry, "makeDate", "The Date of a year, month and day, or of a year and its day.", bindMakeDate).anyCase();
+  addZoned(registry, "fromUnixTimestamp", "The DateTime of a Unix timestamp, or with a format its text.",
+           bindFromUnixTimestamp)
+      .alias("FROM_UNIXTIME")
+      .anyCase();
+  addZoned(registry, "makeDate", "The Date of a year, month and day, or of a year and its day.", bindMakeDate)
+      .anyCase();
   addZoned(registry, "makeDateTime", "The DateTime of a year, month, day, hour, minute and second.", bindMakeDateTime);
 }
 }  // namespace stoa

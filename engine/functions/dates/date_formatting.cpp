@@ -95,7 +95,8 @@ BoundFunction formatter(const TimeArgument& argument, size_t index, std::vector<
               const Int64 value = argument.valueAt(in[index], row);
               const Int64 local = argument.localTime(value);
               const Int32 day = dayOfSeconds(local);
-              const Moment at{day, civilDate(day), timeOfDay(local), argument.is_date ? 0 : static_cast<Int32>(local - value)};
+              const Moment at{day, civilDate(day), timeOfDay(local),
+                              argument.is_date ? 0 : static_cast<Int32>(local - value)};
               results.appendWith(max_bytes, [&](char* start) {
                 char* out = start;
                 for (const auto& [text, write] : pieces) out = write ? write(at, put(text, out)) : put(text, out);
@@ -122,7 +123,8 @@ Binding bindDateName(Call& call) {
   for (const Field& field : kFields) {
     if (part.empty() || !sameIgnoringCase(part, field.part)) continue;
     const bool of_clock = field.part == "hour" || field.part == "minute" || field.part == "second";
-    return formatter(of_clock ? TimeArgument::ofDateTime(call, 1, 2) : TimeArgument::of(call, 1, 2), 1, {{"", field.write}});
+    return formatter(of_clock ? TimeArgument::ofDateTime(call, 1, 2) : TimeArgument::of(call, 1, 2), 1,
+                     {{"", field.write}});
   }
   throw Error(ErrorCode::BAD_ARGUMENTS, "{} is not a part of a date, such as 'month' or 'weekday'", quoteExcerpt(part));
 }
@@ -134,8 +136,10 @@ Binding bindMonthName(Call& call) {
 }  // namespace
 
 void registerDateFormatting(FunctionRegistry& registry) {
-  addZoned(registry, "formatDateTime", "A date or time as text, by a format with MySQL's % specifiers.", bindFormatDateTime)
-      .alias("DATE_FORMAT").anyCase();
+  addZoned(registry, "formatDateTime", "A date or time as text, by a format with MySQL's % specifiers.",
+           bindFormatDateTime)
+      .alias("DATE_FORMAT")
+      .anyCase();
   addZoned(registry, "dateName", "One part of a date or time as text, such as its 'weekday'.", bindDateName).anyCase();
   addZoned(registry, "monthName", "The English name of the month.", bindMonthName).anyCase();
 }

@@ -88,7 +88,8 @@ class TimeParser {
  public:
   TimeParser(std::string_view format, const TimeZone& zone) : zone_(&zone) {
     for (const auto& [text, letter] : splitTimeFormat(format)) {
-      const auto* found = std::find_if(std::begin(kReaders), std::end(kReaders), [&](const auto& entry) { return entry.first == letter; });
+      const auto* found = std::find_if(std::begin(kReaders), std::end(kReaders),
+                                       [&](const auto& entry) { return entry.first == letter; });
       if (found == std::end(kReaders)) rejectSpecifier(letter);
       pieces_.emplace_back(text, found->second);
     }
@@ -117,7 +118,8 @@ BoundFunction bindParse(Call& call, bool or_null) {
   if (or_null) return {type.withNullable(), kernelOf(parse)};
   const auto parse_or_fail = [parse, format](std::string_view text) {
     if (const std::optional<UInt32> time = parse(text)) return *time;
-    throw Error(ErrorCode::CANNOT_PARSE_DATETIME, "{} is no DateTime in the format {}", quoteExcerpt(text), quoteExcerpt(format));
+    throw Error(ErrorCode::CANNOT_PARSE_DATETIME, "{} is no DateTime in the format {}", quoteExcerpt(text),
+                quoteExcerpt(format));
   };
   return {.result = type, .kernel = kernelOf(parse_or_fail), .can_throw = true};
 }
@@ -127,7 +129,9 @@ void registerDateParsing(FunctionRegistry& registry) {
   addZoned(registry, "parseDateTime", "The DateTime that a string spells in a format of formatDateTime.",
            [](Call& call) { return bindParse(call, false); });
   addZoned(registry, "parseDateTimeOrNull", "parseDateTime, or NULL if the string does not fit the format.",
-           [](Call& call) { return bindParse(call, true); }).alias("str_to_date").anyCase();
+           [](Call& call) { return bindParse(call, true); })
+      .alias("str_to_date")
+      .anyCase();
   addZoned(registry, "parseDateTimeOrZero", "parseDateTime, or zero if the string does not fit the format.",
            [](Call& call) { return zeroForNull(bindParse(call, true)); });
 }

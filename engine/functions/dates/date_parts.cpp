@@ -28,7 +28,8 @@ Binding bindClockPart(Call& call) {
   };
   return BoundFunction{
       .result = TypeId::UInt8,
-      .kernel = [&zone](Vectors in, size_t /*rows*/) { return Vector::flat(mapWithOffsets<UInt8>(in[0], zone, kPart)); },
+      .kernel = [&zone](Vectors in,
+                        size_t /*rows*/) { return Vector::flat(mapWithOffsets<UInt8>(in[0], zone, kPart)); },
       .monotonicity = risesBetweenOffsetChanges(
           zone, [&zone](Int64 time) { return kPart(time, zone.offsetAt(time)); },
           [&zone](Int64 time) { return floorDivide(zone.toLocal(time), kCycleSeconds); })};
@@ -46,8 +47,10 @@ Binding bindYyyymmddhhmmss(Call& call) {
   const TimeZone& zone = *argument.zone;
   return BoundFunction{
       .result = TypeId::UInt64,
-      .kernel = [&zone](Vectors in, size_t /*rows*/) { return Vector::flat(mapWithOffsets<UInt64>(in[0], zone, kDigits)); },
-      .monotonicity = risesBetweenOffsetChanges(zone, [&zone](Int64 time) { return kDigits(time, zone.offsetAt(time)); })};
+      .kernel = [&zone](Vectors in,
+                        size_t /*rows*/) { return Vector::flat(mapWithOffsets<UInt64>(in[0], zone, kDigits)); },
+      .monotonicity =
+          risesBetweenOffsetChanges(zone, [&zone](Int64 time) { return kDigits(time, zone.offsetAt(time)); })};
 }
 
 /// For the functions of (date, mode, zone), which also take the date as text.
@@ -79,42 +82,62 @@ Binding bindYearWeek(Call& call) {
 void registerCalendarParts(FunctionRegistry& registry) {
   addZoned(registry, "toYear", "The year.", dayPart(TypeId::UInt16, yearOf)).alias("YEAR").anyCase();
   addZoned(registry, "toQuarter", "The quarter, from 1 to 4.",
-           dayPart(TypeId::UInt8, [](Int32 day) -> Int64 { return (civilDate(day).month + 2) / 3; }, yearOf))
-      .alias("QUARTER").anyCase();
+           dayPart(
+               TypeId::UInt8, [](Int32 day) -> Int64 { return (civilDate(day).month + 2) / 3; }, yearOf))
+      .alias("QUARTER")
+      .anyCase();
   addZoned(registry, "toMonth", "The month, from 1 to 12.",
-           dayPart(TypeId::UInt8, [](Int32 day) -> Int64 { return civilDate(day).month; }, yearOf))
-      .alias("MONTH").anyCase();
+           dayPart(
+               TypeId::UInt8, [](Int32 day) -> Int64 { return civilDate(day).month; }, yearOf))
+      .alias("MONTH")
+      .anyCase();
   addZoned(registry, "toDayOfMonth", "The day of the month, from 1.",
-           dayPart(TypeId::UInt8, [](Int32 day) -> Int64 { return civilDate(day).day; }, yyyymm))
-      .alias("DAY").anyCase().alias("DAYOFMONTH").anyCase();
+           dayPart(
+               TypeId::UInt8, [](Int32 day) -> Int64 { return civilDate(day).day; }, yyyymm))
+      .alias("DAY")
+      .anyCase()
+      .alias("DAYOFMONTH")
+      .anyCase();
   addZoned(registry, "toDayOfYear", "The day of the year, from 1.",
-           dayPart(TypeId::UInt16, [](Int32 day) -> Int64 { return dayOfYear(day); }, yearOf))
-      .alias("DAYOFYEAR").anyCase();
+           dayPart(
+               TypeId::UInt16, [](Int32 day) -> Int64 { return dayOfYear(day); }, yearOf))
+      .alias("DAYOFYEAR")
+      .anyCase();
   addZoned(registry, "toDaysInMonth", "How many days the month has.",
-               dayPart(TypeId::UInt8, [](Int32 day) -> Int64 { return daysInMonth(civilDate(day).year, civilDate(day).month); }, yyyymm));
+           dayPart(
+               TypeId::UInt8, [](Int32 day) -> Int64 { return daysInMonth(civilDate(day).year, civilDate(day).month); },
+               yyyymm));
   addZoned(registry, "toYYYYMM", "The year and month as the digits of one number.", dayPart(TypeId::UInt32, yyyymm));
   addZoned(registry, "toYYYYMMDD", "The date as the digits of one number.", dayPart(TypeId::UInt32, yyyymmdd));
   addZoned(registry, "toYYYYMMDDhhmmss", "The date and time as the digits of one number.", bindYyyymmddhhmmss);
 }
 
 void registerWeekParts(FunctionRegistry& registry) {
-  addZoned(registry, "toDayOfWeek", "The day of the week. Modes 0 to 3 count from Monday as 1 or 0, or Sunday as 0 or 1.", bindDayOfWeek)
-      .alias("DAYOFWEEK").anyCase();
+  addZoned(registry, "toDayOfWeek",
+           "The day of the week. Modes 0 to 3 count from Monday as 1 or 0, or Sunday as 0 or 1.", bindDayOfWeek)
+      .alias("DAYOFWEEK")
+      .anyCase();
   addZoned(registry, "toWeek", "The week of the year, in one of MySQL's modes.", bindWeek).alias("week").anyCase();
-  addZoned(registry, "toYearWeek", "The year and week as the digits of one number, in one of MySQL's modes.", bindYearWeek)
-      .alias("yearweek").anyCase();
+  addZoned(registry, "toYearWeek", "The year and week as the digits of one number, in one of MySQL's modes.",
+           bindYearWeek)
+      .alias("yearweek")
+      .anyCase();
   constexpr auto kIsoYear = [](Int32 day) -> Int64 { return isoYear(day); };
   addZoned(registry, "toISOYear", "The year that the ISO 8601 week belongs to.", dayPart(TypeId::UInt16, kIsoYear));
   addZoned(registry, "toISOWeek", "The ISO 8601 week, from 1 to 53.",
-               dayPart(TypeId::UInt8, [](Int32 day) -> Int64 { return isoWeek(day); }, kIsoYear));
+           dayPart(TypeId::UInt8, [](Int32 day) -> Int64 { return isoWeek(day); }, kIsoYear));
 }
 
 void registerRelativeNumbers(FunctionRegistry& registry) {
   addZoned(registry, "toRelativeYearNum", "Years since a fixed point.", dayPart(TypeId::UInt16, yearOf));
-  addZoned(registry, "toRelativeQuarterNum", "Quarters since a fixed point.", dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return monthNumber(day) / 3; }));
-  addZoned(registry, "toRelativeMonthNum", "Months since a fixed point.", dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return monthNumber(day) + 1; }));
-  addZoned(registry, "toRelativeWeekNum", "Weeks since a fixed point.", dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return (mondayOf(day) + 7) / 7; }));
-  addZoned(registry, "toRelativeDayNum", "Days since a fixed point.", dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return std::max(day, 0); }));
+  addZoned(registry, "toRelativeQuarterNum", "Quarters since a fixed point.",
+           dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return monthNumber(day) / 3; }));
+  addZoned(registry, "toRelativeMonthNum", "Months since a fixed point.",
+           dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return monthNumber(day) + 1; }));
+  addZoned(registry, "toRelativeWeekNum", "Weeks since a fixed point.",
+           dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return (mondayOf(day) + 7) / 7; }));
+  addZoned(registry, "toRelativeDayNum", "Days since a fixed point.",
+           dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return std::max(day, 0); }));
 }
 }  // namespace
 
@@ -122,8 +145,14 @@ void registerDateParts(FunctionRegistry& registry) {
   registerCalendarParts(registry);
   registerWeekParts(registry);
   registerRelativeNumbers(registry);
-  addZoned(registry, "toHour", "The hour, from 0 to 23.", bindClockPart<kSecondsPerHour, kSecondsPerDay>).alias("HOUR").anyCase();
-  addZoned(registry, "toMinute", "The minute, from 0 to 59.", bindClockPart<kSecondsPerMinute, kSecondsPerHour>).alias("MINUTE").anyCase();
-  addZoned(registry, "toSecond", "The second, from 0 to 59.", bindClockPart<1, kSecondsPerMinute>).alias("SECOND").anyCase();
+  addZoned(registry, "toHour", "The hour, from 0 to 23.", bindClockPart<kSecondsPerHour, kSecondsPerDay>)
+      .alias("HOUR")
+      .anyCase();
+  addZoned(registry, "toMinute", "The minute, from 0 to 59.", bindClockPart<kSecondsPerMinute, kSecondsPerHour>)
+      .alias("MINUTE")
+      .anyCase();
+  addZoned(registry, "toSecond", "The second, from 0 to 59.", bindClockPart<1, kSecondsPerMinute>)
+      .alias("SECOND")
+      .anyCase();
 }
 }  // namespace stoa

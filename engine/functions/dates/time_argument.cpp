@@ -67,7 +67,7 @@ TimeArgument TimeArgument::ofDateTime(const Call& call, size_t index, size_t zon
   return of(call, index, zone_index);
 }
 
-BoundFunction TimeArgument::byDay(const DataType& result, DayFunction function, DayFunction cycle) const {
+BoundFunction TimeArgument::byDay(const DataType& result, DayFunction function, const DayFunction& cycle) const {
   function = clampedTo(result, std::move(function));
   BoundFunction bound{result, [*this, function, physical = result.physical()](Vectors arguments, size_t /*rows*/) {
                         const Buffer<Int32> days = localDays(*this, arguments[0]);

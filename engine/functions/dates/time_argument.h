@@ -32,7 +32,7 @@ struct TimeArgument {
 
   /// `function` of the argument's local day, clamped if `result` is Date or DateTime. It must never fall while `cycle`
   /// stays the same; an empty `cycle` promises that it never falls at all.
-  BoundFunction byDay(const DataType& result, DayFunction function, DayFunction cycle = {}) const;
+  BoundFunction byDay(const DataType& result, DayFunction function, const DayFunction& cycle = {}) const;
 
   bool is_date;
   const TimeZone* zone;

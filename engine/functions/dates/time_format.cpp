@@ -8,8 +8,8 @@
 namespace stoa {
 namespace {
 constexpr std::pair<char, std::string_view> kAbbreviations[] = {
-    {'c', "%m"}, {'D', "%m/%d/%y"}, {'F', "%Y-%m-%d"}, {'h', "%I"}, {'k', "%H"}, {'l', "%I"}, {'n', "\n"},
-    {'r', "%I:%i %p"}, {'R', "%H:%i"}, {'s', "%S"}, {'t', "\t"}, {'T', "%H:%i:%S"}};
+    {'c', "%m"}, {'D', "%m/%d/%y"}, {'F', "%Y-%m-%d"}, {'h', "%I"}, {'k', "%H"}, {'l', "%I"},
+    {'n', "\n"}, {'r', "%I:%i %p"}, {'R', "%H:%i"},    {'s', "%S"}, {'t', "\t"}, {'T', "%H:%i:%S"}};
 
 /// The last piece has no letter yet, before and after.
 void appendPieces(std::string_view format, std::vector<FormatPiece>& pieces) {
@@ -18,7 +18,8 @@ void appendPieces(std::string_view format, std::vector<FormatPiece>& pieces) {
     if (!text.skip('%')) return;
     const char letter = text.peek();
     text.take(1);
-    const auto* found = std::find_if(std::begin(kAbbreviations), std::end(kAbbreviations), [&](const auto& entry) { return entry.first == letter; });
+    const auto* found = std::find_if(std::begin(kAbbreviations), std::end(kAbbreviations),
+                                     [&](const auto& entry) { return entry.first == letter; });
     if (letter == '%') {
       pieces.back().text += letter;
     } else if (found != std::end(kAbbreviations)) {

@@ -13,7 +13,8 @@ const TimeUnit& TimeUnit::byName(std::string_view name) {
       return unit;
     }
   }
-  throw Error(ErrorCode::BAD_ARGUMENTS, "{} is not one of the units second, minute, hour, day, week, month, quarter and year",
+  throw Error(ErrorCode::BAD_ARGUMENTS,
+              "{} is not one of the units second, minute, hour, day, week, month, quarter and year",
               quoteExcerpt(name));
 }
 }  // namespace stoa

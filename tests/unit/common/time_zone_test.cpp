@@ -11,16 +11,19 @@ TEST_CASE("the calendar agrees with counting days one by one") {
   Int32 mistakes = 0;
   for (Int32 day = dayOf(date); date.year <= 2400; ++day) {
     const CivilDate computed = civilDate(day);
-    mistakes += dayOf(date) != day || computed.year != date.year || computed.month != date.month || computed.day != date.day;
+    mistakes +=
+        dayOf(date) != day || computed.year != date.year || computed.month != date.month || computed.day != date.day;
     ++date.day;
-    if (!isValid(date)) date = date.month == 12 ? CivilDate{date.year + 1, 1, 1} : CivilDate{date.year, date.month + 1, 1};
+    if (!isValid(date))
+      date = date.month == 12 ? CivilDate{date.year + 1, 1, 1} : CivilDate{date.year, date.month + 1, 1};
   }
   CHECK(mistakes == 0);
   CHECK(dayOf({1970, 1, 1}) == 0);
 }
 
 TEST_CASE("a zone's table gives cctz's offsets, and local times lead back to the first moment that shows them") {
-  const std::string name = GENERATE("UTC", "America/New_York", "Australia/Lord_Howe", "Africa/Monrovia", "Asia/Gaza", "Pacific/Apia", "America/St_Johns");
+  const std::string name = GENERATE("UTC", "America/New_York", "Australia/Lord_Howe", "Africa/Monrovia", "Asia/Gaza",
+                                    "Pacific/Apia", "America/St_Johns");
   const TimeZone& zone = TimeZone::byName(name);
   cctz::time_zone reference;
   REQUIRE(cctz::load_time_zone(name, &reference));
@@ -41,7 +44,8 @@ TEST_CASE("a zone's table gives cctz's offsets, and local times lead back to the
 }
 
 TEST_CASE("a zone's name cannot be a path") {
-  for (const char* name : {"", "/usr/share/zoneinfo/UTC", "Europe/../UTC", "file:UTC", "localtime", "Europe", "Europe//Berlin"}) {
+  for (const char* name :
+       {"", "/usr/share/zoneinfo/UTC", "Europe/../UTC", "file:UTC", "localtime", "Europe", "Europe//Berlin"}) {
     CAPTURE(name);
     CHECK_THROWS_AS(TimeZone::byName(name), Error);
   }

@@ -15,16 +15,22 @@ std::vector<ExpressionPtr> callsOn(const DataType& type, const FunctionContext& 
     for (const Value& constant : constants) arguments.push_back(makeLiteral(constant));
     calls.push_back(makeCall(function, std::move(arguments), context));
   };
-  for (const char* function : {"toYear", "toQuarter", "toMonth", "toDayOfMonth", "toDayOfYear", "toDayOfWeek", "toDaysInMonth", "toWeek", "toYearWeek", "toISOWeek",
-        "toISOYear", "toYYYYMM", "toYYYYMMDD", "toYYYYMMDDhhmmss", "toStartOfYear", "toStartOfISOYear", "toStartOfMonth", "toLastDayOfMonth", "toMonday",
-        "toStartOfWeek", "toStartOfDay", "toInt8", "toInt32", "toUInt64", "toFloat32"}) {
+  for (const char* function :
+       {"toYear",           "toQuarter",      "toMonth",          "toDayOfMonth",     "toDayOfYear",
+        "toDayOfWeek",      "toDaysInMonth",  "toWeek",           "toYearWeek",       "toISOWeek",
+        "toISOYear",        "toYYYYMM",       "toYYYYMMDD",       "toYYYYMMDDhhmmss", "toStartOfYear",
+        "toStartOfISOYear", "toStartOfMonth", "toLastDayOfMonth", "toMonday",         "toStartOfWeek",
+        "toStartOfDay",     "toInt8",         "toInt32",          "toUInt64",         "toFloat32"}) {
     add(function, {});
   }
-  for (const char* function : {"addHours", "addDays", "addMonths", "subtractDays", "subtractYears"}) add(function, {Value(1)});
+  for (const char* function : {"addHours", "addDays", "addMonths", "subtractDays", "subtractYears"})
+    add(function, {Value(1)});
   for (const char* unit : {"day", "week", "month"}) add("toStartOfInterval", {Value(5), Value(unit)});
   add(type.id() == TypeId::Date ? "toDateTime" : "toDate", {});
   if (type.id() == TypeId::Date) return calls;
-  for (const char* function : {"toHour", "toMinute", "toSecond", "toStartOfHour", "toStartOfTenMinutes", "toStartOfMinute"}) add(function, {});
+  for (const char* function :
+       {"toHour", "toMinute", "toSecond", "toStartOfHour", "toStartOfTenMinutes", "toStartOfMinute"})
+    add(function, {});
   for (const char* unit : {"minute", "hour"}) add("toStartOfInterval", {Value(7), Value(unit)});
   add("toStartOfInterval", {Value(2), Value("hour")});
   return calls;
@@ -60,7 +66,8 @@ std::vector<Value> resultsOf(const Expression& call, std::span<const Value> valu
 }  // namespace
 
 TEST_CASE("date functions rise wherever they say so, and give a row the same result in any block") {
-  const char* name = GENERATE("UTC", "America/St_Johns", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia", "Africa/Monrovia", "Antarctica/Troll");
+  const char* name = GENERATE("UTC", "America/St_Johns", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia",
+                              "Africa/Monrovia", "Antarctica/Troll");
   const DataType type = GENERATE(TypeId::Date, TypeId::DateTime);
   const TimeZone& zone = TimeZone::byName(name);
   std::mt19937 random(1);
@@ -81,7 +88,9 @@ TEST_CASE("date functions rise wherever they say so, and give a row the same res
 
 TEST_CASE("a call that uses the query's time zone differs from the same call in another") {
   const ExpressionPtr time = makeColumn(0, "time", TypeId::DateTime);
-  const auto day_in = [&](const char* zone) { return makeCall("toDate", {time}, {.time_zone = &TimeZone::byName(zone)}); };
+  const auto day_in = [&](const char* zone) {
+    return makeCall("toDate", {time}, {.time_zone = &TimeZone::byName(zone)});
+  };
   CHECK(sameExpression(*day_in("UTC"), *day_in("UTC")));
   CHECK_FALSE(sameExpression(*day_in("UTC"), *day_in("Asia/Tokyo")));
 }
