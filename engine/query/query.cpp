@@ -246,6 +246,7 @@ void Query::finish(const std::exception_ptr& failure) {
     countEvent(ProfileEvent::FailedQuery);
   }
   log();
+  statement_.reset();  // Here it is still in the cache, which it would not be on the connection's thread.
   running_.reset();
   if (listed_) services_.processes.remove(id());
   if (holds_slot_) services_.admission.leave();

@@ -21,6 +21,7 @@ class SocketChannel final : public Channel, public std::enable_shared_from_this<
   explicit SocketChannel(AsioSocket socket) : socket_(std::move(socket)), timer_(socket_.get_executor()) {
     AsioError ignored;
     socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
+    socket_.non_blocking(true, ignored);
     peer_address_ = socket_.remote_endpoint(ignored).address().to_string();
   }
 
@@ -56,7 +57,10 @@ class SocketChannel final : public Channel, public std::enable_shared_from_this<
     prefix_ = std::move(prefix);
     payload_ = std::move(payload);
     unsent_ = {asio::buffer(prefix_), asio::buffer(payload_), asio::buffer(static_suffix)};
-    write();
+    // Among many connections, a completion handler would find this one's state gone from the cache.
+    AsioError left_to_write;
+    if (payload_.size() <= kSmallAnswerBytes) noteSent(socket_.write_some(unsent_, left_to_write));
+    if (asio::buffer_size(unsent_) > 0) write();
   }
   bool isSending() const override { return sending_; }
   void finishSending() override {
@@ -76,6 +80,7 @@ class SocketChannel final : public Channel, public std::enable_shared_from_this<
   using Clock = std::chrono::steady_clock;
   /// An idle connection holds no more than this. The buffer grows while reads keep filling it.
   static constexpr size_t kSmallInputBytes = 4096;
+  static constexpr size_t kSmallAnswerBytes = 4096;
 
   void advance() {
     if (!protocol_) return;
@@ -122,15 +127,19 @@ class SocketChannel final : public Channel, public std::enable_shared_from_this<
     input_end_ = kept.size();
   }
 
+  void noteSent(size_t bytes) {
+    countEvent(ProfileEvent::NetworkSendBytes, bytes);
+    for (asio::const_buffer& buffer : unsent_) {
+      const size_t sent = std::min(bytes, buffer.size());
+      buffer += sent;
+      bytes -= sent;
+    }
+  }
+
   void write() {
     sending_ = true;
     socket_.async_write_some(unsent_, [self = shared_from_this()](AsioError error, size_t bytes) {
-      countEvent(ProfileEvent::NetworkSendBytes, bytes);
-      for (asio::const_buffer& buffer : self->unsent_) {
-        const size_t sent = std::min(bytes, buffer.size());
-        buffer += sent;
-        bytes -= sent;
-      }
+      self->noteSent(bytes);
       self->broken_ |= error.failed();
       self->restartTimeout();
       if (!self->broken_ && asio::buffer_size(self->unsent_) > 0) return self->write();
