@@ -29,7 +29,9 @@ std::shared_ptr<TableReader> MergeTreeTable::read(BufferPool& pool) const {
 
 PartsSnapshot MergeTreeTable::parts() const {
   PartsSnapshot present = stored()->parts.snapshot();
-  return retired_ ? last_parts_ : present;
+  // Not `?:`, which Clang compiles to reads of both: that of `last_parts_` would race with retire().
+  if (retired_) present = last_parts_;
+  return present;
 }
 
 void MergeTreeTable::retire() const {

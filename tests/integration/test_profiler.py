@@ -1,12 +1,19 @@
 """Stack traces, samples, flame graphs and the history of metrics."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from tests.harness.waiting import wait_until
 
 OFTEN = {f"query_profiler_{clock}_time_period_ns": 1_000_000 for clock in ("real", "cpu")}
 NEVER = dict.fromkeys(OFTEN, 0)
 BUSY = "SELECT uniqExact(toString(number)) FROM numbers(2000000)"
+
+needs_true_stacks = pytest.mark.skipif(
+    "TSAN_OPTIONS" in os.environ, reason="ThreadSanitizer runs signal handlers later, on another stack"
+)
 
 
 def samples(server, condition):
@@ -26,6 +33,7 @@ def test_introspection_needs_its_setting(server):
     assert server.query(sql, allow_introspection_functions=1) == "f()\ti\t\t['[unknown];[unknown] 3']\n"
 
 
+@needs_true_stacks
 def test_stack_trace_shows_each_thread_and_the_query_that_it_works_for(server):
     sql = """WITH arrayMap(x -> demangle(addressToSymbol(x)), trace) AS all
              SELECT thread_name, query_id, arrayStringConcat(all, ' ') FROM system.stack_trace"""
@@ -34,6 +42,7 @@ def test_stack_trace_shows_each_thread_and_the_query_that_it_works_for(server):
     assert ["stoa::WorkerPool::work" in stack for _, query_id, stack in threads if query_id == "mine"] == [True]
 
 
+@needs_true_stacks
 def test_real_samples_see_waiting_and_cpu_samples_see_work(server):
     server.query(BUSY, query_id="busy", **OFTEN)
     server.query("SELECT sleep(0.2)", query_id="idle", **OFTEN)
@@ -47,6 +56,7 @@ def test_real_samples_see_waiting_and_cpu_samples_see_work(server):
     assert any("stoa::WorkerPool::work" in stack for stack in graph)
 
 
+@needs_true_stacks
 def test_queries_far_shorter_than_the_period_are_sampled_planning_included(server):
     def planning_was_seen():
         for _ in range(200):
