@@ -91,7 +91,10 @@ def test_names_are_text_and_not_sql(into, tmp_path):
 
 
 def test_a_terminal_shows_rows_while_the_import_runs(into):
-    screen, terminal = pty.openpty()
+    try:
+        screen, terminal = pty.openpty()
+    except OSError:
+        pytest.skip("there are no terminals here, as in a chroot without /dev/pts")
     command = [binary(), "import", *into.place, "--table", "t", "--format", "CSV", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=terminal) as process:
         os.close(terminal)
