@@ -1,6 +1,7 @@
 // Builds and inspects syntax trees.
 #include "sql/ast.h"
 #include <algorithm>
+#include "sql/statement.h"
 
 namespace stoa::ast {
 void Extent::addChild(const Extent& child) {

@@ -1,15 +1,15 @@
-// The syntax tree: what a statement says, before any name in it is looked up.
+// The syntax tree of expressions and queries: what they say, before any name in it is looked up.
 #pragma once
 #include <memory>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 #include "common/types/value.h"
 
 namespace stoa::ast {
 struct Expr;
 struct Select;
+struct Window;
 /// Null where an optional clause is absent.
 using ExprPtr = std::shared_ptr<const Expr>;
 using SelectPtr = std::shared_ptr<const Select>;
@@ -39,6 +39,7 @@ struct Expr {
   std::vector<ExprPtr> arguments;   ///< Of a Call; or the Identifiers after an Asterisk's EXCEPT.
   std::vector<ExprPtr> parameters;  ///< The 0.5 of quantile(0.5)(x).
   SelectPtr subquery;
+  std::shared_ptr<const Window> window;  ///< What follows a Call's OVER.
   std::string alias;
 
   bool isLiteral() const { return kind == Kind::Literal; }
@@ -70,6 +71,60 @@ struct TableSource {
   ExprPtr function;
   SelectPtr subquery;
   std::string alias;
+  std::vector<std::string> column_names;  ///< Those in brackets after the alias.
+  bool final = false;
+};
+
+/// What follows the first source in FROM. A comma is a Cross join.
+struct Join {
+  enum class Kind : UInt8 { Inner, Left, Right, Full, Cross, Array, LeftArray };
+  enum class Strictness : UInt8 { Unspecified, All, Any, Semi, Anti, Asof };
+  Kind kind = Kind::Inner;
+  Strictness strictness = Strictness::Unspecified;
+  TableSource source;
+  ExprPtr on;
+  /// The columns after USING, or the arrays after ARRAY JOIN.
+  std::vector<ExprPtr> columns;
+};
+
+struct OrderKey {
+  /// WITH FILL. Each part may be null.
+  struct Fill {
+    ExprPtr from;
+    ExprPtr to;
+    ExprPtr step;
+  };
+  ExprPtr expression;
+  bool descending = false;
+  bool nulls_first = false;
+  std::optional<Fill> fill;
+};
+
+struct Window {
+  struct Bound {
+    enum class Kind : UInt8 { UnboundedPreceding, Preceding, CurrentRow, Following, UnboundedFollowing };
+    Kind kind = Kind::CurrentRow;
+    ExprPtr offset;
+  };
+  struct Frame {
+    enum class Unit : UInt8 { Rows, Range, Groups };
+    Unit unit = Unit::Range;
+    Bound begin;
+    Bound end;
+  };
+  std::string base;  ///< The named window that this one is, or adds to.
+  std::vector<ExprPtr> partition_by;
+  std::vector<OrderKey> order_by;
+  std::optional<Frame> frame;
+};
+
+/// UNION, INTERSECT or EXCEPT of two or more queries, from left to right.
+struct SetOperation {
+  enum class Kind : UInt8 { Union, Intersect, Except };
+  enum class Duplicates : UInt8 { Unspecified, All, Distinct };
+  Kind kind = Kind::Union;
+  Duplicates duplicates = Duplicates::Unspecified;
+  std::vector<SelectPtr> operands;
 };
 
 struct Select {
@@ -77,26 +132,48 @@ struct Select {
     std::string name;
     SelectPtr query;
   };
-  struct OrderKey {
-    ExprPtr expression;
-    bool descending = false;
-    bool nulls_first = false;
+  struct NamedWindow {
+    std::string name;
+    Window window;
   };
+  /// DISTINCT ON is one too.
+  struct LimitBy {
+    ExprPtr limit;
+    ExprPtr offset;
+    std::vector<ExprPtr> keys;
+  };
+  struct Interpolation {
+    std::string column;
+    ExprPtr value;
+  };
+  enum class Grouping : UInt8 { Plain, Rollup, Cube, Sets };
 
+  /// If set, this has no other clauses but WITH and SETTINGS.
+  std::optional<SetOperation> set_operation;
   std::vector<NamedSubquery> with_subqueries;
   std::vector<ExprPtr> with_aliases;
   bool distinct = false;
   std::vector<ExprPtr> columns;
   std::optional<TableSource> from;
+  std::vector<Join> joins;
   ExprPtr prewhere;
   ExprPtr where;
+  /// With Grouping::Sets, each is one set: see keyElements().
   std::vector<ExprPtr> group_by;
   bool group_by_all = false;
+  Grouping grouping = Grouping::Plain;
+  bool with_totals = false;
   ExprPtr having;
+  std::vector<NamedWindow> windows;
+  ExprPtr qualify;
   /// ORDER BY ALL is one key without an expression.
   std::vector<OrderKey> order_by;
+  /// An empty list stands for all columns.
+  std::optional<std::vector<Interpolation>> interpolate;
+  std::optional<LimitBy> limit_by;
   ExprPtr limit;
   ExprPtr offset;
+  bool with_ties = false;
   /// Of a subquery only: those of a statement's outermost SELECT are in Statement::settings.
   SettingList settings;
   Extent extent;
@@ -105,264 +182,6 @@ struct Select {
   std::vector<ExprPtr> expressions() const;
 };
 
-struct ColumnDefinition {
-  std::string name;
-  /// For parseDataType, with Nullable(...) around it if NULL followed. Empty if the default gives the type.
-  std::string type;
-  ExprPtr default_value;
-  std::string comment;
-  /// What stands inside CODEC(...), as text.
-  std::string codec;
-};
-
-struct RetentionRule {
-  enum class Unit : UInt8 { Day, Month, Year };
-  UInt64 count = 0;
-  Unit unit = Unit::Day;
-  Value name_space;  ///< A string or an integer; NULL for the whole table.
-  bool is_protected = false;
-};
-
-struct CreateTable {
-  TableName name;
-  bool or_replace = false;
-  bool if_not_exists = false;
-  std::vector<ColumnDefinition> columns;
-  std::string engine;  ///< Empty if none is named.
-  std::vector<ExprPtr> engine_arguments;
-  // A key of several elements, or of none, is a call of `tuple`: see keyElements().
-  ExprPtr partition_by;
-  ExprPtr primary_key;  ///< Whether written among the columns or after them.
-  ExprPtr order_by;
-  ExprPtr ttl;
-  /// `RETENTION 3 DAY FOR NAMESPACE 'x'`, any number of times, so that SHOW CREATE TABLE can be run again.
-  std::vector<RetentionRule> retention;
-  SettingList table_settings;
-  std::string comment;
-  std::optional<TableName> as_table;
-  SelectPtr as_select;
-};
-
 /// A tuple's elements, or else the key itself. Nothing for null.
 std::vector<ExprPtr> keyElements(const ExprPtr& key);
-
-struct CreateDatabase {
-  std::string name;
-  bool if_not_exists = false;
-  std::string engine;  ///< Empty if none is named.
-};
-
-struct DropDatabase {
-  std::string name;
-  bool if_exists = false;
-};
-
-struct DropTable {
-  TableName name;
-  bool if_exists = false;
-};
-
-struct Truncate {
-  TableName name;
-  bool if_exists = false;
-};
-
-/// Takes its rows from `select`, or else from data in `format`, which is "Values" after VALUES.
-struct Insert {
-  TableName table;
-  std::vector<std::string> columns;  ///< Empty for all.
-  std::string format;
-  SelectPtr select;
-};
-
-/// FIRST, AFTER a column, or neither.
-struct ColumnPlace {
-  bool first = false;
-  std::string after;
-};
-
-struct AddColumn {
-  bool if_not_exists = false;
-  ColumnDefinition column;
-  ColumnPlace place;
-};
-
-struct DropColumn {
-  bool if_exists = false;
-  std::string name;
-};
-
-struct RenameColumn {
-  bool if_exists = false;
-  std::string from;
-  std::string to;
-};
-
-/// RESET SETTING gives NULL values.
-struct ModifySettings {
-  SettingList settings;
-};
-
-/// The ALTER commands that rewrite no rows, and may be combined. Each other command is a statement of its own, below.
-struct AlterTable {
-  using Change = std::variant<AddColumn, DropColumn, RenameColumn, ModifySettings>;
-  TableName table;
-  std::vector<Change> changes;
-};
-
-struct ModifyColumn {
-  TableName table;
-  bool if_exists = false;
-  ColumnDefinition column;
-  ColumnPlace place;
-};
-
-struct ModifyTtl {
-  TableName table;
-  ExprPtr ttl;  ///< Null for REMOVE TTL.
-};
-
-/// UPDATE, or without assignments DELETE, in either spelling.
-struct Mutation {
-  struct Assignment {
-    std::string column;
-    ExprPtr value;
-  };
-  TableName table;
-  std::vector<Assignment> assignments;
-  ExprPtr where;
-};
-
-struct DropPartition {
-  TableName table;
-  ExprPtr partition;  ///< See keyElements().
-};
-
-struct AlterPart {
-  enum class Action : UInt8 { Detach, Attach };
-  TableName table;
-  Action action = Action::Detach;
-  std::string part;
-};
-
-struct SetRetention {
-  TableName table;
-  RetentionRule rule;
-};
-
-struct DropRetention {
-  TableName table;
-  Value name_space;  ///< NULL for the whole table's rule.
-};
-
-struct DropNamespace {
-  TableName table;
-  Value name_space;
-};
-
-struct ExplainRetention {
-  TableName table;
-};
-
-struct RenameTables {
-  struct Move {
-    TableName from;
-    TableName to;
-  };
-  std::vector<Move> moves;
-};
-
-struct ExchangeTables {
-  TableName first;
-  TableName second;
-};
-
-struct Optimize {
-  TableName table;
-  ExprPtr partition;  ///< Null for all.
-  bool final = false;
-};
-
-struct CheckTable {
-  TableName table;
-};
-
-/// BACKUP TABLE|DATABASE name [AS new_name] TO File('path'), or RESTORE ... FROM File('path').
-struct Backup {
-  bool restores = false;
-  TableName name;  ///< A database if `table` is empty.
-  std::optional<TableName> new_name;
-  std::string path;
-};
-
-struct Show {
-  enum class Subject : UInt8 { Databases, Tables, Processlist };
-  Subject subject = Subject::Databases;
-  std::string database;  ///< SHOW TABLES FROM database
-  /// WHERE, or [NOT] [I]LIKE as a condition on the column `name`.
-  ExprPtr where;
-  ExprPtr limit;
-};
-
-struct ShowCreateTable {
-  TableName name;
-};
-
-struct Describe {
-  TableSource source;
-};
-
-/// Asks for a database if `name.table` is empty.
-struct Exists {
-  TableName name;
-};
-
-struct Explain {
-  enum class Kind : UInt8 { Ast, Syntax, Plan, Pipeline };
-  Kind kind = Kind::Plan;
-  SettingList options;  ///< indexes = 1
-  SelectPtr select;
-};
-
-struct Set {
-  SettingList settings;
-};
-
-struct Use {
-  std::string database;
-};
-
-struct KillQuery {
-  enum class Mode : UInt8 { Async, Sync, Test };
-  ExprPtr where;  ///< Over the columns of system.processes.
-  Mode mode = Mode::Async;
-};
-
-struct System {
-  /// Its keywords in upper case, one space apart: "FLUSH LOGS", "RELOAD CONFIG", "DROP QUERY CONDITION CACHE".
-  std::string command;
-  /// The names after FLUSH LOGS, or the table after STOP MERGES.
-  std::vector<TableName> targets;
-};
-
-/// A ClickHouse statement that Stoa lacks, or one that writes and has a clause that Stoa lacks. It is refused when it
-/// is run and not when it is parsed, so that a read-only request can first be told that it may not write.
-struct Unsupported {
-  std::string feature;  ///< Such as "GRANT" or "CREATE VIEW".
-  bool writes = false;
-};
-
-struct Statement {
-  std::variant<Select, Explain, CreateTable, CreateDatabase, DropDatabase, DropTable, Truncate, Insert, Show,
-               ShowCreateTable, Describe, Exists, Set, Use, KillQuery, System, AlterTable, ModifyColumn, ModifyTtl,
-               Mutation, DropPartition, AlterPart, SetRetention, DropRetention, DropNamespace, ExplainRetention,
-               RenameTables, ExchangeTables, Optimize, CheckTable, Backup, Unsupported>
-      body;
-  /// For the whole query, wherever they stood: after the outermost SELECT, after FORMAT, or before an INSERT's data.
-  SettingList settings;
-  std::string output_format;  ///< Empty if none is named.
-
-  /// Whether it changes data, tables or the server, and so is refused to a read-only request. SET and USE do not.
-  bool writes() const;
-};
 }  // namespace stoa::ast

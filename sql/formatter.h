@@ -5,6 +5,11 @@
 #include "sql/ast.h"
 
 namespace stoa {
+namespace ast {
+struct RetentionRule;
+struct Statement;
+}  // namespace ast
+
 // Each of these gives one line of SQL that parses to the same tree.
 std::string formatStatement(const ast::Statement& statement);
 std::string formatSelect(const ast::Select& select);

@@ -1,6 +1,7 @@
 // The rules of the grammar that its files share. Each reads from the cursor and leaves it after what it read.
 #pragma once
 #include "sql/operators.h"
+#include "sql/statement.h"
 #include "sql/token_cursor.h"
 
 namespace stoa::grammar {

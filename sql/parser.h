@@ -1,7 +1,7 @@
 // Turns SQL text into syntax trees.
 #pragma once
 #include <map>
-#include "sql/ast.h"
+#include "sql/statement.h"
 
 namespace stoa {
 /// No syntax tree is higher, and no brackets nest deeper. Recursion this deep fits any thread's stack.

@@ -65,7 +65,7 @@ void groupByClause(TokenCursor& in, Select& query) {
   } while (in.accept(","));
 }
 
-Select::OrderKey orderKey(TokenCursor& in, ExprPtr key) {
+OrderKey orderKey(TokenCursor& in, ExprPtr key) {
   const bool descending = in.accept("DESC") || in.accept("DESCENDING");
   if (!descending && !in.accept("ASC")) in.accept("ASCENDING");
   const bool nulls_first = in.accept("NULLS FIRST");

@@ -1,5 +1,6 @@
 // Writes statements as SQL.
 #include "sql/formatter.h"
+#include "sql/statement.h"
 
 namespace stoa {
 namespace {
@@ -44,7 +45,7 @@ std::string formatWith(const ast::Select& select) {
   return subqueries + (subqueries.empty() || aliases.empty() ? "" : ", ") + aliases;
 }
 
-std::string formatOrderKey(const ast::Select::OrderKey& key) {
+std::string formatOrderKey(const ast::OrderKey& key) {
   return fmt::format("{} {}{}", key.expression ? formatExpression(*key.expression) : "ALL",
                      key.descending ? "DESC" : "ASC", key.nulls_first ? " NULLS FIRST" : "");
 }

@@ -22,7 +22,7 @@ class TreeWriter {
     if (select.group_by_all) line(depth, "GroupBy ALL");
     clause(depth, "GroupBy", select.group_by);
     clause(depth, "Having", {select.having});
-    for (const ast::Select::OrderKey& key : select.order_by) {
+    for (const ast::OrderKey& key : select.order_by) {
       line(depth, fmt::format("OrderBy{}{}{}", key.expression ? "" : " ALL", key.descending ? " DESC" : "",
                               key.nulls_first ? " NULLS FIRST" : ""));
       if (key.expression) write(*key.expression, depth + 1);

@@ -3,7 +3,7 @@
 namespace stoa {
 namespace {
 /// Stored, and so kept apart from Value::Kind, which may change.
-enum class ValueTag : UInt8 { Null, Unsigned, Signed, Float, String, List };
+enum class ValueTag : UInt8 { Null, Unsigned, Signed, Float, String, List, WideUnsigned, WideSigned };
 
 constexpr size_t kMaxValueDepth = 256;
 }  // namespace
@@ -35,6 +35,10 @@ void BinaryWriter::writeValue(const Value& value) {
     case Value::Kind::Float:
       writeFixed(ValueTag::Float);
       return writeFixed(value.as<Float64>());
+    case Value::Kind::WideUnsigned:
+    case Value::Kind::WideSigned:
+      writeFixed(value.kind() == Value::Kind::WideSigned ? ValueTag::WideSigned : ValueTag::WideUnsigned);
+      return writeFixed(value.as<UInt128>());
     case Value::Kind::String:
       writeFixed(ValueTag::String);
       return writeString(value.string());
@@ -86,6 +90,10 @@ Value BinaryReader::readValue(size_t depth) {
       return Value(readSignedVarint());
     case ValueTag::Float:
       return Value(readFixed<Float64>());
+    case ValueTag::WideUnsigned:
+      return Value(readFixed<UInt128>());
+    case ValueTag::WideSigned:
+      return Value(readFixed<Int128>());
     case ValueTag::String:
       return Value(readString());
     case ValueTag::List:

@@ -14,7 +14,7 @@ static_assert(std::endian::native == std::endian::little);
 class BinaryWriter {
  public:
   template <class T>
-    requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+    requires FixedWidth<T> || std::is_enum_v<T>
   void writeFixed(T number) {
     bytes_.append(reinterpret_cast<const char*>(&number), sizeof(T));
   }
@@ -46,7 +46,7 @@ class BinaryReader {
 
   /// The caller checks the range of an enum.
   template <class T>
-    requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+    requires FixedWidth<T> || std::is_enum_v<T>
   T readFixed() {
     if constexpr (std::is_same_v<T, bool>) {
       return readFixed<UInt8>() != 0;

@@ -41,15 +41,27 @@ enum class PhysicalType : UInt8 {
   String,  ///< std::string_view
   List,    ///< ListRef
   Struct,  ///< No values of its own, only children.
+  Int128,
+  UInt128,
 };
 
+/// The standard library's traits do not know these two.
+template <class T>
+concept WideInteger = std::is_same_v<T, Int128> || std::is_same_v<T, UInt128>;
+/// What a flat vector holds as it is.
+template <class T>
+concept FixedWidth = std::is_arithmetic_v<T> || WideInteger<T>;
+
+/// Integers and numbers are of up to 64 bits: only a few types are wide, and kernels need not be made for them.
 constexpr bool isInteger(PhysicalType type) { return type <= PhysicalType::Int64; }
 constexpr bool isNumber(PhysicalType type) { return type <= PhysicalType::Float64; }
-constexpr bool isNested(PhysicalType type) { return type >= PhysicalType::List; }
+constexpr bool isWide(PhysicalType type) { return type >= PhysicalType::Int128; }
+constexpr bool isFixedWidth(PhysicalType type) { return isNumber(type) || isWide(type); }
+constexpr bool isNested(PhysicalType type) { return type == PhysicalType::List || type == PhysicalType::Struct; }
 
 /// Bytes of one row in a flat vector.
 constexpr size_t widthOf(PhysicalType type) {
-  constexpr size_t kWidths[] = {1, 2, 4, 8, 1, 2, 4, 8, 4, 8, sizeof(std::string_view), sizeof(ListRef), 0};
+  constexpr size_t kWidths[] = {1, 2, 4, 8, 1, 2, 4, 8, 4, 8, sizeof(std::string_view), sizeof(ListRef), 0, 16, 16};
   return kWidths[static_cast<size_t>(type)];
 }
 
@@ -57,6 +69,8 @@ template <class T>
 constexpr PhysicalType physicalTypeOf() {
   if constexpr (std::is_same_v<T, std::string_view>) {
     return PhysicalType::String;
+  } else if constexpr (WideInteger<T>) {
+    return std::is_same_v<T, Int128> ? PhysicalType::Int128 : PhysicalType::UInt128;
   } else if constexpr (std::is_floating_point_v<T>) {
     return sizeof(T) == 4 ? PhysicalType::Float32 : PhysicalType::Float64;
   } else {
@@ -77,6 +91,13 @@ decltype(auto) dispatchWidth(size_t width, Visitor&& visit) {
   return visit.template operator()<UInt64>();
 }
 
+/// The same, for wide values too.
+template <class Visitor>
+decltype(auto) dispatchAnyWidth(size_t width, Visitor&& visit) {
+  if (width == sizeof(UInt128)) return visit.template operator()<UInt128>();
+  return dispatchWidth(width, visit);
+}
+
 template <class Visitor>
 decltype(auto) dispatchInteger(PhysicalType type, Visitor&& visit) {
   STOA_CHECK(isInteger(type));
@@ -94,10 +115,26 @@ decltype(auto) dispatchNumber(PhysicalType type, Visitor&& visit) {
   return dispatchInteger(type, visit);
 }
 
-/// Numbers and strings.
+/// What a Decimal is stored as: Int32, Int64 or Int128.
+template <class Visitor>
+decltype(auto) dispatchDecimal(PhysicalType type, Visitor&& visit) {
+  if (type == PhysicalType::Int32) return visit.template operator()<Int32>();
+  if (type == PhysicalType::Int64) return visit.template operator()<Int64>();
+  STOA_CHECK(type == PhysicalType::Int128);
+  return visit.template operator()<Int128>();
+}
+
+template <class Visitor>
+decltype(auto) dispatchFixedWidth(PhysicalType type, Visitor&& visit) {
+  if (type == PhysicalType::Int128) return visit.template operator()<Int128>();
+  if (type == PhysicalType::UInt128) return visit.template operator()<UInt128>();
+  return dispatchNumber(type, visit);
+}
+
+/// All that is not nested.
 template <class Visitor>
 decltype(auto) dispatchScalar(PhysicalType type, Visitor&& visit) {
   if (type == PhysicalType::String) return visit.template operator()<std::string_view>();
-  return dispatchNumber(type, visit);
+  return dispatchFixedWidth(type, visit);
 }
 }  // namespace stoa

@@ -19,6 +19,20 @@ std::weak_ordering compareAs(const Value& left, const Value& right) {
 }
 }  // namespace
 
+Value::Value(Int128 number) : value_(static_cast<Int64>(number)) {
+  if (number != static_cast<Int64>(number))
+    value_ = Wide<Int64>(static_cast<UInt64>(number), static_cast<Int64>(number >> 64));
+}
+
+Value::Value(UInt128 number) : value_(static_cast<UInt64>(number)) {
+  if (number > UINT64_MAX) value_ = Wide<UInt64>(static_cast<UInt64>(number), static_cast<UInt64>(number >> 64));
+}
+
+UInt128 Value::wideBits() const {
+  const auto bits = [](auto wide) { return UInt128{static_cast<UInt64>(wide.high)} << 64 | wide.low; };
+  return kind() == Kind::WideSigned ? bits(std::get<Wide<Int64>>(value_)) : bits(std::get<Wide<UInt64>>(value_));
+}
+
 Value::Value(const Value& other) = default;
 Value::Value(Value&& other) noexcept = default;
 Value& Value::operator=(const Value& other) = default;
@@ -37,6 +51,11 @@ std::weak_ordering Value::operator<=>(const Value& other) const {
   }
   // A long double holds every 64-bit integer exactly, on x86-64 and on AArch64.
   const bool has_float = kind() == Kind::Float || other.kind() == Kind::Float;
-  return has_float ? compareAs<long double>(*this, other) : compareAs<Int128>(*this, other);
+  if (has_float) return compareAs<long double>(*this, other);
+  const auto is_negative = [](const Value& value) {
+    return value.kind() != Kind::WideUnsigned && value.as<Int128>() < 0;
+  };
+  if (is_negative(*this) != is_negative(other)) return is_negative(other) <=> is_negative(*this);
+  return compareAs<UInt128>(*this, other);
 }
 }  // namespace stoa

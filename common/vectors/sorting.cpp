@@ -34,6 +34,14 @@ UInt64 numberWord(T value, SortOrder order) {
   return order.descending ? ~word : word;
 }
 
+/// The high or the low word of a flat vector's wide value.
+UInt64 wideWord(const Vector& flat, size_t row, bool high, SortOrder order) {
+  const UInt128 value = flat.data<UInt128>()[row];
+  if (!high) return numberWord(static_cast<UInt64>(value), order);
+  const auto word = static_cast<UInt64>(value >> 64);
+  return flat.type() == PhysicalType::Int128 ? numberWord(static_cast<Int64>(word), order) : numberWord(word, order);
+}
+
 constexpr size_t kStringWordBytes = 7;
 
 /// Seven bytes from `depth` on, then how many of them there are, or 8 if more follow.
@@ -101,6 +109,10 @@ class Sorter {
       sortByComparing(key, order);
     } else if (key.type() == PhysicalType::String) {
       sortByStrings(key, order);
+    } else if (isWide(key.type())) {
+      for (const bool high : {true, false}) {
+        refine([&](UInt32 row) { return wideWord(key.base(), key.baseRow(row), high, order); });
+      }
     } else {
       dispatchNumber(key.type(), [&]<class T> {
         const T* values = key.base().data<T>();
@@ -217,6 +229,12 @@ int compareRows(const Vector& left, size_t left_row, const Vector& right, size_t
   if (left.type() == PhysicalType::String) {
     const int result = left.data<std::string_view>()[left_row].compare(right.data<std::string_view>()[right_row]);
     return order.descending ? threeWay(0, result) : result;
+  }
+  if (isWide(left.type())) {
+    const auto compare = [&](bool high) {
+      return threeWay(wideWord(left, left_row, high, order), wideWord(right, right_row, high, order));
+    };
+    return compare(true) != 0 ? compare(true) : compare(false);
   }
   return dispatchNumber(left.type(), [&]<class T> {
     return threeWay(numberWord(left.data<T>()[left_row], order), numberWord(right.data<T>()[right_row], order));

@@ -34,10 +34,10 @@ Vector structsFrom(std::span<const DataType> types, std::span<const Value> value
 }
 
 Vector withoutNullsFrom(const DataType& type, std::span<const Value> values) {
-  if (type.isString()) return stringsFrom(values);
+  if (type.physical() == PhysicalType::String) return stringsFrom(values);
   if (type.physical() == PhysicalType::List) return listsFrom(type.children()[0], values);
   if (type.physical() == PhysicalType::Struct) return structsFrom(type.children(), values);
-  return dispatchNumber(type.physical(), [&]<class T> {
+  return dispatchFixedWidth(type.physical(), [&]<class T> {
     Buffer<T> numbers(values.size());
     for (size_t row = 0; row < values.size(); ++row) numbers[row] = values[row].isNull() ? T{} : values[row].as<T>();
     return Vector::flat(std::move(numbers));
@@ -123,7 +123,7 @@ Vector Vector::withNulls(const Vector& null_map) const {
 
 Vector Vector::reinterpret(PhysicalType type) const {
   if (type == this->type()) return *this;
-  STOA_CHECK(isNumber(type) && widthOf(type) == widthOf(this->type()));
+  STOA_CHECK(isFixedWidth(type) && widthOf(type) == widthOf(this->type()));
   Body body = *body_;
   body.type = type;
   if (!isFlat()) body.children[0] = values().reinterpret(type);

@@ -36,8 +36,7 @@ class Vector {
   Vector() = default;
   explicit operator bool() const { return body_ != nullptr; }
 
-  template <class T>
-    requires std::is_arithmetic_v<T>
+  template <FixedWidth T>
   static Vector flat(Buffer<T> values) {
     const size_t rows = values.size();
     return flat(physicalTypeOf<T>(), rows, std::move(values).release());
@@ -78,7 +77,7 @@ class Vector {
   std::span<const Vector> children() const { return body_->children; }
   /// The same values with `null_map` (flat UInt8 of 0 and 1, or no vector) in place of nulls().
   Vector withNulls(const Vector& null_map) const;
-  /// The same bytes as another number type of the same width.
+  /// The same bytes as another fixed-width type of the same width.
   Vector reinterpret(PhysicalType type) const;
 
   // Constant and dictionary vectors.

@@ -24,7 +24,7 @@ Vector gatherFlatValues(const Vector& vector, Rows rows) {
     for (const Vector& field : vector.children()) fields.push_back(gather(field, rows));
     return Vector::structure(std::move(fields), rows.size());
   }
-  return dispatchWidth(widthOf(vector.type()), [&]<class T> {
+  return dispatchAnyWidth(widthOf(vector.type()), [&]<class T> {
     return Vector::flat(vector.type(), rows.size(), pick(vector.data<T>(), rows).release());
   });
 }
@@ -82,8 +82,8 @@ Vector concatenateValues(std::span<const Vector> vectors, size_t rows) {
   if (type == PhysicalType::String) {
     return Vector::strings(joinRows<std::string_view>(vectors, rows), combineStringOwners(vectors));
   }
-  return dispatchWidth(widthOf(type),
-                       [&]<class T> { return Vector::flat(type, rows, joinRows<T>(vectors, rows).release()); });
+  return dispatchAnyWidth(widthOf(type),
+                          [&]<class T> { return Vector::flat(type, rows, joinRows<T>(vectors, rows).release()); });
 }
 
 Vector concatenateNulls(std::span<const Vector> vectors, size_t rows) {

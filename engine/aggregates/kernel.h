@@ -30,7 +30,7 @@ class KernelStates : public AggregateFunction {
 
   Vector finish(States states, Rows groups) const final {
     using Result = decltype(Kernel().result());
-    if constexpr (std::is_arithmetic_v<Result>) {
+    if constexpr (FixedWidth<Result>) {
       Buffer<Result> results(groups.size());
       Result* next = results.data();
       for (const UInt32 group : groups) *next++ = states.at<Kernel>(group).result();

@@ -123,7 +123,9 @@ class ExtremeString final : public KernelAggregate<Keep<std::string_view, Rule>,
   }
 };
 
-/// Runs a function of strings over the bytes of nested values.
+bool goesAsBytes(PhysicalType type) { return isNested(type) || isWide(type); }
+
+/// Runs a function of strings over the bytes of other values.
 TypedAggregate throughValueBytes(AggregatePtr of_strings, const DataType& type) {
   const auto decode = [type](const Vector& strings) { return fromValueBytes(strings, type); };
   return {convertResult(convertArguments(std::move(of_strings), toValueBytes), decode), type};
@@ -132,8 +134,8 @@ TypedAggregate throughValueBytes(AggregatePtr of_strings, const DataType& type) 
 template <class Rule>
 TypedAggregate bindExtreme(const AggregateCall& call) {
   const DataType& type = call.arguments[0];
-  if (type.isNested()) return throughValueBytes(std::make_shared<ExtremeString<Rule>>(), type);
-  if (type.isString()) return {std::make_shared<ExtremeString<Rule>>(), type};
+  if (goesAsBytes(type.physical())) return throughValueBytes(std::make_shared<ExtremeString<Rule>>(), type);
+  if (type.physical() == PhysicalType::String) return {std::make_shared<ExtremeString<Rule>>(), type};
   return {dispatchNumber(type.physical(), []<class T> { return fromKernel<Keep<T, Rule>, T>(); }), type};
 }
 
@@ -143,7 +145,8 @@ TypedAggregate bindByPosition(const AggregateCall& call) {
   const DataType& type = call.arguments[0];
   if (!isNumber(type.physical())) {
     AggregatePtr of_strings = fromKernel<Keep<std::string_view, Rule>, std::string_view>();
-    return type.isNested() ? throughValueBytes(std::move(of_strings), type) : TypedAggregate{of_strings, type};
+    return goesAsBytes(type.physical()) ? throughValueBytes(std::move(of_strings), type)
+                                        : TypedAggregate{of_strings, type};
   }
   AggregatePtr of_bits =
       dispatchWidth(widthOf(type.physical()), []<class T> { return fromKernel<Keep<T, Rule>, T>(); });
@@ -173,7 +176,7 @@ template <class Key, class Rule>
 class ArgExtreme final : public KernelStates<KeepBeside<Key, Rule>> {
  public:
   void update(States states, Rows groups, std::span<const Vector> arguments, Arena& arena) const override {
-    const Vector keys = isNested(arguments[1].type()) ? toValueBytes(arguments[1]) : flatten(arguments[1]);
+    const Vector keys = goesAsBytes(arguments[1].type()) ? toValueBytes(arguments[1]) : flatten(arguments[1]);
     std::string bytes;
     for (size_t row = 0; row < groups.size(); ++row) {
       auto& state = states.at<KeepBeside<Key, Rule>>(groups[row]);
@@ -190,9 +193,9 @@ class ArgExtreme final : public KernelStates<KeepBeside<Key, Rule>> {
 
 template <class Rule>
 TypedAggregate bindArgExtreme(const AggregateCall& call) {
-  const PhysicalType key = call.arguments[1].isNested() ? PhysicalType::String : call.arguments[1].physical();
-  AggregatePtr function =
-      dispatchScalar(key, []<class Key>() -> AggregatePtr { return std::make_shared<ArgExtreme<Key, Rule>>(); });
+  const PhysicalType key = call.arguments[1].physical();
+  const auto make = []<class Key>() -> AggregatePtr { return std::make_shared<ArgExtreme<Key, Rule>>(); };
+  AggregatePtr function = isNumber(key) ? dispatchNumber(key, make) : make.template operator()<std::string_view>();
   const auto decode = [type = call.arguments[0]](const Vector& strings) { return fromValueBytes(strings, type); };
   return {convertResult(std::move(function), decode), call.arguments[0]};
 }

@@ -1,4 +1,4 @@
-// An order-preserving encoding that can be read back. Each value starts with a tag. Numbers follow as eight big-endian
+// An order-preserving encoding that can be read back. Each value starts with a tag. Numbers follow as big-endian
 // bytes; strings and lists end in a marker that sorts before whatever else could stand there.
 #include "engine/aggregates/value_bytes.h"
 #include <bit>
@@ -8,14 +8,18 @@
 
 namespace stoa {
 namespace {
-enum Tag : char { kEnd, kUnsigned, kSigned, kFloat, kString, kList, kNull };
+enum Tag : char { kEnd, kUnsigned, kSigned, kFloat, kWideUnsigned, kWideSigned, kString, kList, kNull };
 constexpr char kEscapedZero = '\xFF';
 constexpr UInt64 kSignBit = UInt64{1} << 63;
 
-void appendNumber(Tag tag, UInt64 bits, std::string& bytes) {
-  bytes.push_back(tag);
+void appendBits(UInt64 bits, std::string& bytes) {
   bits = __builtin_bswap64(bits);
   bytes.append(reinterpret_cast<const char*>(&bits), sizeof(bits));
+}
+
+void appendNumber(Tag tag, UInt64 bits, std::string& bytes) {
+  bytes.push_back(tag);
+  appendBits(bits, bytes);
 }
 
 template <class T>
@@ -23,6 +27,11 @@ void appendScalar(T value, std::string& bytes) {
   if constexpr (std::is_floating_point_v<T>) {
     const auto bits = std::bit_cast<UInt64>(std::isnan(value) ? Float64{NAN} : Float64{value});
     appendNumber(kFloat, (bits & kSignBit) != 0 ? ~bits : bits | kSignBit, bytes);
+  } else if constexpr (WideInteger<T>) {
+    constexpr bool kIsSigned = std::is_same_v<T, Int128>;
+    appendNumber(kIsSigned ? kWideSigned : kWideUnsigned, static_cast<UInt64>(value >> 64) ^ (kIsSigned ? kSignBit : 0),
+                 bytes);
+    appendBits(static_cast<UInt64>(value), bytes);
   } else if constexpr (std::is_signed_v<T>) {
     appendNumber(kSigned, static_cast<UInt64>(Int64{value}) ^ kSignBit, bytes);
   } else if constexpr (std::is_unsigned_v<T>) {
@@ -50,10 +59,17 @@ UInt64 takeBits(std::string_view& bytes) {
   return __builtin_bswap64(bits);
 }
 
+UInt128 takeWideBits(std::string_view& bytes) {
+  const UInt128 high = takeBits(bytes);
+  return high << 64 | takeBits(bytes);
+}
+
 Value takeValue(std::string_view& bytes) {
   if (skip(bytes, kNull)) return {};
   if (skip(bytes, kUnsigned)) return Value(takeBits(bytes));
   if (skip(bytes, kSigned)) return Value(static_cast<Int64>(takeBits(bytes) ^ kSignBit));
+  if (skip(bytes, kWideUnsigned)) return Value(takeWideBits(bytes));
+  if (skip(bytes, kWideSigned)) return Value(static_cast<Int128>(takeWideBits(bytes) ^ UInt128{kSignBit} << 64));
   if (skip(bytes, kFloat)) {
     const UInt64 bits = takeBits(bytes);
     return Value(std::bit_cast<Float64>((bits & kSignBit) != 0 ? bits ^ kSignBit : ~bits));

@@ -1,52 +1,18 @@
-// Binds a SELECT: finds its source, and binds each clause by that clause's rules.
+// Binds a SELECT: each clause by that clause's rules.
 #include <cmath>
 #include "engine/binder/binder.h"
 #include "engine/binder/expression_binder.h"
+#include "engine/binder/from_binder.h"
 #include "engine/binder/select_clauses.h"
 #include "engine/binder/special_calls.h"
 #include "engine/binder/subquery.h"
-#include "engine/binder/table_lookup.h"
 #include "engine/context/context.h"
-#include "engine/context/context_shared_part.h"
 #include "engine/optimizer/optimizer.h"
 #include "engine/plan/projection.h"
 #include "sql/formatter.h"
 
 namespace stoa {
 namespace {
-/// The WITH clauses that a query can see, innermost first.
-struct WithScope {
-  const ast::Select& select;
-  /// A named subquery sees only those before it, so its own name still means the table.
-  size_t visible_subqueries;
-  const WithScope* outer;
-};
-
-/// What all the SELECTs of a statement share.
-struct StatementState {
-  const Context& context;
-  BindLimits limits;
-  size_t subqueries_met = 0;
-};
-
-/// Where a SELECT stands within its statement.
-struct Surroundings {
-  StatementState& statement;
-  const Context& context;
-
-  const WithScope* with = nullptr;
-  const SourceColumns* outer_source = nullptr;
-  size_t depth = 0;
-};
-
-struct BoundQuery {
-  PlanNode node;
-  Schema header;
-  std::vector<ExpressionPtr> constants;  ///< For each column, null unless it is one.
-};
-
-BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& around);
-
 class SelectBinder final : public EnclosingQuery {
  public:
   SelectBinder(const ast::Select& select, Plan& plan, const Surroundings& around)
@@ -57,7 +23,8 @@ class SelectBinder final : public EnclosingQuery {
         functions_(around.context.functionContext()) {}
 
   BoundQuery bind() {
-    bindSource();
+    from_.emplace(select_, plan_, around_, with_, [this](SourceColumns& source) { return makeBinder(source); });
+    source_ = &from_->columns();
     ExpressionBinder binder = makeBinder(*source_);
     Schema header = bindColumns(binder);
     if (select_.prewhere)
@@ -70,24 +37,18 @@ class SelectBinder final : public EnclosingQuery {
     if (select_.offset) clauses_.limit.offset = rowCount(binder.bind(*select_.offset), "OFFSET");
     clauses_.distinct = select_.distinct;
 
-    // The steps above a subquery take this query's max_threads, not the subquery's.
-    const size_t max_threads = around_.context.maxThreads();
-    if (auto* scan = input_.node.as<ScanStep>()) {
-      scan->request.output_count = scan->request.columns.size();
-    } else if (input_.node.max_threads != max_threads) {
-      addStep(input_.node, Projection::passing(input_.node, plan_).finish());
-    }
-    input_.node.max_threads = max_threads;
-    addClauseSteps(clauses_, input_.node, plan_);
+    PlanNode node = from_->finish();
+    addClauseSteps(clauses_, node, plan_);
     for (ExpressionPtr& column : clauses_.columns) {
       if (!column->isConstant()) column = nullptr;
     }
-    return {std::move(input_.node), std::move(header), std::move(clauses_.columns)};
+    return {std::move(node), std::move(header), std::move(clauses_.columns)};
   }
 
   std::vector<ExpressionPtr> bindOver(const Schema& columns) {
-    source_.emplace(SourceColumns::byPosition(columns));
-    ExpressionBinder binder = makeBinder(*source_);
+    SourceColumns source = SourceColumns::byPosition(columns);
+    source_ = &source;
+    ExpressionBinder binder = makeBinder(source);
     std::vector<ExpressionPtr> bound;
     for (const ast::ExprPtr& column : select_.columns)
       bound.push_back(binder.bindWithoutAggregates(*column, "this statement"));
@@ -112,7 +73,7 @@ class SelectBinder final : public EnclosingQuery {
 
   ExpressionPtr evaluateSubquery(const ast::Select& subquery, SubqueryUse use) override {
     Plan plan;
-    BoundQuery bound = bindQuery(subquery, plan, inner(&with_, source_ ? &*source_ : nullptr));
+    BoundQuery bound = bindQuery(subquery, plan, around_.inner(&with_, source_));
     plan.root = std::move(bound.node);
     plan.header = std::move(bound.header);
     return answerSubquery(around_.statement.subqueries_met++, std::move(plan), use, around_.statement.context);
@@ -133,67 +94,10 @@ class SelectBinder final : public EnclosingQuery {
   }
 
  private:
-  Surroundings inner(const WithScope* with, const SourceColumns* outer_source) const {
-    return {around_.statement, around_.context, with, outer_source, around_.depth + 1};
-  }
-
   ExpressionBinder makeBinder(SourceColumns& source) {
     ExpressionBinder binder(source, functions_, around_.statement.limits, this);
     for (const ast::ExprPtr& expression : select_.expressions()) binder.declareAliases(*expression);
     return binder;
-  }
-
-  void bindSource() {
-    if (!select_.from) return readTable({.name = {"system", "one"}}, {});
-    const ast::TableSource& from = *select_.from;
-    if (from.subquery) return readSubquery(*from.subquery, with_);
-    if (from.function) return readTable(bindTableFunction(*from.function), from.alias);
-    for (const WithScope* scope = &with_; from.name.database.empty() && scope != nullptr; scope = scope->outer) {
-      for (size_t i = 0; i < scope->visible_subqueries; ++i) {
-        const ast::Select::NamedSubquery& named = scope->select.with_subqueries[i];
-        if (named.name == from.name.table) return readSubquery(*named.query, {scope->select, i, scope->outer});
-      }
-    }
-    const std::string& database = from.name.database.empty() ? functions_.current_database : from.name.database;
-    readTable({.name = {database, from.name.table}}, from.alias);
-  }
-
-  TableReference bindTableFunction(const ast::Expr& call) {
-    const Schema no_columns;
-    SourceColumns nothing(no_columns, nullptr);
-    ExpressionBinder binder = makeBinder(nothing);
-    TableReference reference{.function = call.name};
-    for (const ast::ExprPtr& argument : call.arguments) {
-      reference.arguments.push_back(binder.bindWithoutAggregates(*argument, "a table function"));
-    }
-    return reference;
-  }
-
-  void readTable(const TableReference& reference, const std::string& alias) {
-    const std::shared_ptr<const Settings> settings = around_.context.settings();
-    ConditionCache& cache = around_.context.shared().conditionCache();
-    input_.node.step = ScanStep{openTable(reference, around_.context),
-                                {.max_block_rows = settings->max_block_size,
-                                 .use_indexes = settings->use_primary_key,
-                                 .condition_cache = settings->use_query_condition_cache ? &cache : nullptr}};
-    ScanStep& scan = *input_.node.as<ScanStep>();
-    const auto bind_column = [this, &scan](size_t position) {
-      const NamedType& column = scan.table->schema()[position];
-      scan.request.columns.push_back({plan_.addColumn(column.name, column.type), position});
-      return columnOf(plan_, scan.request.columns.back().id);
-    };
-    source_.emplace(scan.table->schema(), bind_column, reference.name, alias);
-    source_->hideLast(scan.table->virtualColumnCount());
-  }
-
-  void readSubquery(const ast::Select& subquery, const WithScope& with) {
-    input_ = bindQuery(subquery, plan_, inner(&with, around_.outer_source));
-    const auto bind_column = [this, ids = input_.node.outputs()](size_t position) {
-      const NamedType& column = input_.header[position];
-      return input_.constants[position] ? input_.constants[position]
-                                        : makeColumn(ids[position], column.name, column.type);
-    };
-    source_.emplace(input_.header, bind_column, select_.from->name, select_.from->alias);
   }
 
   Schema bindColumns(ExpressionBinder& binder) {
@@ -270,7 +174,7 @@ class SelectBinder final : public EnclosingQuery {
   }
 
   void bindOrderBy(ExpressionBinder& binder) {
-    for (const ast::Select::OrderKey& key : select_.order_by) {
+    for (const ast::OrderKey& key : select_.order_by) {
       const SortOrder order{key.descending, key.nulls_first};
       if (key.expression) {
         ExpressionPtr column = columnAtPosition(*key.expression);
@@ -299,10 +203,12 @@ class SelectBinder final : public EnclosingQuery {
   const Surroundings& around_;
   const WithScope with_;
   const FunctionContext functions_;
-  BoundQuery input_;
-  std::optional<SourceColumns> source_;
+  std::optional<FromBinder> from_;
+  SourceColumns* source_ = nullptr;
   SelectClauses clauses_;
 };
+
+}  // namespace
 
 BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& around) {
   if (around.depth > BindLimits::kMaxSubqueryDepth) {
@@ -315,7 +221,6 @@ BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& 
   const Surroundings changed{around.statement, *own, around.with, around.outer_source, around.depth};
   return SelectBinder(select, plan, changed).bind();
 }
-}  // namespace
 
 Plan bindSelect(const ast::Select& select, const Context& context) {
   Plan plan;

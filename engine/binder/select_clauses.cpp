@@ -1,6 +1,7 @@
 // The clauses of one SELECT once they are bound, and the steps that they become.
 #include "engine/binder/select_clauses.h"
 #include "engine/functions/function.h"
+#include "engine/operators/array_join.h"
 #include "engine/plan/projection.h"
 
 namespace stoa {
@@ -101,10 +102,11 @@ class StepBuilder {
         throw Error(ErrorCode::TOO_BIG_AST, "A SELECT has more than {} different calls of arrayJoin", kMaxArrayJoins);
       }
       Projection projection = Projection::passing(node_, plan_);
-      const ArrayJoinStep join{projection.share(call->arguments[0]), plan_.addColumn({}, call->type)};
+      const ColumnId array = projection.share(call->arguments[0]);
+      const ColumnId element = plan_.addColumn({}, call->type);
       addStep(node_, projection.finish());
-      addStep(node_, join);
-      stages_.push_back({{call, join.element}});
+      addStep(node_, arrayJoinStep(array, element));
+      stages_.push_back({{call, element}});
       if (!available_.empty()) noteAvailable();
     }
   }
@@ -149,6 +151,6 @@ void addClauseSteps(const SelectClauses& clauses, PlanNode& node, Plan& plan) {
 
 bool isSorted(const PlanNode& node) {
   if (node.as<SortStep>() != nullptr) return true;
-  return node.as<AggregateStep>() == nullptr && !node.inputs.empty() && isSorted(node.inputs[0]);
+  return node.as<AggregateStep>() == nullptr && node.inputs.size() == 1 && isSorted(node.inputs[0]);
 }
 }  // namespace stoa

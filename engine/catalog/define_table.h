@@ -2,7 +2,7 @@
 #pragma once
 #include "engine/catalog/table_definition.h"
 #include "engine/functions/function_context.h"
-#include "sql/ast.h"
+#include "sql/statement.h"
 
 namespace stoa {
 /// `model` gives whatever the statement does not: it is the table after AS, or has just the columns of the SELECT.

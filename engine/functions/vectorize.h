@@ -3,9 +3,10 @@
 // A body is a lambda whose parameters are numbers and std::string_view. It gives its result in one of these ways:
 //
 //   returns a number                          that number type
-//   returns std::string_view                  a String that is a piece of an argument, or static text: nothing is
-//   copied returns std::optional of either           the same, Nullable fills a last parameter `std::string&`     a new
-//   String fills a last parameter `StringPieces&`    an Array(String) of pieces of the arguments
+//   returns std::string_view                  a String that is a piece of an argument or static text: no copy
+//   returns std::optional of either           the same, Nullable
+//   fills a last parameter `std::string&`     a new String
+//   fills a last parameter `StringPieces&`    an Array(String) of pieces of the arguments
 //
 // Mark it noexcept if no value makes it fail. It may then be run on NULL slots and unused dictionary entries.
 #pragma once
@@ -67,7 +68,7 @@ struct Output {
     Buffer<Result> results(rows);
     Result* __restrict out = results.data();
     for (size_t row = 0; row < rows; ++row) out[row] = compute(row);
-    if constexpr (std::is_arithmetic_v<Result>) {
+    if constexpr (FixedWidth<Result>) {
       return Vector::flat(std::move(results));
     } else {
       return viewsInto(arguments, std::move(results));

@@ -1,84 +1,66 @@
-// Makes a row for each element of an array.
 #include "engine/operators/array_join.h"
+#include <algorithm>
 #include "common/vectors/vector_ops.h"
+#include "engine/pipeline/expansion.h"
+#include "engine/plan/pipeline_builder.h"
+#include "engine/plan/step_operator.h"
 
 namespace stoa {
 namespace {
-class ArrayJoinSource final : public Source {
+class ElementRows final : public Morsel {
  public:
-  ArrayJoinSource(Pipeline input, size_t position) : input_(std::move(input)), position_(position) {}
+  ElementRows(Block input, size_t position) : input_(std::move(input)), arrays_(input_.columns[position]) {}
 
-  std::string name() const override {
-    std::string text = input_.source->name();
-    for (const auto& transform : input_.transforms) text += ", " + transform->name();
-    return text + ", ArrayJoin";
-  }
-
-  size_t start() override { return input_.source->start(); }
-
-  Next nextMorsel(const Waker& wake) override {
-    Next next = enough_ ? Next() : input_.source->nextMorsel(wake);
-    if (next.morsel) next.morsel = std::make_unique<Expansion>(*this, std::move(next.morsel));
-    return next;
+  bool next(Block& block) override {
+    if (row_ == input_.rows) return false;
+    Selection rows;
+    Selection elements;
+    while (row_ < input_.rows && rows.size() < kMaxBlockRows) {
+      const ListRef list = arrays_.base().data<ListRef>()[arrays_.baseRow(row_)];
+      for (; element_ < list.size && rows.size() < kMaxBlockRows; ++element_) {
+        rows.append(row_);
+        elements.append(list.offset + element_);
+      }
+      if (element_ < list.size) break;
+      element_ = 0;
+      ++row_;
+    }
+    block = gather(input_, rows);
+    block.columns.push_back(gather(arrays_.base().children()[0], elements));
+    return true;
   }
 
  private:
-  class Expansion final : public Morsel {
-   public:
-    Expansion(ArrayJoinSource& source, std::unique_ptr<Morsel> input) : source_(source), input_(std::move(input)) {}
+  const Block input_;
+  const Vector arrays_;
+  UInt32 row_ = 0;
+  UInt32 element_ = 0;
+};
 
-    bool next(Block& block) override {
-      if (row_ == current_.rows && !refill()) return false;
-      if (current_.rows > 0) block = expandSome(current_.columns[source_.position_]);
-      return true;
-    }
+class ArrayJoin final : public StepOperator {
+ public:
+  ArrayJoin(ColumnId array, ColumnId element) : array_(array), element_(element) {}
 
-   private:
-    bool refill() {
-      current_ = {};
-      row_ = 0;
-      if (source_.enough_ || !input_->next(current_)) return false;
-      for (const auto& transform : source_.input_.transforms) {
-        if (current_.rows > 0 && transform->apply(current_) == Flow::Enough) source_.enough_ = true;
-      }
-      return true;
-    }
+  std::string describe(ColumnNames& names) const override {
+    return "Expand: " + names.define(element_, "arrayJoin(" + names.namesOf(reads()) + ')');
+  }
+  std::vector<ColumnId> reads() const override { return {array_}; }
+  std::vector<ColumnId> adds() const override { return {element_}; }
+  bool passesConditionOn(std::span<const ColumnId> columns) const override {
+    return std::ranges::count(columns, element_) == 0;
+  }
 
-    Block expandSome(const Vector& arrays) {
-      Selection rows;
-      Selection elements;
-      while (row_ < current_.rows && rows.size() < kMaxBlockRows) {
-        const ListRef list = arrays.base().data<ListRef>()[arrays.baseRow(row_)];
-        for (; element_ < list.size && rows.size() < kMaxBlockRows; ++element_) {
-          rows.append(row_);
-          elements.append(list.offset + element_);
-        }
-        if (element_ < list.size) break;
-        element_ = 0;
-        ++row_;
-      }
-      Block block = gather(current_, rows);
-      block.columns.push_back(gather(arrays.base().children()[0], elements));
-      return block;
-    }
+  void build(PipelineBuilder& builder, const PlanNode& /*node*/, std::span<const ColumnId> input) const override {
+    expandBlocks(builder.pipelines().back(), "ArrayJoin", [position = positionOf(array_, input)](Block block) {
+      return std::make_unique<ElementRows>(std::move(block), position);
+    });
+  }
 
-    ArrayJoinSource& source_;
-    const std::unique_ptr<Morsel> input_;
-    Block current_;
-    UInt32 row_ = 0;
-    UInt32 element_ = 0;
-  };
-
-  const Pipeline input_;
-  const size_t position_;
-  std::atomic<bool> enough_ = false;
+ private:
+  const ColumnId array_;
+  const ColumnId element_;
 };
 }  // namespace
 
-void joinArray(Pipeline& pipeline, size_t position) {
-  // Transforms behind a gate need their blocks one at a time and in order, which one lane gives them too.
-  Pipeline joined{.max_lanes = pipeline.gate ? 1 : pipeline.max_lanes};
-  joined.source = std::make_shared<ArrayJoinSource>(std::move(pipeline), position);
-  pipeline = std::move(joined);
-}
+OperatorStep arrayJoinStep(ColumnId array, ColumnId element) { return {std::make_shared<ArrayJoin>(array, element)}; }
 }  // namespace stoa

@@ -34,16 +34,44 @@ class Pruner {
     for (const AggregateStep::Item& item : aggregate.items) need(item.arguments);
   }
 
+  void operator()(JoinStep& join) {
+    std::erase_if(join.columns, [this](ColumnId id) { return !needed_[id]; });
+    for (const JoinStep::Key& key : join.keys) need(key);
+    if (join.asof) need(join.asof->key);
+    if (join.condition) need(*join.condition);
+  }
+
+  void operator()(const UnionStep& /*united*/) { STOA_CHECK(!"pruneUnion() takes these"); }
   void operator()(const FilterStep& filter) { need(*filter.condition); }
   void operator()(const DistinctStep& distinct) { need(distinct.keys); }
-  void operator()(const ArrayJoinStep& join) { needed_[join.array] = true; }
+  void operator()(const OperatorStep& step) { need(step.op->reads()); }
   void operator()(const LimitStep& /*limit*/) {}
   void operator()(const FetchStep& /*fetch*/) { STOA_CHECK(!"columns are pruned before any is fetched late"); }
   void operator()(const SortStep& sort) {
     for (const SortStep::Key& key : sort.keys) needed_[key.column] = true;
   }
 
+  /// Puts a projection on each input, so that they still match the union's columns one for one.
+  void pruneUnion(PlanNode& node) {
+    std::vector<ColumnId>& columns = node.as<UnionStep>()->columns;
+    std::vector<bool> needed_below(needed_.size());
+    for (PlanNode& input : node.inputs) {
+      const std::vector<ColumnId> ids = input.outputs();
+      ProjectStep kept;
+      for (size_t i = 0; i < ids.size(); ++i) {
+        if (!needed_[columns[i]]) continue;
+        kept.items.push_back({ids[i], columnOf(plan_, ids[i])});
+        needed_below[ids[i]] = true;
+      }
+      addStep(input, std::move(kept));
+    }
+    std::erase_if(columns, [this](ColumnId id) { return !needed_[id]; });
+    needed_ = std::move(needed_below);
+  }
+
  private:
+  void need(const JoinStep::Key& key) { needed_[key.left] = needed_[key.right] = true; }
+
   void need(std::span<const ColumnId> ids) {
     for (const ColumnId id : ids) needed_[id] = true;
   }
@@ -58,7 +86,11 @@ class Pruner {
 };
 
 void prune(PlanNode& node, Pruner pruner) {
-  std::visit(pruner, node.step);
+  if (node.as<UnionStep>() != nullptr) {
+    pruner.pruneUnion(node);
+  } else {
+    std::visit(pruner, node.step);
+  }
   for (PlanNode& input : node.inputs) prune(input, pruner);
 }
 }  // namespace

@@ -25,8 +25,7 @@ std::function<ExpressionPtr(const ExpressionPtr&)> passage(const PlanNode& node)
     if (const auto* distinct = node.as<DistinctStep>()) passes = readsOnly(*condition, distinct->keys);
     if (const auto* groups = node.as<AggregateStep>())
       passes = !groups->keys.empty() && readsOnly(*condition, groups->keys);
-    if (const auto* join = node.as<ArrayJoinStep>())
-      passes = std::ranges::count(columnsOf(*condition), join->element) == 0;
+    if (const auto* other = node.as<OperatorStep>()) passes = other->op->passesConditionOn(columnsOf(*condition));
     return passes ? condition : nullptr;
   };
 }
@@ -69,7 +68,7 @@ void push(PlanNode& node, Conditions conditions, const Context& context) {
   if (auto* scan = node.as<ScanStep>()) {
     scan->request.filters.insert(scan->request.filters.end(), passing.begin(), passing.end());
   } else {
-    push(node.inputs[0], std::move(passing), context);
+    for (PlanNode& input : node.inputs) push(input, passing, context);
   }
   if (never_holds) addStep(node, LimitStep{.limit = 0});
   if (conditions.size() > 1) conditions = {makeCall("and", std::move(conditions), context.functionContext())};

@@ -13,7 +13,8 @@ struct Demand {
 /// A stored table's rows come in no order that a query may rely on, unlike those of numbers() or values().
 bool hasOrder(const PlanNode& node) {
   if (const auto* scan = node.as<ScanStep>()) return !scan->table->supportsPushdown();
-  return node.as<AggregateStep>() == nullptr && (node.as<SortStep>() != nullptr || hasOrder(node.inputs[0]));
+  return node.as<AggregateStep>() == nullptr && node.inputs.size() == 1 &&
+         (node.as<SortStep>() != nullptr || hasOrder(node.inputs[0]));
 }
 
 void distinctToAggregate(PlanNode& node, const Plan& plan) {
@@ -28,6 +29,7 @@ Demand demandOnInput(const PlanNode& node, Demand demand) {
   if (const auto* aggregate = node.as<AggregateStep>()) return {.order = aggregate->in_order};
   if (const auto* limit = node.as<LimitStep>()) return {.early_end = limit->limit.has_value()};
   if (node.as<SortStep>() != nullptr) return {.order = false};
+  if (const auto* other = node.as<OperatorStep>()) demand.order |= other->op->needsOrder();
   if (const auto* distinct = node.as<DistinctStep>()) demand.order |= distinct->keys.size() != node.outputs().size();
   if (const auto* filter = node.as<FilterStep>()) demand.order |= !filter->condition->deterministic;
   if (const auto* project = node.as<ProjectStep>()) {  // Such a function may number the rows.

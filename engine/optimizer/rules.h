@@ -1,6 +1,7 @@
 // The rewrite rules, each in the file of its name, and what they share.
 #pragma once
 #include "engine/plan/projection.h"
+#include "engine/plan/step_operator.h"
 
 namespace stoa {
 class Context;

@@ -1,4 +1,6 @@
 #include "engine/plan/plan.h"
+#include <algorithm>
+#include "engine/plan/step_operator.h"
 
 namespace stoa {
 std::vector<ColumnId> PlanNode::outputs() const {
@@ -13,6 +15,10 @@ std::vector<ColumnId> PlanNode::outputs() const {
   } else if (const auto* aggregate = as<AggregateStep>()) {
     ids = aggregate->keys;
     add_all(aggregate->items);
+  } else if (const auto* united = as<UnionStep>()) {
+    ids = united->columns;
+  } else if (const auto* join = as<JoinStep>()) {
+    ids = join->columns;
   } else {
     ids = inputs[0].outputs();
   }
@@ -20,7 +26,7 @@ std::vector<ColumnId> PlanNode::outputs() const {
     ids.pop_back();
     add_all(fetch->columns);
   }
-  if (const auto* join = as<ArrayJoinStep>()) ids.push_back(join->element);
+  if (const auto* other = as<OperatorStep>()) std::ranges::copy(other->op->adds(), std::back_inserter(ids));
   return ids;
 }
 

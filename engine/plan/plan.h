@@ -6,6 +6,9 @@
 #include "engine/catalog/table_reader.h"
 
 namespace stoa {
+class StepOperator;
+class Totals;
+
 /// Outputs the first `request.output_count` of the request's columns.
 struct ScanStep {
   std::shared_ptr<const TableReader> table;
@@ -66,15 +69,55 @@ struct FetchStep {
   std::vector<ScanColumn> columns;
 };
 
-/// Outputs its input's columns and then `element`, with a row for each element of `array`.
-struct ArrayJoinStep {
-  ColumnId array;
-  ColumnId element;
+/// Outputs its input's columns and then those that the operator adds.
+struct OperatorStep {
+  std::shared_ptr<const StepOperator> op;
+};
+
+/// Outputs the rows of all its inputs, whose outputs match `columns` in number and type.
+struct UnionStep {
+  std::vector<ColumnId> columns;
+};
+
+/// A hash join: the second input, the right, is put in a table that the rows of the first look up.
+struct JoinStep {
+  /// Whose rows stay, with defaults for the other side's columns, if they have no match.
+  enum class Kind : UInt8 { Inner, Left, Right, Full };
+  enum class Matches : UInt8 {
+    All,
+    Any,
+    Semi,    ///< The rows of the `kind`'s side that have a match, once each.
+    Anti,    ///< Those that have none.
+    Asof,    ///< The nearest by `asof`.
+    Mark,    ///< Each left row once, with `mark` saying whether it has a match.
+    Single,  ///< As a Left join, but a second match is an error.
+  };
+  /// Of the same type, but for Nullable and LowCardinality.
+  struct Key {
+    ColumnId left;
+    ColumnId right;
+    bool nulls_match = false;
+  };
+  /// left > right, or left < right.
+  struct Asof {
+    Key key;
+    bool left_is_greater = true;
+    bool or_equal = true;
+  };
+
+  Kind kind = Kind::Inner;
+  Matches matches = Matches::All;
+  std::vector<Key> keys;
+  ExpressionPtr condition;  ///< What a match must also pass, over both sides; or null.
+  std::optional<Asof> asof;
+  std::optional<ColumnId> mark;
+  /// Its outputs: any of its inputs' columns, and `mark`.
+  std::vector<ColumnId> columns;
 };
 
 struct PlanNode {
   std::variant<ScanStep, FilterStep, ProjectStep, AggregateStep, DistinctStep, SortStep, LimitStep, FetchStep,
-               ArrayJoinStep>
+               OperatorStep, UnionStep, JoinStep>
       step;
   std::vector<PlanNode> inputs;
   /// The lanes that this step's query or subquery allows.
@@ -98,6 +141,8 @@ struct Plan {
   Schema columns;
   /// The root's outputs, as the user sees them.
   Schema header;
+  /// Where WITH TOTALS leaves its row for the output format; else null.
+  std::shared_ptr<Totals> totals;
 
   ColumnId addColumn(std::string name, DataType type);
 };

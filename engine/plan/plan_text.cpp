@@ -1,6 +1,7 @@
 // Describes plans and pipelines for EXPLAIN.
 #include "engine/plan/plan_text.h"
 #include "engine/plan/plan.h"
+#include "engine/plan/step_operator.h"
 
 namespace stoa {
 namespace {
@@ -24,7 +25,7 @@ std::string shortened(std::string text) {
 
 /// Computed columns have no names in a plan. Each is called by its expression, once the step that makes it is
 /// described.
-class StepDescriber {
+class StepDescriber final : public ColumnNames {
  public:
   StepDescriber(const Plan& plan, bool indexes) : indexes_(indexes) {
     for (const NamedType& column : plan.columns) names_.push_back(column.name);
@@ -71,9 +72,11 @@ class StepDescriber {
                         items)};
   }
 
-  Lines describe(const ArrayJoinStep& join) {
-    return {"Expand: " + define(join.element, "arrayJoin(" + names_[join.array] + ')')};
-  }
+  Lines describe(const OperatorStep& step) { return {step.op->describe(*this)}; }
+
+  static Lines describe(const JoinStep& /*join*/) { return {"Join"}; }
+
+  static Lines describe(const UnionStep& /*united*/) { return {"Union"}; }
 
   Lines describe(const DistinctStep& distinct) const { return {"Distinct: " + namesOf(distinct.keys)}; }
 
@@ -93,7 +96,7 @@ class StepDescriber {
     return {"Fetch " + fetch.table->name() + ": " + namesOf(fetch.columns)};
   }
 
-  std::string namesOf(std::span<const ColumnId> ids) const {
+  std::string namesOf(std::span<const ColumnId> ids) const override {
     return listOf(ids, [this](ColumnId id) { return names_[id]; });
   }
 
@@ -109,7 +112,7 @@ class StepDescriber {
   }
 
   /// Long names are replaced by the column's number, or they could double in length at each step.
-  std::string define(ColumnId id, const std::string& text) {
+  std::string define(ColumnId id, const std::string& text) override {
     constexpr size_t kMaxNameBytes = 60;
     names_[id] = text.size() <= kMaxNameBytes ? text : fmt::format("#{}", id);
     return text.size() <= kMaxNameBytes ? text : text + " AS " + names_[id];

@@ -1,14 +1,14 @@
 #include "engine/plan/planner.h"
 #include <algorithm>
 #include <numeric>
-#include "engine/operators/array_join.h"
 #include "engine/operators/grouping/aggregate_sink.h"
 #include "engine/operators/grouping/aggregation.h"
 #include "engine/operators/grouping/group_source.h"
 #include "engine/operators/sorting/sort_sink.h"
 #include "engine/operators/sorting/top_threshold.h"
 #include "engine/operators/transforms.h"
-#include "engine/plan/plan.h"
+#include "engine/plan/pipeline_builder.h"
+#include "engine/plan/step_operator.h"
 
 namespace stoa {
 namespace {
@@ -19,19 +19,6 @@ struct TopHint {
   /// How many rows the top-N keeps, if it sees all of the step's; else 0.
   UInt64 rows = 0;
 };
-
-size_t positionOf(ColumnId column, std::span<const ColumnId> layout) {
-  const auto found = std::find(layout.begin(), layout.end(), column);
-  STOA_CHECK(found != layout.end());
-  return found - layout.begin();
-}
-
-std::vector<size_t> positionsOf(std::span<const ColumnId> columns, std::span<const ColumnId> layout) {
-  std::vector<size_t> positions;
-  positions.reserve(columns.size());
-  for (const ColumnId column : columns) positions.push_back(positionOf(column, layout));
-  return positions;
-}
 
 std::vector<size_t> positionsFrom(size_t first, size_t count) {
   std::vector<size_t> positions(count);
@@ -46,14 +33,13 @@ KeyBound boundKey(const AggregateStep& step, const TopHint& top) {
   return {std::make_shared<TopThreshold>(top.threshold->order(), true), positionOf(top.column, step.keys), top.rows};
 }
 
-/// Each build() leaves the pipeline that yields its step's rows last, and without a sink.
-class Planner {
+class Planner final : public PipelineBuilder {
  public:
-  explicit Planner(const Plan& plan) : plan_(plan) {}
+  using PipelineBuilder::PipelineBuilder;
 
-  std::vector<Pipeline> run() && {
-    build(plan_.root, {});
-    return std::move(pipelines_);
+  std::vector<ColumnId> buildTree(const PlanNode& node) override {
+    build(node, {});
+    return node.outputs();
   }
 
  private:
@@ -130,7 +116,7 @@ class Planner {
 
   void build(const DistinctStep& step, const PlanNode& node, const TopHint& /*top*/) {
     const std::vector<ColumnId> input = buildInput(node, {});
-    pipelines_.back().keepOrder();
+    pipelines().back().keepOrder();
     add(makeDistinct(positionsOf(step.keys, input), typesOf(step.keys)));
   }
 
@@ -149,8 +135,8 @@ class Planner {
 
   void build(const LimitStep& step, const PlanNode& node, const TopHint& /*top*/) {
     buildInput(node, {});
-    pipelines_.back().keepOrder();
-    pipelines_.back().start_alone |= step.limit && *step.limit <= kMaxBlockRows;
+    pipelines().back().keepOrder();
+    pipelines().back().start_alone |= step.limit && *step.limit <= kMaxBlockRows;
     add(makeLimit(step.offset, step.limit));
   }
 
@@ -159,39 +145,25 @@ class Planner {
     add(step.table->fetch(step.columns));
   }
 
-  void build(const ArrayJoinStep& step, const PlanNode& node, const TopHint& /*top*/) {
-    const std::vector<ColumnId> input = buildInput(node, {});
-    joinArray(pipelines_.back(), positionOf(step.array, input));
+  void build(const OperatorStep& step, const PlanNode& node, const TopHint& /*top*/) {
+    step.op->build(*this, node, buildInput(node, {}));
   }
+
+  void build(const JoinStep& step, const PlanNode& node, const TopHint& /*top*/) { buildJoin(step, node, *this); }
+
+  void build(const UnionStep& step, const PlanNode& node, const TopHint& /*top*/) { buildUnion(step, node, *this); }
 
   /// Returns the input's columns.
   std::vector<ColumnId> buildInput(const PlanNode& node, const TopHint& top) {
     build(node.inputs[0], top);
     return node.inputs[0].outputs();
   }
-
-  void begin(std::shared_ptr<Source> source, const PlanNode& node) {
-    pipelines_.push_back({.source = std::move(source), .max_lanes = node.max_threads});
-  }
-
-  void add(std::shared_ptr<Transform> transform) { pipelines_.back().transforms.push_back(std::move(transform)); }
-
-  void end(std::shared_ptr<Sink> sink, bool in_order) {
-    if (in_order) pipelines_.back().keepOrder();
-    pipelines_.back().sink = std::move(sink);
-  }
-
-  std::vector<DataType> typesOf(std::span<const ColumnId> columns) const {
-    std::vector<DataType> types;
-    types.reserve(columns.size());
-    for (const ColumnId column : columns) types.push_back(plan_.columns[column].type);
-    return types;
-  }
-
-  const Plan& plan_;
-  std::vector<Pipeline> pipelines_;
 };
 }  // namespace
 
-std::vector<Pipeline> buildPipelines(const Plan& plan) { return Planner(plan).run(); }
+std::vector<Pipeline> buildPipelines(const Plan& plan) {
+  Planner planner(plan);
+  planner.buildTree(plan.root);
+  return std::move(planner.pipelines());
+}
 }  // namespace stoa

@@ -1,6 +1,6 @@
 // What can be said of a statement from its syntax alone.
 #pragma once
-#include "sql/ast.h"
+#include "sql/statement.h"
 
 namespace stoa {
 /// As in the query_kind of system.query_log.

@@ -1,7 +1,7 @@
 // A table's retention rules, which are kept in its definition.
 #pragma once
 #include "engine/catalog/table_definition.h"
-#include "sql/ast.h"
+#include "sql/statement.h"
 
 namespace stoa {
 /// By namespace. The rule for the whole table is under NULL.

@@ -1,7 +1,7 @@
 // Every kind of statement, and the function that makes it ready to run.
 #pragma once
 #include "engine/statements/prepared_statement.h"
-#include "sql/ast.h"
+#include "sql/statement.h"
 
 namespace stoa {
 class ChunkQueue;

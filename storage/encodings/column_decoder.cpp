@@ -67,6 +67,25 @@ class NumberDecoder final : public ColumnDecoder {
   std::unique_ptr<IntegerStream<T>> values_;
 };
 
+class WideDecoder final : public ColumnDecoder {
+ public:
+  WideDecoder(BinaryReader& in, size_t rows, PhysicalType type)
+      : type_(type), low_(IntegerStream<UInt64>::open(in, rows)), high_(IntegerStream<UInt64>::open(in, rows)) {}
+
+  Vector read(const RowSubset& rows, const StringBytes& /*strings*/) const override {
+    const Buffer<UInt64> low = readStream(*low_, rows);
+    const Buffer<UInt64> high = readStream(*high_, rows);
+    Buffer<UInt128> values(rows.size());
+    for (size_t i = 0; i < values.size(); ++i) values[i] = UInt128{high[i]} << 64 | low[i];
+    return Vector::flat(type_, rows.size(), std::move(values).release());
+  }
+
+ private:
+  PhysicalType type_;
+  std::unique_ptr<IntegerStream<UInt64>> low_;
+  std::unique_ptr<IntegerStream<UInt64>> high_;
+};
+
 class StringDecoder final : public ColumnDecoder {
  public:
   StringDecoder(Opening& opening, size_t rows) : rows_(rows), entries_(opening.in.readVarint32()) {
@@ -189,6 +208,8 @@ DecoderPtr openValues(Opening& opening, size_t rows, PhysicalType type) {
   if (type == PhysicalType::String) return std::make_unique<StringDecoder>(opening, rows);
   if (type == PhysicalType::List) return std::make_unique<ListDecoder>(opening, rows);
   if (type == PhysicalType::Struct) return std::make_unique<StructDecoder>(opening, rows);
+  if (type == PhysicalType::Int128 || type == PhysicalType::UInt128)
+    return std::make_unique<WideDecoder>(opening.in, rows, type);
   if (!isNumber(type)) opening.in.fail("a column has an unknown type");
   return dispatchWidth(widthOf(type), [&]<class T>() -> DecoderPtr {
     return std::make_unique<NumberDecoder<T>>(opening.in, rows, type);

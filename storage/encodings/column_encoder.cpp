@@ -29,6 +29,14 @@ void encodeStrings(const Vector& dictionary, EncodedColumn& out) {
   for (const std::string_view text : texts) out.string_bytes.append(text);
 }
 
+void encodeWide(std::span<const UInt128> values, EncodedColumn& out) {
+  Buffer<UInt64> words(values.size());
+  for (const int shift : {0, 64}) {
+    for (size_t row = 0; row < values.size(); ++row) words[row] = static_cast<UInt64>(values[row] >> shift);
+    encodeIntegers<UInt64>(words, out.streams);
+  }
+}
+
 void encodeNode(const Vector& values, const Vector& dictionary, EncodedColumn& out) {
   const Vector flat = values.type() == PhysicalType::List ? packLists(values) : flatten(values);
   out.streams.writeFixed(flat.type());
@@ -43,6 +51,8 @@ void encodeNode(const Vector& values, const Vector& dictionary, EncodedColumn& o
     encodeIntegers<UInt32>(sizes, out.streams);
   } else if (flat.type() == PhysicalType::Struct) {
     out.streams.writeVarint(flat.children().size());
+  } else if (isWide(flat.type())) {
+    encodeWide(flat.span<UInt128>(), out);
   } else {
     dispatchWidth(widthOf(flat.type()), [&]<class T> { encodeIntegers(flat.span<T>(), out.streams); });
   }

@@ -2,6 +2,7 @@
 //
 // A node is its PhysicalType, a flag for a stream of NULL flags and that stream, and then:
 //   a number  a stream of its bits
+//   128 bits  a stream of the low words, and one of the high words
 //   String    a count of entries, a flag for a stream of codes and that stream, a stream of the entries' lengths
 //   List      a stream of sizes, and a node of all the elements
 //   Struct    a count of fields, and a node for each

@@ -64,13 +64,13 @@ Buffer<T> loadField(const UInt64* rows, size_t stride, size_t offset, Rows liste
 
 KeyLayout::KeyLayout(std::vector<DataType> types) {
   for (DataType& type : types) {
-    const bool is_string = !isNumber(type.physical());
+    const bool is_string = !isFixedWidth(type.physical());
     fields_.push_back({std::move(type), is_string, strings_ * sizeof(UInt64)});
     strings_ += is_string;
   }
   size_t bytes = strings_ * sizeof(UInt64);
   // The widest first, so that none straddles two words.
-  for (size_t width = sizeof(UInt64); width > 0; width /= 2) {
+  for (size_t width = sizeof(UInt128); width > 0; width /= 2) {
     for (Field& field : fields_) {
       if (!field.is_string && widthOf(field.type.physical()) == width)
         field.offset = std::exchange(bytes, bytes + width);
@@ -117,6 +117,12 @@ void KeyLayout::pack(const Prepared& keys, size_t first_row, size_t count, UInt6
       const auto* texts = vector.base().data<std::string_view>();
       add(field.offset + fixed_words_ * sizeof(UInt64),
           [=](size_t row) { return std::bit_cast<UInt64>(texts[row].data()); });
+    } else if (isWide(vector.type())) {
+      for (const size_t half : {0, 1}) {
+        add(field.offset + half * sizeof(UInt64), [=, values = vector.base().data<UInt128>()](size_t row) {
+          return nulls && nulls[row] ? 0 : static_cast<UInt64>(values[row] >> 64 * half);
+        });
+      }
     } else {
       dispatchWidth(widthOf(vector.type()), [&]<class T> { add_values(vector.base().data<T>()); });
     }
@@ -134,7 +140,7 @@ Vector KeyLayout::unpack(size_t key, const UInt64* rows, size_t stride, Rows lis
       texts[i] = stringAt(rows + listed[i] * stride, field.offset / sizeof(UInt64));
     values = Vector::strings(std::move(texts), {.owner = strings, .pooled = true});
   } else {
-    values = dispatchWidth(widthOf(type), [&]<class T> {
+    values = dispatchAnyWidth(widthOf(type), [&]<class T> {
       return Vector::flat(type, listed.size(), loadField<T>(rows, stride, field.offset, listed).release());
     });
   }

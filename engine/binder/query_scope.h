@@ -1,0 +1,46 @@
+// Where a SELECT stands within its statement, and what binding it gives.
+#pragma once
+#include "engine/binder/bind_limits.h"
+#include "engine/plan/plan.h"
+#include "sql/ast.h"
+
+namespace stoa {
+class Context;
+class SourceColumns;
+
+/// The WITH clauses that a query can see, innermost first.
+struct WithScope {
+  const ast::Select& select;
+  /// A named subquery sees only those before it, so its own name still means the table.
+  size_t visible_subqueries;
+  const WithScope* outer;
+};
+
+/// What all the SELECTs of a statement share.
+struct StatementState {
+  const Context& context;
+  BindLimits limits;
+  size_t subqueries_met = 0;
+};
+
+struct Surroundings {
+  StatementState& statement;
+  const Context& context;
+  const WithScope* with = nullptr;
+  const SourceColumns* outer_source = nullptr;
+  size_t depth = 0;
+
+  /// Those of a subquery.
+  Surroundings inner(const WithScope* scope, const SourceColumns* outer) const {
+    return {statement, context, scope, outer, depth + 1};
+  }
+};
+
+struct BoundQuery {
+  PlanNode node;
+  Schema header;
+  std::vector<ExpressionPtr> constants;  ///< For each column, null unless it is one.
+};
+
+BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& around);
+}  // namespace stoa
