@@ -26,11 +26,13 @@ struct Extent {
 /// `x -> f(x)` is lambda(tuple(x), f(x)). The parser bounds a tree's height, so it is safe to recurse over.
 struct Expr {
   enum class Kind : UInt8 { Literal, Identifier, Call, Asterisk, Subquery };
+  enum class Nulls : UInt8 { Unspecified, Respect, Ignore };
 
   Kind kind = Kind::Literal;
-  bool is_bool = false;      ///< The Literal was written `true` or `false`.
-  bool is_operator = false;  ///< The Call was written with signs or keywords, not by name.
-  bool distinct = false;     ///< count(DISTINCT x)
+  bool is_bool = false;              ///< The Literal was written `true` or `false`.
+  bool is_operator = false;          ///< The Call was written with signs or keywords, not by name.
+  bool distinct = false;             ///< count(DISTINCT x)
+  Nulls nulls = Nulls::Unspecified;  ///< any(x) RESPECT NULLS
   Extent extent;
   Value value;       ///< Of a Literal. Never a list.
   std::string name;  ///< An Identifier's last part, or a Call's function as written.

@@ -28,6 +28,9 @@
   M(UInt64, query_profiler_real_time_period_ns, 100000000, "Real time between samples of a stack; 0 is never.") \
   M(UInt64, query_profiler_cpu_time_period_ns, 100000000, "CPU time between samples of a stack; 0 is never.") \
   M(Bool, allow_introspection_functions, false, "Whether addressToSymbol, demangle and flameGraph may be called.") \
+  M(Bool, aggregate_functions_null_for_empty, false, "Whether aggregates give NULL for no rows, as with OrNull.") \
+  M(String, count_distinct_implementation, "uniqExact", "The aggregate function that count(DISTINCT x) stands for.") \
+  M(Bool, empty_result_for_aggregation_by_empty_set, false, "Whether aggregating no rows without keys gives no row.") \
   M(Bool, kill_throw_if_noop, true, "Whether a KILL QUERY that finds nothing to kill fails.") \
   M(Bool, log_queries, true, "Whether the query is recorded in system.query_log.") \
   M(UInt64, log_queries_min_query_duration_ms, 0, "Faster queries stay out of system.query_log, unless they fail.") \
