@@ -14,6 +14,8 @@ struct TextOptions {
   bool json_quote_64bit_integers = false;   ///< output_format_json_quote_64bit_integers
   bool json_quote_denormals = false;        ///< output_format_json_quote_denormals
   bool json_escape_forward_slashes = true;  ///< output_format_json_escape_forward_slashes
+  bool json_quote_decimals = false;         ///< output_format_json_quote_decimals
+  bool decimal_trailing_zeros = false;      ///< output_format_decimal_trailing_zeros
 
   enum class DateTimeOutput : unsigned char { Simple, Iso, UnixTimestamp };
   DateTimeOutput date_time_output = DateTimeOutput::Simple;  ///< date_time_output_format

@@ -17,6 +17,8 @@
   M(DateTimeOutputFormat, date_time_output_format, text.date_time_output, "simple, iso or unix_timestamp.") \
   M(Bool, output_format_json_quote_64bit_integers, text.json_quote_64bit_integers, "Whether JSON has them as strings.") \
   M(Bool, output_format_json_quote_denormals, text.json_quote_denormals, "Whether JSON has \"nan\" and \"inf\" for null.") \
+  M(Bool, output_format_json_quote_decimals, text.json_quote_decimals, "Whether JSON has Decimals as strings.") \
+  M(Bool, output_format_decimal_trailing_zeros, text.decimal_trailing_zeros, "Whether 1.5 is 1.50 at a scale of 2.") \
   M(Bool, output_format_json_escape_forward_slashes, text.json_escape_forward_slashes, "Whether JSON has \\/ for /.") \
   M(Bool, output_format_json_validate_utf8, json_validate_utf8, "Whether JSONEachRow replaces bytes that are not UTF-8.") \
   M(Bool, output_format_tsv_crlf_end_of_line, tsv_crlf, "Whether TabSeparated ends rows with CR LF.") \

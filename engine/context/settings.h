@@ -22,6 +22,7 @@
   M(String, insert_deduplication_token, "", "An insert does nothing if its table has lately seen this text.") \
   M(UInt64, queue_max_wait_ms, 0, "How long a query may wait for a slot under max_concurrent_queries; 0 is forever.") \
   M(Zone, session_timezone, "", "The time zone of DateTime types that name none; empty is the server's.") \
+  M(Bool, cast_keep_nullable, false, "Whether a CAST of a Nullable value is Nullable, whatever type it names.") \
   M(Bool, query_plan_enable_optimizations, true, "Whether plans are rewritten. Never changes an answer.") \
   M(Bool, use_primary_key, true, "Whether indexes and min/max skip parts and granules. Never changes an answer.") \
   M(Bool, use_query_condition_cache, true, "Whether granules that a filter emptied before are skipped.") \
