@@ -138,7 +138,8 @@ FunctionContext Context::functionContext() const {
           .cast_keep_nullable = state_.settings->cast_keep_nullable,
           .current_database = state_.database,
           .query_id = state_.query_id,
-          .now = state_.now};
+          .now = state_.now,
+          .settings = state_.settings};
 }
 
 FormatOptions Context::formatOptions() const {
