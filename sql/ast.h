@@ -83,6 +83,8 @@ struct Join {
   enum class Strictness : UInt8 { Unspecified, All, Any, Semi, Anti, Asof };
   Kind kind = Kind::Inner;
   Strictness strictness = Strictness::Unspecified;
+  bool comma = false;
+  bool natural = false;  ///< USING the columns that both sides have.
   TableSource source;
   ExprPtr on;
   /// The columns after USING, or the arrays after ARRAY JOIN.

@@ -23,6 +23,11 @@
   M(UInt64, queue_max_wait_ms, 0, "How long a query may wait for a slot under max_concurrent_queries; 0 is forever.") \
   M(Zone, session_timezone, "", "The time zone of DateTime types that name none; empty is the server's.") \
   M(Bool, cast_keep_nullable, false, "Whether a CAST of a Nullable value is Nullable, whatever type it names.") \
+  M(Bool, join_use_nulls, false, "Whether an outer join fills a missing side with NULLs, and not with defaults.") \
+  M(String, join_default_strictness, "ALL", "What a JOIN is that says neither ALL nor ANY; empty refuses it.") \
+  M(Bool, joined_subquery_requires_alias, true, "Whether a subquery or table function in a join must have an alias.") \
+  M(Bool, enable_unaligned_array_join, false, "Whether ARRAY JOIN pads the shorter of its arrays with defaults.") \
+  M(Bool, transform_null_in, false, "Whether IN takes NULL for a value like any other.") \
   M(Bool, query_plan_enable_optimizations, true, "Whether plans are rewritten. Never changes an answer.") \
   M(Bool, use_primary_key, true, "Whether indexes and min/max skip parts and granules. Never changes an answer.") \
   M(Bool, use_query_condition_cache, true, "Whether granules that a filter emptied before are skipped.") \
