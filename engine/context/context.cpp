@@ -116,7 +116,7 @@ void Context::useDatabase(std::string name) {
 void Context::beginQuery(std::string query_id) {
   const LockGuard lock(mutex_);
   state_.query_id = std::move(query_id);
-  state_.now = static_cast<UInt32>(std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()));
+  state_.now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   state_.subquery_answers = std::make_shared<SubqueryAnswers>();
 }
 
@@ -138,7 +138,9 @@ FunctionContext Context::functionContext() const {
           .cast_keep_nullable = state_.settings->cast_keep_nullable,
           .current_database = state_.database,
           .query_id = state_.query_id,
-          .now = state_.now,
+          .now = static_cast<UInt32>(state_.now / std::nano::den),
+          .now_nanoseconds = static_cast<UInt32>(state_.now % std::nano::den),
+          .extended_date_results = state_.settings->enable_extended_results_for_datetime_functions,
           .settings = state_.settings};
 }
 

@@ -70,7 +70,7 @@ class Context {
     std::vector<SettingChange> changes;
     std::string database;
     std::string query_id;
-    UInt32 now = 0;
+    Int64 now = 0;  ///< Unix nanoseconds.
     std::shared_ptr<SubqueryAnswers> subquery_answers;
   };
   State state() const STOA_EXCLUDES(mutex_);

@@ -28,6 +28,7 @@
   M(Bool, joined_subquery_requires_alias, true, "Whether a subquery or table function in a join must have an alias.") \
   M(Bool, enable_unaligned_array_join, false, "Whether ARRAY JOIN pads the shorter of its arrays with defaults.") \
   M(Bool, transform_null_in, false, "Whether IN takes NULL for a value like any other.") \
+  M(Bool, enable_extended_results_for_datetime_functions, false, "Whether toStartOfX keeps Date32 and DateTime64.") \
   M(Bool, query_plan_enable_optimizations, true, "Whether plans are rewritten. Never changes an answer.") \
   M(Bool, use_primary_key, true, "Whether indexes and min/max skip parts and granules. Never changes an answer.") \
   M(Bool, use_query_condition_cache, true, "Whether granules that a filter emptied before are skipped.") \

@@ -1,45 +1,46 @@
 // The families of scalar functions. Each is one file, which defines the function named here.
+// Its category is the heading under which system.functions and the function reference list its functions.
 #pragma once
 
 // clang-format off
 #define STOA_FUNCTION_FAMILIES(M) \
-  M(registerArithmetic) \
-  M(registerArrayJoin) \
-  M(registerArraySummaries) \
-  M(registerArrays) \
-  M(registerBits) \
-  M(registerCasts) \
-  M(registerClockAndZones) \
-  M(registerComparisons) \
-  M(registerConditionals) \
-  M(registerDateArithmetic) \
-  M(registerDateFormatting) \
-  M(registerDateParsing) \
-  M(registerDateParts) \
-  M(registerDateRounding) \
-  M(registerDivision) \
-  M(registerExtremes) \
-  M(registerHigherOrder) \
-  M(registerIntrospection) \
-  M(registerLike) \
-  M(registerLogic) \
-  M(registerLookups) \
-  M(registerMaths) \
-  M(registerMembership) \
-  M(registerMiscellany) \
-  M(registerNumberText) \
-  M(registerRegexFunctions) \
-  M(registerRounding) \
-  M(registerStringSearch) \
-  M(registerStrings) \
-  M(registerSubstrings) \
-  M(registerTuples)
+  M(registerArithmetic, "Arithmetic") \
+  M(registerArrayJoin, "Arrays") \
+  M(registerArraySummaries, "Arrays") \
+  M(registerArrays, "Arrays") \
+  M(registerBits, "Bits") \
+  M(registerCasts, "Type conversion") \
+  M(registerClockAndZones, "Dates and times") \
+  M(registerComparisons, "Comparison") \
+  M(registerConditionals, "Conditionals") \
+  M(registerDateArithmetic, "Dates and times") \
+  M(registerDateFormatting, "Dates and times") \
+  M(registerDateParsing, "Dates and times") \
+  M(registerDateParts, "Dates and times") \
+  M(registerDateRounding, "Dates and times") \
+  M(registerDivision, "Arithmetic") \
+  M(registerExtremes, "Conditionals") \
+  M(registerHigherOrder, "Arrays") \
+  M(registerIntrospection, "Introspection") \
+  M(registerLike, "String search") \
+  M(registerLogic, "Logic") \
+  M(registerLookups, "Arrays") \
+  M(registerMaths, "Maths") \
+  M(registerMembership, "Comparison") \
+  M(registerMiscellany, "Other") \
+  M(registerNumberText, "Formatting") \
+  M(registerRegexFunctions, "String search") \
+  M(registerRounding, "Rounding") \
+  M(registerStringSearch, "String search") \
+  M(registerStrings, "Strings") \
+  M(registerSubstrings, "Strings") \
+  M(registerTuples, "Tuples")
 // clang-format on
 
 namespace stoa {
 class FunctionRegistry;
 
-#define STOA_DECLARE_FAMILY(name) void name(FunctionRegistry& registry);
+#define STOA_DECLARE_FAMILY(name, category) void name(FunctionRegistry& registry);
 STOA_FUNCTION_FAMILIES(STOA_DECLARE_FAMILY)
 #undef STOA_DECLARE_FAMILY
 }  // namespace stoa

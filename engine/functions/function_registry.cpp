@@ -22,7 +22,9 @@ FunctionEntry& FunctionEntry::seesNulls() {
 }
 
 FunctionRegistry::FunctionRegistry() {
-#define STOA_REGISTER_FAMILY(name) name(*this);
+#define STOA_REGISTER_FAMILY(name, category) \
+  category_ = category;                      \
+  name(*this);
   STOA_FUNCTION_FAMILIES(STOA_REGISTER_FAMILY)
 #undef STOA_REGISTER_FAMILY
   for (const FunctionEntry& entry : entries_) {
@@ -41,7 +43,7 @@ const FunctionRegistry& FunctionRegistry::instance() {
 }
 
 FunctionEntry& FunctionRegistry::add(std::string_view name, std::string_view help, FunctionBinder bind) {
-  entries_.push_back({.help = std::string(help), .bind = std::move(bind)});
+  entries_.push_back({.help = std::string(help), .category = category_, .bind = std::move(bind)});
   return entries_.back().alias(name);
 }
 

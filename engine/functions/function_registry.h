@@ -21,6 +21,7 @@ struct FunctionEntry {
 
   std::vector<Name> names;  ///< The canonical one, then aliases.
   std::string help;
+  std::string_view category;  ///< Its family's, from families.h.
   FunctionBinder bind;
   bool sees_nulls = false;
 };
@@ -41,6 +42,7 @@ class FunctionRegistry {
  private:
   FunctionRegistry();
 
+  std::string_view category_;  ///< Of the family that is being registered.
   std::deque<FunctionEntry> entries_;
   std::unordered_map<std::string, const FunctionEntry*> by_name_;
   std::unordered_map<std::string, const FunctionEntry*> by_lowercase_name_;
