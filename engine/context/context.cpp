@@ -140,7 +140,6 @@ FunctionContext Context::functionContext() const {
           .query_id = state_.query_id,
           .now = static_cast<UInt32>(state_.now / std::nano::den),
           .now_nanoseconds = static_cast<UInt32>(state_.now % std::nano::den),
-          .extended_date_results = state_.settings->enable_extended_results_for_datetime_functions,
           .settings = state_.settings};
 }
 

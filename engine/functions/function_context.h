@@ -16,7 +16,6 @@ struct FunctionContext {
   std::string query_id;
   UInt32 now = 0;                            ///< Unix seconds when the query began.
   UInt32 now_nanoseconds = 0;                ///< Within that second.
-  bool extended_date_results = false;        ///< The setting enable_extended_results_for_datetime_functions.
   std::shared_ptr<const Settings> settings;  ///< Null outside a query, as for a table's keys.
 };
 }  // namespace stoa
