@@ -120,6 +120,8 @@ struct Window {
   std::vector<ExprPtr> partition_by;
   std::vector<OrderKey> order_by;
   std::optional<Frame> frame;
+
+  std::vector<ExprPtr> expressions() const;
 };
 
 /// UNION, INTERSECT or EXCEPT of two or more queries, from left to right.

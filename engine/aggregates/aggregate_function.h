@@ -31,10 +31,12 @@ class AggregateFunction {
   virtual void update(States states, Rows groups, std::span<const Vector> arguments, Arena& arena) const = 0;
   /// Adds all the rows to one state.
   virtual void updateOne(char* state, size_t rows, std::span<const Vector> arguments, Arena& arena) const = 0;
-  /// Adds the state sources[source_groups[i]], which is not used again, to targets[target_groups[i]], in order.
+  /// Adds the state sources[source_groups[i]], which stays as it is, to targets[target_groups[i]], in order.
   virtual void merge(States targets, Rows target_groups, States sources, Rows source_groups, Arena& arena) const = 0;
   /// The results of these groups, in memory of their own. May be called more than once for a group.
   virtual Vector finish(States states, Rows groups) const = 0;
+  /// Whether a state grows with its rows, so that merging it costs as much as adding them again.
+  virtual bool keepsRows() const { return false; }
 };
 
 struct BoundAggregate {
