@@ -2,6 +2,7 @@
 #pragma once
 #include <variant>
 #include "sql/ast.h"
+#include "sql/column_kind.h"
 
 namespace stoa::ast {
 struct ColumnDefinition {
@@ -12,6 +13,16 @@ struct ColumnDefinition {
   std::string comment;
   /// What stands inside CODEC(...), as text.
   std::string codec;
+  ColumnKind kind = ColumnKind::Ordinary;
+};
+
+/// INDEX name expression TYPE type(arguments) GRANULARITY granularity
+struct IndexDefinition {
+  std::string name;
+  ExprPtr expression;
+  std::string type;
+  std::vector<ExprPtr> arguments;
+  UInt64 granularity = 1;
 };
 
 struct RetentionRule {
@@ -22,11 +33,15 @@ struct RetentionRule {
   bool is_protected = false;
 };
 
+/// Of a view too, whose query is `as_select`.
 struct CreateTable {
+  enum class Kind : UInt8 { Table, View, MaterializedView };
+  Kind kind = Kind::Table;
   TableName name;
   bool or_replace = false;
   bool if_not_exists = false;
   std::vector<ColumnDefinition> columns;
+  std::vector<IndexDefinition> indexes;
   std::string engine;  ///< Empty if none is named.
   std::vector<ExprPtr> engine_arguments;
   // A key of several elements, or of none, is a call of `tuple`: see keyElements().
@@ -40,6 +55,9 @@ struct CreateTable {
   std::string comment;
   std::optional<TableName> as_table;
   SelectPtr as_select;
+  /// Whether the rows of `as_select` are inserted: a table's unless it says EMPTY, a view's if it says POPULATE.
+  bool populate = true;
+  std::optional<TableName> to_table;  ///< Of a materialized view.
 };
 
 struct CreateDatabase {
@@ -56,6 +74,7 @@ struct DropDatabase {
 struct DropTable {
   TableName name;
   bool if_exists = false;
+  bool only_view = false;  ///< DROP VIEW
 };
 
 struct Truncate {
@@ -99,9 +118,32 @@ struct ModifySettings {
   SettingList settings;
 };
 
+struct AddIndex {
+  bool if_not_exists = false;
+  IndexDefinition index;
+  ColumnPlace place;
+};
+
+struct DropIndex {
+  bool if_exists = false;
+  std::string name;
+};
+
+/// COMMENT COLUMN, or without a column MODIFY COMMENT.
+struct SetComment {
+  bool if_exists = false;
+  std::string column;
+  std::string comment;
+};
+
+/// Of a materialized view.
+struct ModifyQuery {
+  SelectPtr select;
+};
+
 /// The ALTER commands that rewrite no rows, and may be combined. Each other command is a statement of its own, below.
 struct AlterTable {
-  using Change = std::variant<AddColumn, DropColumn, RenameColumn, ModifySettings>;
+  using Change = std::variant<AddColumn, DropColumn, RenameColumn, ModifySettings, AddIndex, DropIndex, SetComment, ModifyQuery>;
   TableName table;
   std::vector<Change> changes;
 };
@@ -111,6 +153,16 @@ struct ModifyColumn {
   bool if_exists = false;
   ColumnDefinition column;
   ColumnPlace place;
+  std::string remove;  ///< The word after REMOVE, in upper case.
+};
+
+/// MATERIALIZE COLUMN or MATERIALIZE INDEX.
+struct Materialize {
+  TableName table;
+  bool is_index = false;
+  bool if_exists = false;
+  std::string name;
+  ExprPtr partition;  ///< Null for all.
 };
 
 struct ModifyTtl {
@@ -177,6 +229,9 @@ struct Optimize {
   TableName table;
   ExprPtr partition;  ///< Null for all.
   bool final = false;
+  bool cleanup = false;
+  bool deduplicate = false;
+  std::vector<ExprPtr> deduplicate_by;  ///< Names and asterisks; empty for all columns.
 };
 
 struct CheckTable {
@@ -192,14 +247,17 @@ struct Backup {
 };
 
 struct Show {
-  enum class Subject : UInt8 { Databases, Tables, Processlist };
+  enum class Subject : UInt8 { Databases, Tables, Processlist, Columns, Indexes, Engines, Functions, Settings, ChangedSettings };
   Subject subject = Subject::Databases;
   std::string database;  ///< SHOW TABLES FROM database
   /// WHERE, or [NOT] [I]LIKE as a condition on the column `name`.
   ExprPtr where;
   ExprPtr limit;
+  std::string table;  ///< SHOW COLUMNS FROM table
+  bool full = false;
 };
 
+/// Of a database if `name.table` is empty.
 struct ShowCreateTable {
   TableName name;
 };
@@ -250,7 +308,7 @@ struct Unsupported {
 
 struct Statement {
   std::variant<Select, Explain, CreateTable, CreateDatabase, DropDatabase, DropTable, Truncate, Insert, Show,
-               ShowCreateTable, Describe, Exists, Set, Use, KillQuery, System, AlterTable, ModifyColumn, ModifyTtl,
+               ShowCreateTable, Describe, Exists, Set, Use, KillQuery, System, AlterTable, ModifyColumn, Materialize, ModifyTtl,
                Mutation, DropPartition, AlterPart, SetRetention, DropRetention, DropNamespace, ExplainRetention,
                RenameTables, ExchangeTables, Optimize, CheckTable, Backup, Unsupported>
       body;

@@ -159,6 +159,34 @@ std::string format(const ast::RenameColumn& rename) {
 
 std::string format(const ast::ModifySettings& modify) { return "MODIFY SETTING " + formatSettings(modify.settings); }
 
+std::string formatIndex(const ast::IndexDefinition& index) {
+  const std::string arguments = index.arguments.empty() ? "" : '(' + formatList(index.arguments) + ')';
+  return fmt::format("{} {} TYPE {}{} GRANULARITY {}", quoteIdentifierIfNeeded(index.name),
+                     formatExpression(*index.expression), index.type, arguments, index.granularity);
+}
+
+std::string format(const ast::AddIndex& add) {
+  return fmt::format("ADD INDEX {}{}{}", ifNotExists(add.if_not_exists), formatIndex(add.index), formatPlace(add.place));
+}
+
+std::string format(const ast::DropIndex& drop) {
+  return fmt::format("DROP INDEX {}{}", ifExists(drop.if_exists), quoteIdentifierIfNeeded(drop.name));
+}
+
+std::string format(const ast::SetComment& set) {
+  if (set.column.empty()) return "MODIFY COMMENT " + quoteString(set.comment);
+  return fmt::format("COMMENT COLUMN {}{} {}", ifExists(set.if_exists), quoteIdentifier(set.column),
+                     quoteString(set.comment));
+}
+
+std::string format(const ast::ModifyQuery& modify) { return "MODIFY QUERY " + formatSelect(*modify.select); }
+
+std::string format(const ast::Materialize& statement) {
+  return fmt::format("{} MATERIALIZE {} {}{}{}", alter(statement.table), statement.is_index ? "INDEX" : "COLUMN",
+                     ifExists(statement.if_exists), quoteIdentifierIfNeeded(statement.name),
+                     clause("IN PARTITION", statement.partition));
+}
+
 std::string format(const ast::AlterTable& statement) {
   return alter(statement.table) + ' ' + commaSeparated(statement.changes, [](const ast::AlterTable::Change& change) {
            return std::visit([](const auto& command) { return format(command); }, change);

@@ -102,6 +102,8 @@ class Alterer {
 
   void operator()(const ast::ModifySettings& modify) { changeSettings(definition_, modify.settings); }
 
+  void operator()(const auto& /*other*/) { throw Error(ErrorCode::NOT_IMPLEMENTED, "This ALTER is not implemented"); }
+
  private:
   bool has(std::string_view name) { return findColumn(columns_, name) != columns_.end(); }
 

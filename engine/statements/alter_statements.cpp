@@ -22,6 +22,10 @@ PreparedStatement prepare(const ast::AlterTable& statement, StatementInput& inpu
   }};
 }
 
+PreparedStatement prepare(const ast::Materialize& /*statement*/, StatementInput& /*input*/) {
+  throw Error(ErrorCode::NOT_IMPLEMENTED, "MATERIALIZE is not implemented");
+}
+
 PreparedStatement prepare(const ast::DropPartition& statement, StatementInput& input) {
   const auto table = tableToWrite(statement.table, input.context);
   const Value::List partition = bindPartition(statement.partition, table->layout(), input.context.functionContext());

@@ -41,6 +41,7 @@ PreparedStatement prepare(const ast::KillQuery& statement, StatementInput& input
 PreparedStatement prepare(const ast::System& statement, StatementInput& input);
 PreparedStatement prepare(const ast::AlterTable& statement, StatementInput& input);
 PreparedStatement prepare(const ast::ModifyColumn& statement, StatementInput& input);
+PreparedStatement prepare(const ast::Materialize& statement, StatementInput& input);
 PreparedStatement prepare(const ast::ModifyTtl& statement, StatementInput& input);
 PreparedStatement prepare(const ast::Mutation& statement, StatementInput& input);
 PreparedStatement prepare(const ast::DropPartition& statement, StatementInput& input);
