@@ -143,7 +143,8 @@ struct ModifyQuery {
 
 /// The ALTER commands that rewrite no rows, and may be combined. Each other command is a statement of its own, below.
 struct AlterTable {
-  using Change = std::variant<AddColumn, DropColumn, RenameColumn, ModifySettings, AddIndex, DropIndex, SetComment, ModifyQuery>;
+  using Change =
+      std::variant<AddColumn, DropColumn, RenameColumn, ModifySettings, AddIndex, DropIndex, SetComment, ModifyQuery>;
   TableName table;
   std::vector<Change> changes;
 };
@@ -247,7 +248,17 @@ struct Backup {
 };
 
 struct Show {
-  enum class Subject : UInt8 { Databases, Tables, Processlist, Columns, Indexes, Engines, Functions, Settings, ChangedSettings };
+  enum class Subject : UInt8 {
+    Databases,
+    Tables,
+    Processlist,
+    Columns,
+    Indexes,
+    Engines,
+    Functions,
+    Settings,
+    ChangedSettings
+  };
   Subject subject = Subject::Databases;
   std::string database;  ///< SHOW TABLES FROM database
   /// WHERE, or [NOT] [I]LIKE as a condition on the column `name`.
@@ -308,9 +319,9 @@ struct Unsupported {
 
 struct Statement {
   std::variant<Select, Explain, CreateTable, CreateDatabase, DropDatabase, DropTable, Truncate, Insert, Show,
-               ShowCreateTable, Describe, Exists, Set, Use, KillQuery, System, AlterTable, ModifyColumn, Materialize, ModifyTtl,
-               Mutation, DropPartition, AlterPart, SetRetention, DropRetention, DropNamespace, ExplainRetention,
-               RenameTables, ExchangeTables, Optimize, CheckTable, Backup, Unsupported>
+               ShowCreateTable, Describe, Exists, Set, Use, KillQuery, System, AlterTable, ModifyColumn, Materialize,
+               ModifyTtl, Mutation, DropPartition, AlterPart, SetRetention, DropRetention, DropNamespace,
+               ExplainRetention, RenameTables, ExchangeTables, Optimize, CheckTable, Backup, Unsupported>
       body;
   /// For the whole query, wherever they stood: after the outermost SELECT, after FORMAT, or before an INSERT's data.
   SettingList settings;

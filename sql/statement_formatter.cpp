@@ -166,7 +166,8 @@ std::string formatIndex(const ast::IndexDefinition& index) {
 }
 
 std::string format(const ast::AddIndex& add) {
-  return fmt::format("ADD INDEX {}{}{}", ifNotExists(add.if_not_exists), formatIndex(add.index), formatPlace(add.place));
+  return fmt::format("ADD INDEX {}{}{}", ifNotExists(add.if_not_exists), formatIndex(add.index),
+                     formatPlace(add.place));
 }
 
 std::string format(const ast::DropIndex& drop) {

@@ -13,6 +13,7 @@
   M(Bool, input_format_skip_unknown_fields, input.skip_unknown_fields, "Whether inserts skip columns the table lacks.") \
   M(Bool, input_format_csv_detect_header, input.csv_detect_header, "Whether CSV may start with column names.") \
   M(Bool, input_format_tsv_detect_header, input.tsv_detect_header, "Whether TabSeparated may start with them.") \
+  M(Bool, input_format_null_as_default, input.null_as_default, "Whether a NULL that does not fit is the DEFAULT.") \
   M(UInt64, min_chunk_bytes_for_parallel_parsing, input.piece_bytes, "How much text a worker parses at a time.") \
   M(DateTimeOutputFormat, date_time_output_format, text.date_time_output, "simple, iso or unix_timestamp.") \
   M(Bool, output_format_json_quote_64bit_integers, text.json_quote_64bit_integers, "Whether JSON has them as strings.") \
@@ -47,7 +48,7 @@ constexpr std::string_view kWithoutEffect[] = {
     "optimize_aggregation_in_order", "optimize_move_to_prewhere", "optimize_read_in_order",
     "optimize_trivial_count_query", "optimize_trivial_insert_select", "optimize_use_implicit_projections",
     "optimize_use_projections", "output_format_parallel_formatting", "preferred_block_size_bytes", "priority",
-    "query_plan_optimize_lazy_materialization", "use_query_cache", "use_skip_indexes", "use_uncompressed_cache",
+    "query_plan_optimize_lazy_materialization", "use_query_cache", "use_uncompressed_cache",
     "wait_for_async_insert"};
 // clang-format on
 

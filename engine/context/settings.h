@@ -31,6 +31,14 @@
   M(Bool, enable_extended_results_for_datetime_functions, false, "Whether toStartOfX keeps Date32 and DateTime64.") \
   M(Bool, query_plan_enable_optimizations, true, "Whether plans are rewritten. Never changes an answer.") \
   M(Bool, use_primary_key, true, "Whether indexes and min/max skip parts and granules. Never changes an answer.") \
+  M(Bool, use_skip_indexes, true, "Whether skip indexes skip granules. Never changes an answer.") \
+  M(Bool, final, false, "Whether every table whose engine has a FINAL is read with it.") \
+  M(Bool, do_not_merge_across_partitions_select_final, false, "Whether FINAL folds rows only within a partition.") \
+  M(Bool, optimize_on_insert, true, "Whether an insert folds its rows of equal keys, as a merge would.") \
+  M(Bool, insert_null_as_default, true, "Whether INSERT SELECT puts the DEFAULT for a NULL that does not fit.") \
+  M(Bool, insert_allow_materialized_columns, false, "Whether an insert may name MATERIALIZED columns.") \
+  M(Bool, asterisk_include_materialized_columns, false, "Whether * stands for MATERIALIZED columns too.") \
+  M(Bool, asterisk_include_alias_columns, false, "Whether * stands for ALIAS columns too.") \
   M(Bool, use_query_condition_cache, true, "Whether granules that a filter emptied before are skipped.") \
   M(UInt64, query_profiler_real_time_period_ns, 100000000, "Real time between samples of a stack; 0 is never.") \
   M(UInt64, query_profiler_cpu_time_period_ns, 100000000, "CPU time between samples of a stack; 0 is never.") \

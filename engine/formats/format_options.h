@@ -16,6 +16,7 @@ struct InputOptions {
   bool skip_unknown_fields = true;  ///< input_format_skip_unknown_fields
   bool csv_detect_header = true;    ///< input_format_csv_detect_header
   bool tsv_detect_header = true;    ///< input_format_tsv_detect_header
+  bool null_as_default = true;      ///< input_format_null_as_default
   uint64_t piece_bytes = 4 << 20;   ///< min_chunk_bytes_for_parallel_parsing
 };
 

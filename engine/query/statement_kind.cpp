@@ -32,8 +32,8 @@ const char* statementKind(const ast::Statement& statement) {
   if (isOneOf<ast::Set>(statement)) return "Set";
   if (isOneOf<ast::Use>(statement)) return "Use";
   if (isOneOf<ast::KillQuery>(statement)) return "KillQuery";
-  if (isOneOf<ast::AlterTable, ast::ModifyColumn, ast::Materialize, ast::ModifyTtl, ast::Mutation, ast::DropPartition, ast::AlterPart,
-              ast::SetRetention, ast::DropRetention, ast::DropNamespace>(statement)) {
+  if (isOneOf<ast::AlterTable, ast::ModifyColumn, ast::Materialize, ast::ModifyTtl, ast::Mutation, ast::DropPartition,
+              ast::AlterPart, ast::SetRetention, ast::DropRetention, ast::DropNamespace>(statement)) {
     return "Alter";
   }
   if (isOneOf<ast::RenameTables, ast::ExchangeTables>(statement)) return "Rename";
