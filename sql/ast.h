@@ -38,8 +38,9 @@ struct Expr {
   std::string name;  ///< An Identifier's last part, or a Call's function as written.
   /// What stands before the last dot of an Identifier or Asterisk.
   std::vector<std::string> qualifiers;
-  std::vector<ExprPtr> arguments;   ///< Of a Call; or the Identifiers after an Asterisk's EXCEPT.
-  std::vector<ExprPtr> parameters;  ///< The 0.5 of quantile(0.5)(x).
+  std::vector<ExprPtr> arguments;  ///< Of a Call; or the pattern or names in COLUMNS(...), which is an Asterisk.
+  /// The 0.5 of quantile(0.5)(x); or what follows an Asterisk: see sql/column_transformers.h.
+  std::vector<ExprPtr> parameters;
   SelectPtr subquery;
   std::shared_ptr<const Window> window;  ///< What follows a Call's OVER.
   std::string alias;
@@ -97,6 +98,7 @@ struct OrderKey {
     ExprPtr from;
     ExprPtr to;
     ExprPtr step;
+    ExprPtr staleness;
   };
   ExprPtr expression;
   bool descending = false;
@@ -137,6 +139,7 @@ struct Select {
   struct NamedSubquery {
     std::string name;
     SelectPtr query;
+    bool recursive = false;  ///< It stands in a WITH RECURSIVE.
   };
   struct NamedWindow {
     std::string name;
@@ -146,7 +149,7 @@ struct Select {
   struct LimitBy {
     ExprPtr limit;
     ExprPtr offset;
-    std::vector<ExprPtr> keys;
+    std::vector<ExprPtr> keys;  ///< None for LIMIT BY ALL.
   };
   struct Interpolation {
     std::string column;

@@ -44,10 +44,16 @@ ast::Select select(TokenCursor& in);
 ast::SelectPtr subquery(TokenCursor& in);
 /// A statement's own SELECT, whose SETTINGS are added to `query_settings`.
 ast::Select outermostSelect(TokenCursor& in, ast::SettingList& query_settings);
-ast::TableName tableName(TokenCursor& in);
-ast::TableSource tableSource(TokenCursor& in);
+/// `key` with the ASC, DESC and their like that come next.
+ast::OrderKey orderKey(TokenCursor& in, ast::ExprPtr key);
 /// Adds `name = value, ...` to `settings`.
 void settingList(TokenCursor& in, ast::SettingList& settings);
+
+// from_grammar.cpp
+ast::TableName tableName(TokenCursor& in);
+ast::TableSource tableSource(TokenCursor& in);
+/// After FROM.
+void fromClause(TokenCursor& in, ast::Select& query);
 
 // definition_grammar.cpp: each begins after its statement's first word.
 StatementBody create(TokenCursor& in, ast::SettingList& query_settings);

@@ -45,16 +45,6 @@ void selectClause(TokenCursor& in, Select& query) {
   } while (in.accept(",") && !startsFromClause(in) && in.peek().kind != Token::Kind::End && !in.at(";"));
 }
 
-void fromClause(TokenCursor& in, Select& query) {
-  query.from = tableSource(in);
-  query.from->alias = alias(in, BareAlias::Allowed);
-  in.refuseAnyOf({"FINAL", "SAMPLE", "ARRAY JOIN", "LEFT ARRAY JOIN"});
-  if (in.peek().isAnyOf({",", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "GLOBAL", "ANY", "ALL", "ASOF", "SEMI",
-                         "ANTI", "PASTE", "NATURAL"})) {
-    in.refuse("JOIN");
-  }
-}
-
 void groupByClause(TokenCursor& in, Select& query) {
   in.refuseAnyOf({"GROUPING SETS"});
   if (in.at("ROLLUP (") || in.at("CUBE (")) in.refuse(takeKeyword(in));
@@ -63,15 +53,6 @@ void groupByClause(TokenCursor& in, Select& query) {
   do {
     query.group_by.push_back(aliasedExpression(in));
   } while (in.accept(","));
-}
-
-OrderKey orderKey(TokenCursor& in, ExprPtr key) {
-  const bool descending = in.accept("DESC") || in.accept("DESCENDING");
-  if (!descending && !in.accept("ASC")) in.accept("ASCENDING");
-  const bool nulls_first = in.accept("NULLS FIRST");
-  if (!nulls_first) in.accept("NULLS LAST");
-  in.refuseAnyOf({"COLLATE", "WITH FILL", "INTERPOLATE"});
-  return {std::move(key), descending, nulls_first};
 }
 
 void orderByClause(TokenCursor& in, Select& query) {
@@ -134,6 +115,15 @@ Value settingValue(TokenCursor& in) {
 }
 }  // namespace
 
+ast::OrderKey orderKey(TokenCursor& in, ExprPtr key) {
+  const bool descending = in.accept("DESC") || in.accept("DESCENDING");
+  if (!descending && !in.accept("ASC")) in.accept("ASCENDING");
+  const bool nulls_first = in.accept("NULLS FIRST");
+  if (!nulls_first) in.accept("NULLS LAST");
+  in.refuseAnyOf({"COLLATE", "WITH FILL", "INTERPOLATE"});
+  return {std::move(key), descending, nulls_first};
+}
+
 bool startsSelect(const TokenCursor& in, size_t distance) {
   return in.peekAhead(distance).isAnyOf({"SELECT", "WITH"}) || (distance == 0 && startsFromClause(in));
 }
@@ -158,28 +148,6 @@ Select outermostSelect(TokenCursor& in, ast::SettingList& query_settings) {
   query_settings.insert(query_settings.end(), query.settings.begin(), query.settings.end());
   query.settings.clear();
   return query;
-}
-
-ast::TableName tableName(TokenCursor& in) {
-  std::string first = in.expectName("a table name");
-  if (!in.accept(".")) return {.table = std::move(first)};
-  return {std::move(first), in.expectName("a table name")};
-}
-
-ast::TableSource tableSource(TokenCursor& in) {
-  ast::TableSource source;
-  if (in.accept("(")) {
-    if (in.at("EXPLAIN")) in.refuse("EXPLAIN as a subquery");
-    source.subquery = subquery(in);
-    in.expect(")");
-  } else if (in.peek().isName() && in.peekAhead().is("(")) {
-    std::string function = in.expectName("a table function");
-    in.expect("(");
-    source.function = ast::makeCall(std::move(function), listUntil(in, ")"));
-  } else {
-    source.name = tableName(in);
-  }
-  return source;
 }
 
 void settingList(TokenCursor& in, ast::SettingList& settings) {

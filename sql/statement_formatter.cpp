@@ -1,53 +1,14 @@
 // Writes statements as SQL.
+#include "sql/clause_text.h"
 #include "sql/formatter.h"
 #include "sql/statement.h"
 
 namespace stoa {
 namespace {
-template <class Item, class Format>
-std::string commaSeparated(const std::vector<Item>& items, Format format) {
-  std::string text;
-  for (const Item& item : items) text += (text.empty() ? "" : ", ") + format(item);
-  return text;
-}
+using namespace clause_text;
 
-std::string formatList(const std::vector<ast::ExprPtr>& items) {
-  return commaSeparated(items, [](const ast::ExprPtr& item) { return formatExpression(*item); });
-}
-
-// Each clause begins with a space, and is empty if its content is.
-std::string clause(std::string_view keywords, const std::string& content) {
-  return content.empty() ? content : fmt::format(" {} {}", keywords, content);
-}
-std::string clause(std::string_view keywords, const ast::ExprPtr& content) {
-  if (!content) return {};
-  const std::string text = formatExpression(*content);
-  return clause(keywords, content->alias.empty() ? text : '(' + text + ')');
-}
-std::string nameClause(std::string_view keywords, const std::string& name) {
-  return name.empty() ? name : clause(keywords, quoteIdentifierIfNeeded(name));
-}
 std::string commentClause(const std::string& comment) {
   return comment.empty() ? comment : clause("COMMENT", quoteString(comment));
-}
-
-std::string formatSource(const ast::TableSource& source) {
-  const std::string alias = nameClause("AS", source.alias);
-  if (source.subquery) return '(' + formatSelect(*source.subquery) + ')' + alias;
-  return (source.function ? formatExpression(*source.function) : formatTableName(source.name)) + alias;
-}
-
-std::string formatWith(const ast::Select& select) {
-  const std::string subqueries = commaSeparated(select.with_subqueries, [](const ast::Select::NamedSubquery& named) {
-    return quoteIdentifierIfNeeded(named.name) + " AS (" + formatSelect(*named.query) + ')';
-  });
-  const std::string aliases = formatList(select.with_aliases);
-  return subqueries + (subqueries.empty() || aliases.empty() ? "" : ", ") + aliases;
-}
-
-std::string formatOrderKey(const ast::OrderKey& key) {
-  return fmt::format("{} {}{}", key.expression ? formatExpression(*key.expression) : "ALL",
-                     key.descending ? "DESC" : "ASC", key.nulls_first ? " NULLS FIRST" : "");
 }
 
 std::string formatColumn(const ast::ColumnDefinition& column) {
@@ -270,21 +231,6 @@ std::string formatStatement(const ast::Statement& statement) {
   const std::string& format_name = insert != nullptr && !insert->select ? insert->format : statement.output_format;
   return std::visit([](const auto& body) { return format(body); }, statement.body) +
          clause("SETTINGS", formatSettings(statement.settings)) + nameClause("FORMAT", format_name);
-}
-
-std::string formatSelect(const ast::Select& select) {
-  std::string text = clause("WITH", formatWith(select));
-  text += clause(select.distinct ? "SELECT DISTINCT" : "SELECT", formatList(select.columns));
-  if (select.from) text += clause("FROM", formatSource(*select.from));
-  text += clause("PREWHERE", select.prewhere);
-  text += clause("WHERE", select.where);
-  text += clause("GROUP BY", select.group_by_all ? "ALL" : formatList(select.group_by));
-  text += clause("HAVING", select.having);
-  text += clause("ORDER BY", commaSeparated(select.order_by, formatOrderKey));
-  text += clause("LIMIT", select.limit);
-  text += clause("OFFSET", select.offset);
-  text += clause("SETTINGS", formatSettings(select.settings));
-  return text.substr(1);
 }
 
 std::string formatTableName(const ast::TableName& name) {

@@ -33,6 +33,15 @@ double parseUpTo(double most, std::string_view name, std::string_view text, std:
   if (!(value >= 0 && value <= most)) refuse(ErrorCode::BAD_ARGUMENTS, name, text, wanted);
   return value;
 }
+
+std::string parseChoice(std::string_view name, std::string_view text, std::initializer_list<std::string_view> choices) {
+  std::string wanted;
+  for (const std::string_view choice : choices) {
+    if (text == choice) return std::string(text);
+    wanted += (wanted.empty() ? "" : " or ") + quoteString(choice);
+  }
+  refuse(ErrorCode::BAD_ARGUMENTS, name, text, wanted);
+}
 }  // namespace
 
 bool parseBool(std::string_view name, std::string_view text) {
@@ -82,6 +91,21 @@ std::string parseZone(std::string_view /*name*/, std::string_view text) {
   if (!text.empty()) TimeZone::byName(text);
   return std::string(text);
 }
+
+std::string parseSetMode(std::string_view name, std::string_view text) {
+  return parseChoice(name, text, {"ALL", "DISTINCT", ""});
+}
+
+std::string parseTotalsMode(std::string_view name, std::string_view text) {
+  return parseChoice(name, text,
+                     {"before_having", "after_having_exclusive", "after_having_inclusive", "after_having_auto"});
+}
+
+std::string parseOverflowMode(std::string_view name, std::string_view text) {
+  return parseChoice(name, text, {"throw", "break"});
+}
+
+std::string parseMap(std::string_view /*name*/, std::string_view text) { return std::string(text); }
 
 TextOptions::DateTimeOutput parseDateTimeOutputFormat(std::string_view name, std::string_view text) {
   for (size_t index = 0; index < kDateTimeOutputs.size(); ++index) {

@@ -40,6 +40,11 @@ char parseChar(std::string_view name, std::string_view text);
 std::string parseString(std::string_view name, std::string_view text);
 /// A time zone's name, or nothing.
 std::string parseZone(std::string_view name, std::string_view text);
+std::string parseSetMode(std::string_view name, std::string_view text);
+std::string parseTotalsMode(std::string_view name, std::string_view text);
+std::string parseOverflowMode(std::string_view name, std::string_view text);
+/// From strings to strings: {'key': 'value'}.
+std::string parseMap(std::string_view name, std::string_view text);
 TextOptions::DateTimeOutput parseDateTimeOutputFormat(std::string_view name, std::string_view text);
 
 std::string print(bool value);

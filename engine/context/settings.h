@@ -30,6 +30,24 @@
   M(Bool, transform_null_in, false, "Whether IN takes NULL for a value like any other.") \
   M(Bool, enable_extended_results_for_datetime_functions, false, "Whether toStartOfX keeps Date32 and DateTime64.") \
   M(Bool, query_plan_enable_optimizations, true, "Whether plans are rewritten. Never changes an answer.") \
+  M(SetMode, union_default_mode, "", "What a UNION without ALL or DISTINCT means: one of those, or empty for an error.") \
+  M(SetMode, intersect_default_mode, "ALL", "The same for INTERSECT.") \
+  M(SetMode, except_default_mode, "ALL", "The same for EXCEPT.") \
+  M(Bool, group_by_use_nulls, false, "Whether keys that ROLLUP, CUBE or GROUPING SETS leave out are NULL.") \
+  M(TotalsMode, totals_mode, "after_having_exclusive", "With before_having, WITH TOTALS counts what HAVING drops.") \
+  M(Bool, enable_positional_arguments, true, "Whether a number in GROUP BY, ORDER BY or LIMIT BY names a column.") \
+  M(Bool, prefer_column_name_to_alias, false, "Whether a name that is both a column and an alias means the column.") \
+  M(Bool, use_with_fill_by_sorting_prefix, true, "Whether WITH FILL starts anew for each value of the keys before it.") \
+  M(UInt64, max_recursive_cte_evaluation_depth, 1000, "The steps that a WITH RECURSIVE may take.") \
+  M(UInt64, limit, 0, "The most rows of a SELECT's result, after its own LIMIT; 0 is any number.") \
+  M(UInt64, offset, 0, "The rows to skip of a SELECT's result, after its own LIMIT.") \
+  M(Bool, exact_rows_before_limit, false, "Whether a LIMIT reads on, so that JSON counts all the rows before it.") \
+  M(Map, additional_table_filters, "{}", "Conditions on every read of these tables: {'table': 'x > 1'}.") \
+  M(String, additional_result_filter, "", "A condition on the rows of a SELECT's result.") \
+  M(UInt64, max_result_rows, 0, "The rows that a result may have; 0 is any number.") \
+  M(UInt64, max_result_bytes, 0, "The bytes that a result may have, as columns in memory; 0 is any number.") \
+  M(OverflowMode, result_overflow_mode, "throw", "What a larger result does: throw, or break after the block.") \
+  M(UInt64, max_rows_to_read, 0, "The rows that a query may read from tables; 0 is any number.") \
   M(Bool, use_primary_key, true, "Whether indexes and min/max skip parts and granules. Never changes an answer.") \
   M(Bool, use_skip_indexes, true, "Whether skip indexes skip granules. Never changes an answer.") \
   M(Bool, final, false, "Whether every table whose engine has a FINAL is read with it.") \
@@ -66,6 +84,10 @@ using Seconds = double;
 using Ratio = double;
 using String = std::string;
 using Zone = std::string;
+using SetMode = std::string;
+using TotalsMode = std::string;
+using OverflowMode = std::string;
+using Map = std::string;
 }  // namespace setting_storage
 
 #define STOA_SETTING_FIELD(type, name, initial, help) setting_storage::type name = initial;

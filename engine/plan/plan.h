@@ -6,6 +6,7 @@
 #include "engine/catalog/table_reader.h"
 
 namespace stoa {
+class RowCounter;
 class StepOperator;
 class Totals;
 
@@ -143,6 +144,8 @@ struct Plan {
   Schema header;
   /// Where WITH TOTALS leaves its row for the output format; else null.
   std::shared_ptr<Totals> totals;
+  /// If set, the planner has it count the rows that reach the outermost LIMIT, or its ORDER BY.
+  std::shared_ptr<RowCounter> rows_before_limit;
 
   ColumnId addColumn(std::string name, DataType type);
 };
