@@ -7,7 +7,7 @@ namespace {
 using Kind = Token::Kind;
 constexpr size_t kUnclosed = std::string_view::npos;
 
-bool isHexDigit(char c) { return isAsciiDigit(c) || (toAsciiLower(c) >= 'a' && toAsciiLower(c) <= 'f'); }
+bool isHexDigit(char c) { return isAsciiDigit(c) || (toLowerAscii(c) >= 'a' && toLowerAscii(c) <= 'f'); }
 bool isBinaryDigit(char c) { return c == '0' || c == '1'; }
 bool isWordByte(char c) { return isAsciiDigit(c) || isAsciiLetter(c) || c == '_' || c == '$'; }
 
@@ -72,8 +72,8 @@ size_t heredocLength(std::string_view text) {
 
 size_t numberLength(std::string_view text, bool digits_only) {
   const auto byte = [&](size_t at) { return at < text.size() ? text[at] : '\0'; };
-  const bool hex = text[0] == '0' && toAsciiLower(byte(1)) == 'x' && isHexDigit(byte(2));
-  const bool binary = text[0] == '0' && toAsciiLower(byte(1)) == 'b' && isBinaryDigit(byte(2));
+  const bool hex = text[0] == '0' && toLowerAscii(byte(1)) == 'x' && isHexDigit(byte(2));
+  const bool binary = text[0] == '0' && toLowerAscii(byte(1)) == 'b' && isBinaryDigit(byte(2));
   size_t at = hex || binary ? 2 : 0;
   const auto skip_digits = [&](bool (*is_digit)(char)) {
     while (is_digit(byte(at)) || (byte(at) == '_' && is_digit(byte(at - 1)) && is_digit(byte(at + 1)))) ++at;
@@ -85,7 +85,7 @@ size_t numberLength(std::string_view text, bool digits_only) {
     skip_digits(hex ? isHexDigit : isAsciiDigit);
   }
   const size_t exponent = at + (byte(at + 1) == '+' || byte(at + 1) == '-' ? 2 : 1);
-  if (toAsciiLower(byte(at)) == (hex ? 'p' : 'e') && isAsciiDigit(byte(exponent))) {
+  if (toLowerAscii(byte(at)) == (hex ? 'p' : 'e') && isAsciiDigit(byte(exponent))) {
     at = exponent;
     skip_digits(isAsciiDigit);
   }
@@ -105,7 +105,7 @@ std::pair<Kind, size_t> classify(std::string_view text, char before) {
   const char second = text.size() > 1 ? text[1] : '\0';
   if (first == '\'') return {Kind::String, quotedLength(text)};
   if (first == '`' || first == '"') return {Kind::QuotedName, quotedLength(text)};
-  if (second == '\'' && (toAsciiLower(first) == 'x' || toAsciiLower(first) == 'b'))
+  if (second == '\'' && (toLowerAscii(first) == 'x' || toLowerAscii(first) == 'b'))
     return {Kind::String, quotedLength(text, 1)};
   if (const size_t length = first == '$' ? heredocLength(text) : 0) return {Kind::String, length};
   const bool follows_operand = isWordByte(before) || before == ')' || before == ']' || before == '`' || before == '"';

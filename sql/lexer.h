@@ -2,7 +2,8 @@
 #pragma once
 #include <initializer_list>
 #include <string_view>
-#include "common/text/text_cursor.h"
+#include "common/text/ascii.h"
+#include "common/types/physical_type.h"
 
 namespace stoa {
 struct Token {
@@ -24,7 +25,7 @@ struct Token {
   size_t end() const { return offset + text.size(); }
   bool isName() const { return kind == Kind::Word || kind == Kind::QuotedName; }
   /// Whether it is this sign, or this keyword in any case.
-  bool is(std::string_view symbol) const { return sameIgnoringCase(text, symbol); }
+  bool is(std::string_view symbol) const { return equalsIgnoringCase(text, symbol); }
   bool isAnyOf(std::initializer_list<std::string_view> symbols) const;
 };
 

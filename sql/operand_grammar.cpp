@@ -75,7 +75,7 @@ void callArguments(TokenCursor& in, Expr& call) {
   }
   call.arguments = startsSelect(in) ? std::vector{subqueryOperand(in)} : listUntil(in, ")");
   const bool counts_rows = call.arguments.size() == 1 && call.arguments[0]->kind == Expr::Kind::Asterisk &&
-                           call.arguments[0]->qualifiers.empty() && sameIgnoringCase(call.name, "COUNT") &&
+                           call.arguments[0]->qualifiers.empty() && equalsIgnoringCase(call.name, "COUNT") &&
                            !call.distinct;
   if (counts_rows) call.arguments.clear();
 }

@@ -11,7 +11,7 @@ namespace {
 /// The position of `word`, whole or short, from 1; or 0.
 Int32 findName(std::span<const std::string_view> names, std::string_view word) {
   for (size_t index = 0; index < names.size(); ++index) {
-    if (word.size() >= kShortNameLength && sameIgnoringCase(word, names[index].substr(0, word.size()))) {
+    if (word.size() >= kShortNameLength && equalsIgnoringCase(word, names[index].substr(0, word.size()))) {
       return static_cast<Int32>(index) + 1;
     }
   }
@@ -117,7 +117,7 @@ class TimeReader {
   }
 
   bool readWord(std::string_view word) {
-    const auto is = [&](std::string_view other) { return sameIgnoringCase(word, other); };
+    const auto is = [&](std::string_view other) { return equalsIgnoringCase(word, other); };
     if (is("Z") || is("UTC") || is("GMT")) return setOnce(offset_, 0);
     if (is("AM") || is("PM")) {
       constexpr Int32 kHalfDay = kSecondsPerDay / 2;

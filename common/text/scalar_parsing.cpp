@@ -58,7 +58,7 @@ bool parseBool(std::string_view text, UInt8& value) {
                                                 "no",      "yes",    "n",        "y",      "off", "on",
                                                 "disable", "enable", "disabled", "enabled"};
   for (size_t index = 0; index < std::size(kWords); ++index) {
-    if (sameIgnoringCase(text, kWords[index])) {
+    if (equalsIgnoringCase(text, kWords[index])) {
       value = index % 2;
       return true;
     }

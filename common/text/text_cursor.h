@@ -1,22 +1,10 @@
 // Reads text from left to right.
 #pragma once
 #include <string_view>
+#include "common/text/ascii.h"
 #include "common/types/physical_type.h"
 
 namespace stoa {
-constexpr bool isAsciiDigit(char c) { return c >= '0' && c <= '9'; }
-constexpr char toAsciiLower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-constexpr bool isAsciiLetter(char c) { return toAsciiLower(c) >= 'a' && toAsciiLower(c) <= 'z'; }
-constexpr bool isAsciiSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-constexpr bool sameIgnoringCase(std::string_view left, std::string_view right) {
-  if (left.size() != right.size()) return false;
-  for (size_t index = 0; index < left.size(); ++index) {
-    if (toAsciiLower(left[index]) != toAsciiLower(right[index])) return false;
-  }
-  return true;
-}
-
 class TextCursor {
  public:
   explicit TextCursor(std::string_view text) : rest_(text) {}
@@ -44,7 +32,7 @@ class TextCursor {
   }
   /// In any case.
   bool skipWord(std::string_view word) {
-    if (!sameIgnoringCase(rest_.substr(0, word.size()), word)) return false;
+    if (!equalsIgnoringCase(rest_.substr(0, word.size()), word)) return false;
     rest_.remove_prefix(word.size());
     return true;
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include "common/suggest.h"
-#include "common/text/text_cursor.h"
+#include "common/text/ascii.h"
 #include "common/types/value.h"
 #include "engine/aggregates/adapters.h"
 #include "engine/aggregates/collections.h"
@@ -137,7 +137,7 @@ void AggregateRegistry::addDistinct(const std::string& alias, std::string_view n
 const AggregateRegistry::Spelling* AggregateRegistry::find(std::string_view name) const {
   if (const auto found = spellings_.find(name); found != spellings_.end()) return &found->second;
   for (const auto& [known, spelling] : spellings_) {
-    if (spelling.case_insensitive && sameIgnoringCase(known, name)) return &spelling;
+    if (spelling.case_insensitive && equalsIgnoringCase(known, name)) return &spelling;
   }
   return nullptr;
 }

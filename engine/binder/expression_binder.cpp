@@ -2,7 +2,7 @@
 #include "engine/binder/expression_binder.h"
 #include <utility>
 #include "common/suggest.h"
-#include "common/text/text_cursor.h"
+#include "common/text/ascii.h"
 #include "engine/binder/binder.h"
 #include "engine/binder/special_calls.h"
 #include "engine/functions/function_registry.h"
@@ -23,7 +23,7 @@ size_t weightOf(const Value& constant) {
 
 /// Standard SQL writes these functions without brackets.
 bool isBracketlessFunction(std::string_view name) {
-  return sameIgnoringCase(name, "CURRENT_DATE") || sameIgnoringCase(name, "CURRENT_TIMESTAMP");
+  return equalsIgnoringCase(name, "CURRENT_DATE") || equalsIgnoringCase(name, "CURRENT_TIMESTAMP");
 }
 
 std::string dotted(std::span<const std::string> parts) {
@@ -156,7 +156,7 @@ ExpressionPtr ExpressionBinder::bindIdentifier(const ast::Expr& identifier) {
     return found;
   }
   if (identifier.isBareName() && isBracketlessFunction(identifier.name)) {
-    return makeCall(sameIgnoringCase(identifier.name, "CURRENT_DATE") ? "today" : "now", {}, functions_);
+    return makeCall(equalsIgnoringCase(identifier.name, "CURRENT_DATE") ? "today" : "now", {}, functions_);
   }
   failUnknownName(identifier);
 }

@@ -1,7 +1,7 @@
 // Binds the calls whose arguments are not all values: IN, EXISTS, and those that take an INTERVAL or a lambda.
 #include "engine/binder/special_calls.h"
 #include <algorithm>
-#include "common/text/text_cursor.h"
+#include "common/text/ascii.h"
 #include "engine/binder/expression_binder.h"
 #include "engine/functions/function.h"
 
@@ -47,7 +47,7 @@ ExpressionPtr bindShift(const ast::Expr& call, ExpressionBinder& binder) {
 ExpressionPtr bindStartOfInterval(const ast::Expr& call, ExpressionBinder& binder) {
   std::optional<Interval> interval = asInterval(*call.arguments[1], binder);
   if (!interval) return nullptr;
-  interval->unit[0] = toAsciiLower(interval->unit[0]);
+  interval->unit[0] = toLowerAscii(interval->unit[0]);
   std::vector<ExpressionPtr> arguments{binder.bind(*call.arguments[0]), bindCount(*interval, binder),
                                        makeLiteral(Value(interval->unit))};
   for (ExpressionPtr& other : binder.bindList(std::span(call.arguments).subspan(2)))
@@ -138,7 +138,7 @@ ExpressionPtr bindSpecialCall(const ast::Expr& call, ExpressionBinder& binder) {
   if (count == 2 && (name == "in" || name == "globalIn")) return bindIn(call, binder, false);
   if (count == 2 && (name == "notIn" || name == "globalNotIn")) return bindIn(call, binder, true);
   if (count >= 2 && name == "toStartOfInterval") return bindStartOfInterval(call, binder);
-  if (count == 1 && call.arguments[0]->kind == Kind::Subquery && sameIgnoringCase(name, "EXISTS")) {
+  if (count == 1 && call.arguments[0]->kind == Kind::Subquery && equalsIgnoringCase(name, "EXISTS")) {
     return binder.bindSubquery(*call.arguments[0]->subquery, SubqueryUse::Exists);
   }
   if (name.starts_with(kIntervalPrefix)) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include "common/scheduler/chunk_queue.h"
-#include "common/text/text_cursor.h"
+#include "common/text/ascii.h"
 
 namespace stoa {
 namespace {
@@ -16,7 +16,7 @@ constexpr size_t kNotFound = std::string_view::npos;
 }
 
 bool startsWithAnyCase(std::string_view text, std::string_view prefix) {
-  return sameIgnoringCase(text.substr(0, prefix.size()), prefix);
+  return equalsIgnoringCase(text.substr(0, prefix.size()), prefix);
 }
 
 /// Removes a header parameter's value, bare or in quotes, from the start of `text`.

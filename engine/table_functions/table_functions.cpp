@@ -1,7 +1,7 @@
 // The list of table functions.
 #include "engine/table_functions/table_functions.h"
 #include "common/suggest.h"
-#include "common/text/text_cursor.h"
+#include "common/text/ascii.h"
 #include "engine/functions/function.h"
 #include "engine/scan/merge_reader.h"
 #include "engine/table_functions/numbers.h"
@@ -20,7 +20,7 @@ constexpr TableFunction kTableFunctions[] = {
 const TableFunction& findTableFunction(std::string_view name) {
   std::vector<std::string> names;
   for (const TableFunction& function : kTableFunctions) {
-    if (function.case_insensitive ? sameIgnoringCase(name, function.name) : name == function.name) return function;
+    if (function.case_insensitive ? equalsIgnoringCase(name, function.name) : name == function.name) return function;
     names.emplace_back(function.name);
   }
   throw Error(ErrorCode::UNKNOWN_FUNCTION, "Unknown table function {}{}", name, suggestNearest(name, names));

@@ -1,7 +1,7 @@
 #include "server/http/message.h"
 #include <charconv>
+#include "common/text/ascii.h"
 #include "common/text/escaping.h"
-#include "common/text/text_cursor.h"
 
 namespace stoa {
 namespace {
@@ -96,7 +96,7 @@ void parseTarget(std::string_view target, size_t max_parameters, RequestHead& he
 
 std::string toLowerCase(std::string_view text) {
   std::string lower(text);
-  for (char& letter : lower) letter = toAsciiLower(letter);
+  for (char& letter : lower) letter = toLowerAscii(letter);
   return lower;
 }
 }  // namespace stoa

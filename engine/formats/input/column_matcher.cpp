@@ -2,14 +2,14 @@
 #include "engine/formats/input/column_matcher.h"
 #include <algorithm>
 #include "common/suggest.h"
+#include "common/text/ascii.h"
 #include "common/text/escaping.h"
-#include "common/text/text_cursor.h"
 
 namespace stoa {
 namespace {
 std::string lowerCase(std::string_view name) {
   std::string lower(name);
-  for (char& letter : lower) letter = toAsciiLower(letter);
+  for (char& letter : lower) letter = toLowerAscii(letter);
   return lower;
 }
 }  // namespace

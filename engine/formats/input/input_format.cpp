@@ -1,8 +1,8 @@
 // The table of input formats.
 #include "engine/formats/input/input_format.h"
 #include "common/suggest.h"
+#include "common/text/ascii.h"
 #include "common/text/escaping.h"
-#include "common/text/text_cursor.h"
 #include "engine/formats/input/parquet/parquet_reader.h"
 #include "engine/formats/input/text/text_formats.h"
 
@@ -30,7 +30,7 @@ const std::vector<InputFormat>& inputFormats() {
 }
 
 bool endsWithAnyCase(std::string_view text, std::string_view suffix) {
-  return text.size() >= suffix.size() && sameIgnoringCase(text.substr(text.size() - suffix.size()), suffix);
+  return text.size() >= suffix.size() && equalsIgnoringCase(text.substr(text.size() - suffix.size()), suffix);
 }
 }  // namespace
 
@@ -43,7 +43,7 @@ const InputFormat& inputFormatNamed(std::string_view name) {
   std::vector<std::string> known;
   for (const InputFormat& format : inputFormats()) {
     for (const std::string& candidate : format.names) {
-      if (sameIgnoringCase(name, candidate)) return format;
+      if (equalsIgnoringCase(name, candidate)) return format;
       known.push_back(candidate);
     }
   }

@@ -2,8 +2,8 @@
 #include "engine/formats/output/output_formats.h"
 
 #include "common/suggest.h"
+#include "common/text/ascii.h"
 #include "common/text/escaping.h"
-#include "common/text/text_cursor.h"
 #include "engine/formats/output/format_writer.h"
 
 namespace stoa {
@@ -30,7 +30,7 @@ std::span<const OutputFormat> outputFormats() {
 
 const OutputFormat& findOutputFormat(std::string_view name) {
   for (const OutputFormat& format : outputFormats()) {
-    if (sameIgnoringCase(format.name, name)) return format;
+    if (equalsIgnoringCase(format.name, name)) return format;
   }
   std::vector<std::string> names;
   for (const OutputFormat& format : outputFormats()) names.push_back(format.name);

@@ -1,5 +1,5 @@
 // Moves dates and times by a number of units (addDays, subtractMonths), and counts the units between two.
-#include "common/text/text_cursor.h"
+#include "common/text/ascii.h"
 #include "engine/functions/dates/time_argument.h"
 #include "engine/functions/dates/time_unit.h"
 #include "engine/functions/dates/zoned_functions.h"
@@ -108,7 +108,7 @@ Int64 ticksPerSecond(std::string_view unit) {
   for (const auto& names : kNames) {
     ticks *= 1000;
     for (const std::string_view name : names) {
-      if (sameIgnoringCase(unit, name)) return ticks;
+      if (equalsIgnoringCase(unit, name)) return ticks;
     }
   }
   return 0;

@@ -1,7 +1,7 @@
 // Dates and times as text of the user's choosing: formatDateTime, dateName and monthName.
+#include "common/text/ascii.h"
 #include "common/text/escaping.h"
 #include "common/text/scalar_writing.h"
-#include "common/text/text_cursor.h"
 #include "common/time/calendar_names.h"
 #include "common/vectors/string_builder.h"
 #include "engine/functions/dates/time_argument.h"
@@ -121,7 +121,7 @@ Binding bindDateName(Call& call) {
   call.expectCount(2, 3);
   const std::string& part = call.constantString(0);
   for (const Field& field : kFields) {
-    if (part.empty() || !sameIgnoringCase(part, field.part)) continue;
+    if (part.empty() || !equalsIgnoringCase(part, field.part)) continue;
     const bool of_clock = field.part == "hour" || field.part == "minute" || field.part == "second";
     return formatter(of_clock ? TimeArgument::ofDateTime(call, 1, 2) : TimeArgument::of(call, 1, 2), 1,
                      {{"", field.write}});

@@ -1,12 +1,12 @@
 // Finds units by name.
 #include "engine/functions/dates/time_unit.h"
 
+#include "common/text/ascii.h"
 #include "common/text/escaping.h"
-#include "common/text/text_cursor.h"
 
 namespace stoa {
 const TimeUnit& TimeUnit::byName(std::string_view name) {
-  const auto matches = [&](std::string_view other) { return sameIgnoringCase(name, other); };
+  const auto matches = [&](std::string_view other) { return equalsIgnoringCase(name, other); };
   for (const TimeUnit& unit : kTimeUnits) {
     if (matches(unit.name) || matches(std::string(unit.name) + 's') ||
         std::any_of(unit.short_names.begin(), unit.short_names.end(), matches)) {

@@ -1,7 +1,7 @@
 // The Values format: rows in parentheses, whose values are SQL literals or constant expressions.
 #include "common/scheduler/task_group.h"
+#include "common/text/ascii.h"
 #include "common/text/escaping.h"
-#include "common/text/text_cursor.h"
 #include "engine/formats/input/text/byte_finder.h"
 #include "engine/formats/input/text/text_formats.h"
 #include "engine/formats/input/text/text_reader.h"
@@ -106,8 +106,8 @@ class ValuesParser {
 
   void appendValue(size_t column, std::string_view text) {
     if (appendLiteral(column, text)) return;
-    if (sameIgnoringCase(text, "NULL")) return rows_.appendNull(column);
-    if (sameIgnoringCase(text, "DEFAULT")) return rows_.omit(column);
+    if (equalsIgnoringCase(text, "NULL")) return rows_.appendNull(column);
+    if (equalsIgnoringCase(text, "DEFAULT")) return rows_.omit(column);
     checkCancelled();
     const auto& [name, type] = target_.columns[column];
     try {
