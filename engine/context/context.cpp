@@ -135,7 +135,6 @@ FunctionContext Context::functionContext() const {
   const SharedLockGuard lock(mutex_);
   return {.time_zone = &zoneOf(*state_.settings, shared_),
           .server_time_zone = &shared_.timeZone(),
-          .cast_keep_nullable = state_.settings->cast_keep_nullable,
           .current_database = state_.database,
           .query_id = state_.query_id,
           .now = static_cast<UInt32>(state_.now / std::nano::den),

@@ -11,7 +11,6 @@ struct Settings;
 struct FunctionContext {
   const TimeZone* time_zone = nullptr;  ///< For DateTime types that name none. Zones live as long as the process.
   const TimeZone* server_time_zone = nullptr;
-  bool cast_keep_nullable = false;
   std::string current_database;
   std::string query_id;
   UInt32 now = 0;                            ///< Unix seconds when the query began.
