@@ -27,10 +27,8 @@ size_t validPrefix(std::string_view text) {
 size_t widthOfCharacter(std::string_view character) {
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   if (!utf8) return 1;
-  wchar_t code = character[0] & (0x7F >> character.size());
-  for (const char byte : character.substr(1)) code = code << 6 | (byte & 0x3F);
   const locale_t outer = uselocale(utf8);
-  const int width = wcwidth(code);
+  const int width = wcwidth(static_cast<wchar_t>(decodeUtf8(character)));
   uselocale(outer);
   return std::max(width, 0);
 }
@@ -49,6 +47,19 @@ size_t advance(std::string_view text, size_t& column) {
 }
 }  // namespace
 
+char32_t decodeUtf8(std::string_view character) {
+  char32_t code = character[0] & (character.size() == 1 ? 0x7F : 0x7F >> character.size());
+  for (const char byte : character.substr(1)) code = code << 6 | (byte & 0x3F);
+  return code;
+}
+
+void appendUtf8(char32_t code, std::string& out) {
+  const int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+  out += static_cast<char>((following == 0 ? 0 : 0xFF80 >> following) | (code >> (6 * following)));
+  for (int shift = 6 * (following - 1); shift >= 0; shift -= 6)
+    out += static_cast<char>(0x80 | ((code >> shift) & 0x3F));
+}
+
 size_t validUtf8Length(std::string_view text) {
   const auto byte = [&](size_t index) { return static_cast<unsigned char>(text[index]); };
   const unsigned char lead = byte(0);
@@ -60,7 +71,7 @@ size_t validUtf8Length(std::string_view text) {
   const unsigned char high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
   if (byte(1) < low || byte(1) > high) return 0;
   for (size_t index = 2; index < length; ++index) {
-    if ((byte(index) & 0xC0) != 0x80) return 0;
+    if (!isContinuationByte(text[index])) return 0;
   }
   return length;
 }

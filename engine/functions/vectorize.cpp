@@ -4,10 +4,13 @@
 
 namespace stoa {
 namespace {
-bool accepts(PhysicalType parameter, const DataType& argument) {
+bool accepts(const Signature& signature, size_t index, const DataType& argument) {
+  const PhysicalType parameter = signature.parameters[index];
   if (argument.id() == TypeId::Nothing) return true;
-  if (parameter == PhysicalType::String) return argument.isString();
-  return isInteger(parameter) ? argument.isInteger() : argument.isNumber();
+  if (parameter == PhysicalType::String)
+    return argument.isStringOrFixedString() || (signature.takes_enums && index == 0 && argument.isEnum());
+  if (isInteger(parameter)) return signature.takes_floats ? argument.isNumber() : argument.isInteger();
+  return argument.isNumber() || argument.isDecimal();
 }
 
 std::string describe(const Signature& signature) {
@@ -44,12 +47,15 @@ Vector viewsInto(Vectors arguments, Buffer<std::string_view> views) {
 BoundFunction Signature::operator()(Call& call) const {
   call.expectCount(parameters.size() - defaults.size(), parameters.size());
   for (size_t i = 0; i < call.size(); ++i) {
-    if (!accepts(parameters[i], call.type(i))) call.rejectTypes(describe(*this));
+    if (!accepts(*this, i, call.type(i))) call.rejectTypes(describe(*this));
   }
   while (call.size() < parameters.size()) {
     call.arguments().push_back(makeLiteral(defaults[parameters.size() - 1 - call.size()]));
   }
-  for (size_t i = 0; i < call.size(); ++i) call.convert(i, DataType::of(parameters[i]));
+  for (size_t i = 0; i < call.size(); ++i) {
+    if (call.type(i).id() != TypeId::FixedString)
+      call.convert(i, DataType::of(parameters[i]));  // A cast would trim it.
+  }
   return function;
 }
 
@@ -60,6 +66,16 @@ Signature Signature::withDefault(Value value) && {
 
 Signature Signature::increasing() && {
   function.monotonicity = alwaysIncreasing;
+  return std::move(*this);
+}
+
+Signature Signature::takingEnums() && {
+  takes_enums = true;
+  return std::move(*this);
+}
+
+Signature Signature::takingFloats() && {
+  takes_floats = true;
   return std::move(*this);
 }
 

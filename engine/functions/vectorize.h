@@ -47,16 +47,22 @@ class StringPieces {
 Vector viewsInto(Vectors arguments, Buffer<std::string_view> views);
 
 /// A function with fixed parameter types. As a binder it checks the arguments and converts them: an integer parameter
-/// takes any integer, a float parameter any number.
+/// takes any integer, a float parameter any number or Decimal, and a string parameter a FixedString with its padding.
 struct Signature {
   BoundFunction operator()(Call& call) const;
   /// Makes the last parameter that has no default yet optional.
   Signature withDefault(Value value) &&;
   Signature increasing() &&;
+  /// Lets the first parameter take an Enum, as its names.
+  Signature takingEnums() &&;
+  /// Lets integer parameters take floats, without their fractions.
+  Signature takingFloats() &&;
 
   std::vector<PhysicalType> parameters;
   BoundFunction function;
   std::vector<Value> defaults;  ///< From the last parameter backwards.
+  bool takes_enums = false;
+  bool takes_floats = false;
 };
 
 namespace detail {

@@ -14,27 +14,13 @@ locale_t unicodeLocale() {
   return locale;
 }
 
-/// Of a well-formed character of two or more bytes.
-wint_t decode(std::string_view character) {
-  wint_t code = character[0] & (0x7F >> character.size());
-  for (const char byte : character.substr(1)) code = (code << 6) | (byte & 0x3F);
-  return code;
-}
-
-void encode(wint_t code, std::string& out) {
-  const int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  out += static_cast<char>((following == 0 ? 0 : 0xFF80 >> following) | (code >> (6 * following)));
-  for (int shift = 6 * (following - 1); shift >= 0; shift -= 6)
-    out += static_cast<char>(0x80 | ((code >> shift) & 0x3F));
-}
-
 void appendInCase(std::string_view text, bool upper, std::string& out) {
   while (!text.empty()) {
     const size_t length = isAscii(text[0]) ? 1 : std::max<size_t>(validUtf8Length(text), 1);
     if (length == 1) {
       out += upper ? toUpperAscii(text[0]) : toLowerAscii(text[0]);
     } else {
-      encode((upper ? towupper_l : towlower_l)(decode(text.substr(0, length)), unicodeLocale()), out);
+      appendUtf8((upper ? towupper_l : towlower_l)(decodeUtf8(text.substr(0, length)), unicodeLocale()), out);
     }
     text.remove_prefix(length);
   }

@@ -3,16 +3,9 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+#include "common/text/utf8.h"
 
 namespace stoa {
-constexpr bool isContinuationByte(char byte) { return (byte & 0xC0) == 0x80; }
-
-/// Where the character that holds byte `at` ends.
-inline size_t endOfCharacter(std::string_view text, size_t at) {
-  for (++at; at < text.size() && isContinuationByte(text[at]);) ++at;
-  return at;
-}
-
 /// What a string function counts: bytes, or for its UTF8 form code points.
 struct Units {
   bool utf8;
