@@ -9,6 +9,8 @@ constexpr Int32 kSecondsPerHour = 3600;
 constexpr Int32 kSecondsPerDay = 86400;
 constexpr Int32 kMaxDate = 65535;           ///< 2149-06-06
 constexpr Int64 kMaxDateTime = 4294967295;  ///< 2106-02-07 06:28:15 UTC
+constexpr Int32 kMinDate32 = -719528;       ///< 0000-01-01
+constexpr Int32 kMaxDate32 = 2932896;       ///< 9999-12-31
 
 /// The nearest Date or DateTime.
 constexpr UInt16 clampToDate(Int64 day) { return static_cast<UInt16>(std::clamp<Int64>(day, 0, kMaxDate)); }

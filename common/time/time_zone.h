@@ -8,7 +8,7 @@
 namespace stoa {
 class DataType;
 
-/// Immutable, and alive as long as the process. Knows the rules from 1900 to 2300; beyond, the nearest offset holds.
+/// Immutable, and alive as long as the process. Knows the rules from 1800 to 2300; beyond, the nearest offset holds.
 class TimeZone {
  public:
   /// A stretch of time with one offset from UTC. It starts where the one before it ends.
@@ -60,7 +60,7 @@ class TimeZone {
   Int64 startOfDay(Int32 day) const { return firstReaching(secondsOfDay(day)); }
 
  private:
-  static constexpr Int64 kFirstSecond = secondsOfDay(dayOf({1900, 1, 1}));
+  static constexpr Int64 kFirstSecond = secondsOfDay(dayOf({1800, 1, 1}));
   static constexpr Int64 kLastSecond = secondsOfDay(dayOf({2300, 1, 1}));
   static constexpr int kBucketBits = 21;  // 24 days: few buckets hold a change of offset.
 

@@ -203,6 +203,12 @@ std::string DataType::name() const {
   return low_cardinality_ ? "LowCardinality(" + text + ")" : text;
 }
 
+DataType DataType::asStored(bool stored) const {
+  DataType marked = *this;
+  marked.stored_ = stored;
+  return marked;
+}
+
 bool DataType::operator==(const DataType& other) const {
   if (id_ != other.id_ || nullable_ != other.nullable_ || low_cardinality_ != other.low_cardinality_) return false;
   return parameters_ == other.parameters_ || (parameters_ && other.parameters_ && *parameters_ == *other.parameters_);

@@ -113,6 +113,10 @@ class DataType {
 
   /// The zone that the type names, or empty.
   std::string_view timeZone() const;
+  /// Marks the type of a table's column. If it names no zone, toHour and its kin read it in the server's zone, whatever
+  /// the query's, as in ClickHouse. The mark is no part of the type's name or identity.
+  DataType asStored(bool stored = true) const;
+  bool isStored() const { return stored_; }
   /// Of a Decimal.
   int precision() const;
   /// The digits after the point of a Decimal or DateTime64; 0 for other types.
@@ -140,6 +144,7 @@ class DataType {
   TypeId id_;
   bool nullable_ = false;
   bool low_cardinality_ = false;
+  bool stored_ = false;
   std::shared_ptr<const Parameters> parameters_;
 };
 
