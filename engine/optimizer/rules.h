@@ -14,6 +14,7 @@ Rule answerFromMetadata;
 Rule deferProjections;
 Rule dropDependentKeys;
 Rule fetchLate;
+Rule filterByJoinKeys;
 Rule limitGroups;
 Rule mergeProjections;
 Rule pruneColumns;

@@ -7,6 +7,7 @@
 
 namespace stoa {
 class RowCounter;
+class KeyFilter;
 class StepOperator;
 class Totals;
 
@@ -98,6 +99,8 @@ struct JoinStep {
     ColumnId left;
     ColumnId right;
     bool nulls_match = false;
+    /// To be filled with the right side's values, for scans of the left side; or null.
+    std::shared_ptr<KeyFilter> filter;
   };
   /// left > right, or left < right.
   struct Asof {
