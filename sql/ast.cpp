@@ -1,6 +1,7 @@
 // Builds and inspects syntax trees.
 #include "sql/ast.h"
 #include <algorithm>
+#include <iterator>
 #include "sql/statement.h"
 
 namespace stoa::ast {
@@ -16,6 +17,9 @@ ExprPtr makeExpr(Expr node) {
   for (const ExprPtr& argument : node.arguments) node.extent.addChild(argument->extent);
   for (const ExprPtr& parameter : node.parameters) node.extent.addChild(parameter->extent);
   if (node.subquery) node.extent.addChild(node.subquery->extent);
+  if (node.window) {
+    for (const ExprPtr& part : node.window->expressions()) node.extent.addChild(part->extent);
+  }
   return std::make_shared<const Expr>(std::move(node));
 }
 
@@ -27,13 +31,22 @@ ExprPtr makeCall(std::string function, std::vector<ExprPtr> arguments) {
   return makeExpr({.kind = Expr::Kind::Call, .name = std::move(function), .arguments = std::move(arguments)});
 }
 
+std::vector<ExprPtr> Window::expressions() const {
+  std::vector<ExprPtr> all = partition_by;
+  for (const OrderKey& key : order_by) all.push_back(key.expression);
+  if (frame) all.insert(all.end(), {frame->begin.offset, frame->end.offset});
+  std::erase(all, nullptr);
+  return all;
+}
+
 std::vector<ExprPtr> Select::expressions() const {
   std::vector<ExprPtr> all = with_aliases;
   all.insert(all.end(), columns.begin(), columns.end());
   if (from) all.push_back(from->function);
   all.insert(all.end(), {prewhere, where});
   all.insert(all.end(), group_by.begin(), group_by.end());
-  all.push_back(having);
+  all.insert(all.end(), {having, qualify});
+  for (const NamedWindow& named : windows) std::ranges::copy(named.window.expressions(), std::back_inserter(all));
   for (const OrderKey& key : order_by) all.push_back(key.expression);
   all.insert(all.end(), {limit, offset});
   std::erase(all, nullptr);

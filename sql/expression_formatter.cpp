@@ -5,6 +5,7 @@
 #include "sql/formatter.h"
 #include "sql/lexer.h"
 #include "sql/operators.h"
+#include "sql/window_formatter.h"
 
 namespace stoa {
 namespace {
@@ -74,7 +75,8 @@ std::string formatCall(const Expr& call) {
   if (call.is_operator) return formatOperator(call);
   std::string text = quoteIdentifierIfNeeded(call.name);
   if (!call.parameters.empty()) text += '(' + join(call.parameters, formatExpression) + ')';
-  return text + (call.distinct ? "(DISTINCT " : "(") + join(call.arguments, formatExpression) + ')';
+  return text + (call.distinct ? "(DISTINCT " : "(") + join(call.arguments, formatExpression) + ')' +
+         formatNullsAndWindow(call);
 }
 
 std::string formatWithoutAlias(const Expr& node) {
@@ -103,7 +105,7 @@ std::string callName(const Expr& call, const ColumnNamer& name_leaf) {
   std::string text = call.name;
   if (call.distinct) text.insert(text.size() - (text.ends_with("If") ? 2 : 0), "Distinct");
   if (!call.parameters.empty()) text += '(' + join(call.parameters, name) + ')';
-  return text + '(' + arguments + ')';
+  return text + '(' + arguments + ')' + formatOver(call, name);
 }
 }  // namespace
 

@@ -55,6 +55,12 @@ ast::TableSource tableSource(TokenCursor& in);
 /// After FROM.
 void fromClause(TokenCursor& in, ast::Select& query);
 
+// window_grammar.cpp
+/// RESPECT NULLS and OVER, if they come next.
+void nullsAndWindow(TokenCursor& in, ast::Expr& call);
+/// WINDOW and QUALIFY, if they come next.
+void windowClauses(TokenCursor& in, ast::Select& query);
+
 // definition_grammar.cpp: each begins after its statement's first word.
 StatementBody create(TokenCursor& in, ast::SettingList& query_settings);
 StatementBody drop(TokenCursor& in, ast::SettingList& query_settings);

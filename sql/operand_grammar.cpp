@@ -94,8 +94,8 @@ ExprPtr call(TokenCursor& in) {
     node.arguments.push_back(expression(in));
     in.expect(")");
   }
-  in.refuseAnyOf({"RESPECT NULLS", "IGNORE NULLS", "WITHIN GROUP"});
-  if (in.at("OVER")) in.refuse("A window function (OVER)");
+  in.refuseAnyOf({"WITHIN GROUP"});
+  nullsAndWindow(in, node);
   return ast::makeExpr(std::move(node));
 }
 

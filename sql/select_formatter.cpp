@@ -1,5 +1,6 @@
 // Writes a SELECT as SQL.
 #include "sql/clause_text.h"
+#include "sql/window_formatter.h"
 
 namespace stoa {
 namespace {
@@ -27,6 +28,7 @@ std::string formatSelect(const ast::Select& select) {
   text += clause("WHERE", select.where);
   text += clause("GROUP BY", select.group_by_all ? "ALL" : formatList(select.group_by));
   text += clause("HAVING", select.having);
+  text += formatWindowClauses(select);
   text += clause("ORDER BY", commaSeparated(select.order_by, formatOrderKey));
   text += clause("LIMIT", select.limit);
   text += clause("OFFSET", select.offset);

@@ -95,7 +95,7 @@ void clauses(TokenCursor& in, Select& query) {
   if (in.accept("GROUP BY")) groupByClause(in, query);
   in.refuseAnyOf({"WITH ROLLUP", "WITH CUBE", "WITH TOTALS"});
   if (in.accept("HAVING")) query.having = aliasedExpression(in);
-  in.refuseAnyOf({"WINDOW", "QUALIFY"});
+  windowClauses(in, query);
   if (in.accept("ORDER BY")) orderByClause(in, query);
   limitClauses(in, query);
   if (in.accept("SETTINGS")) settingList(in, query.settings);

@@ -1,6 +1,7 @@
 // Describes a syntax tree for EXPLAIN AST.
 #include "sql/tree_text.h"
 #include "sql/formatter.h"
+#include "sql/window_formatter.h"
 
 namespace stoa {
 namespace {
@@ -22,6 +23,8 @@ class TreeWriter {
     if (select.group_by_all) line(depth, "GroupBy ALL");
     clause(depth, "GroupBy", select.group_by);
     clause(depth, "Having", {select.having});
+    for (const auto& [name, window] : select.windows) clause(depth, "Window " + name, window.expressions());
+    clause(depth, "Qualify", {select.qualify});
     for (const ast::OrderKey& key : select.order_by) {
       line(depth, fmt::format("OrderBy{}{}{}", key.expression ? "" : " ALL", key.descending ? " DESC" : "",
                               key.nulls_first ? " NULLS FIRST" : ""));
@@ -54,7 +57,8 @@ class TreeWriter {
       line(depth, "Subquery", node.alias);
       write(*node.subquery, depth + 1);
     } else if (node.kind == ast::Expr::Kind::Call) {
-      line(depth, "Function " + node.name + (node.distinct ? " DISTINCT" : ""), node.alias);
+      line(depth, "Function " + node.name + (node.distinct ? " DISTINCT" : "") + formatNullsAndWindow(node),
+           node.alias);
       clause(depth + 1, "Parameters", node.parameters);
       for (const ast::ExprPtr& argument : node.arguments) write(*argument, depth + 1);
     } else {

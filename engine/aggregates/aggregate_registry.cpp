@@ -7,6 +7,7 @@
 #include "common/types/value.h"
 #include "engine/aggregates/adapters.h"
 #include "engine/aggregates/collections.h"
+#include "engine/operators/windows/window_functions.h"
 #include "engine/profiler/introspection.h"
 
 namespace stoa {
@@ -113,6 +114,7 @@ const AggregateRegistry& AggregateRegistry::instance() {
     registerCollections(registry);
     registerQuantiles(registry);
     registerStatistics(registry);
+    registerWindowFunctions(registry);
     registerFlameGraph(registry);
     return registry;
   }();
@@ -172,6 +174,11 @@ BoundAggregate bindAggregate(std::string_view name, std::span<const Value> param
   if (parsed->or_null) bound.name += "OrNull";
   if (parsed->or_default) bound.name += "OrDefault";
   return bound;
+}
+
+std::string withNullForEmpty(std::string name) {
+  const std::optional<ParsedName> parsed = parseName(name);
+  return !parsed || parsed->or_null || parsed->spelling->definition->never_null ? name : name.append("OrNull");
 }
 
 std::vector<std::string> aggregateFunctionNames() {

@@ -63,6 +63,9 @@ class AggregateRegistry {
   std::map<std::string, Spelling, std::less<>> spellings_;
 };
 
+/// The name with OrNull after it, unless the function has that already or is one that is never NULL.
+std::string withNullForEmpty(std::string name);
+
 void registerSums(AggregateRegistry& registry);
 void registerSingleValues(AggregateRegistry& registry);
 void registerCollections(AggregateRegistry& registry);

@@ -28,7 +28,7 @@ class KernelStates : public AggregateFunction {
     }
   }
 
-  Vector finish(States states, Rows groups) const final {
+  Vector finish(States states, Rows groups) const override {
     using Result = decltype(Kernel().result());
     if constexpr (FixedWidth<Result>) {
       Buffer<Result> results(groups.size());
@@ -110,5 +110,24 @@ class KernelAggregate : public KernelStates<Kernel> {
 template <class Kernel, class... Inputs>
 AggregatePtr fromKernel() {
   return std::make_shared<KernelAggregate<Kernel, Inputs...>>();
+}
+
+/// With the number that `formula` makes of a state in place of the kernel's own result.
+template <class Kernel, class... Inputs, class Formula>
+AggregatePtr fromKernel(Formula formula) {
+  class WithFormula final : public KernelAggregate<Kernel, Inputs...> {
+   public:
+    explicit WithFormula(Formula formula) : formula_(std::move(formula)) {}
+
+    Vector finish(States states, Rows groups) const override {
+      Buffer<std::invoke_result_t<Formula, const Kernel&>> results;
+      for (const UInt32 group : groups) results.append(formula_(states.at<Kernel>(group)));
+      return Vector::flat(std::move(results));
+    }
+
+   private:
+    Formula formula_;
+  };
+  return std::make_shared<WithFormula>(std::move(formula));
 }
 }  // namespace stoa

@@ -9,7 +9,7 @@ namespace stoa {
 namespace {
 /// A value or none, which reads as the type's default.
 template <class T>
-struct Held {
+struct [[gnu::packed, gnu::aligned(8)]] Held {
   T value;
   bool present;
 
@@ -123,8 +123,6 @@ class ExtremeString final : public KernelAggregate<Keep<std::string_view, Rule>,
   }
 };
 
-bool goesAsBytes(PhysicalType type) { return isNested(type) || isWide(type); }
-
 /// Runs a function of strings over the bytes of other values.
 TypedAggregate throughValueBytes(AggregatePtr of_strings, const DataType& type) {
   const auto decode = [type](const Vector& strings) { return fromValueBytes(strings, type); };
@@ -134,22 +132,22 @@ TypedAggregate throughValueBytes(AggregatePtr of_strings, const DataType& type) 
 template <class Rule>
 TypedAggregate bindExtreme(const AggregateCall& call) {
   const DataType& type = call.arguments[0];
-  if (goesAsBytes(type.physical())) return throughValueBytes(std::make_shared<ExtremeString<Rule>>(), type);
+  if (isNested(type.physical())) return throughValueBytes(std::make_shared<ExtremeString<Rule>>(), type);
   if (type.physical() == PhysicalType::String) return {std::make_shared<ExtremeString<Rule>>(), type};
-  return {dispatchNumber(type.physical(), []<class T> { return fromKernel<Keep<T, Rule>, T>(); }), type};
+  return {dispatchFixedWidth(type.physical(), []<class T> { return fromKernel<Keep<T, Rule>, T>(); }), type};
 }
 
 /// For rules that do not look at the values, so that one kernel serves all the numbers of a width.
 template <class Rule>
 TypedAggregate bindByPosition(const AggregateCall& call) {
   const DataType& type = call.arguments[0];
-  if (!isNumber(type.physical())) {
+  if (!isFixedWidth(type.physical())) {
     AggregatePtr of_strings = fromKernel<Keep<std::string_view, Rule>, std::string_view>();
-    return goesAsBytes(type.physical()) ? throughValueBytes(std::move(of_strings), type)
-                                        : TypedAggregate{of_strings, type};
+    return isNested(type.physical()) ? throughValueBytes(std::move(of_strings), type)
+                                     : TypedAggregate{of_strings, type};
   }
   AggregatePtr of_bits =
-      dispatchWidth(widthOf(type.physical()), []<class T> { return fromKernel<Keep<T, Rule>, T>(); });
+      dispatchAnyWidth(widthOf(type.physical()), []<class T> { return fromKernel<Keep<T, Rule>, T>(); });
   const auto retype = [physical = type.physical()](const Vector& bits) { return bits.reinterpret(physical); };
   return {convertResult(std::move(of_bits), retype), type};
 }
@@ -176,7 +174,7 @@ template <class Key, class Rule>
 class ArgExtreme final : public KernelStates<KeepBeside<Key, Rule>> {
  public:
   void update(States states, Rows groups, std::span<const Vector> arguments, Arena& arena) const override {
-    const Vector keys = goesAsBytes(arguments[1].type()) ? toValueBytes(arguments[1]) : flatten(arguments[1]);
+    const Vector keys = isNested(arguments[1].type()) ? toValueBytes(arguments[1]) : flatten(arguments[1]);
     std::string bytes;
     for (size_t row = 0; row < groups.size(); ++row) {
       auto& state = states.at<KeepBeside<Key, Rule>>(groups[row]);
@@ -195,7 +193,8 @@ template <class Rule>
 TypedAggregate bindArgExtreme(const AggregateCall& call) {
   const PhysicalType key = call.arguments[1].physical();
   const auto make = []<class Key>() -> AggregatePtr { return std::make_shared<ArgExtreme<Key, Rule>>(); };
-  AggregatePtr function = isNumber(key) ? dispatchNumber(key, make) : make.template operator()<std::string_view>();
+  AggregatePtr function =
+      isFixedWidth(key) ? dispatchFixedWidth(key, make) : make.template operator()<std::string_view>();
   const auto decode = [type = call.arguments[0]](const Vector& strings) { return fromValueBytes(strings, type); };
   return {convertResult(std::move(function), decode), call.arguments[0]};
 }

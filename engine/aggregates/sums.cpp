@@ -34,6 +34,13 @@ Int128 wideSum(std::span<const T> values) {
   }
 }
 
+/// Wraps around, as in ClickHouse.
+Int128 wideSum(std::span<const Int128> values) {
+  UInt128 total = 0;
+  for (const Int128 value : values) total += static_cast<UInt128>(value);
+  return static_cast<Int128>(total);
+}
+
 /// Several running sums, because the compiler may not reorder additions of floats by itself.
 template <std::floating_point T>
 Float64 wideSum(std::span<const T> values) {
@@ -78,48 +85,83 @@ struct Sum {
   Result result() const { return static_cast<Result>(total); }
 };
 
-/// The total cannot overflow in fewer than 2^47 rows.
-template <class T>
-struct [[gnu::packed, gnu::aligned(8)]] Average {
-  using Total =
-      std::conditional_t<std::is_floating_point_v<T>, Float64, std::conditional_t<sizeof(T) <= 2, Int64, Int128>>;
+/// `Total` is unsigned, so that it may wrap around, or a float.
+template <class T, class Total, class Result>
+struct [[gnu::packed, gnu::aligned(8)]] WideSum {
   Total total;
+
+  void add(T value, Arena& /*arena*/) { total += static_cast<Total>(value); }
+  void addAll(std::span<const T> values, Arena& /*arena*/) { total += static_cast<Total>(wideSum(values)); }
+  void merge(const WideSum& other, Arena& /*arena*/) { total += other.total; }
+  Result result() const { return static_cast<Result>(total); }
+};
+template <class T>
+using DecimalSum = WideSum<T, UInt128, Int128>;
+
+/// Of up to 64 bits, the total cannot overflow in fewer than 2^47 rows.
+template <class T>
+struct Average {
+  std::conditional_t<std::is_floating_point_v<T>, WideSum<T, Float64, Float64>,
+                     std::conditional_t<sizeof(T) <= 2, WideSum<T, UInt64, Int64>, DecimalSum<T>>>
+      sum;
   UInt64 rows;
 
-  void add(T value, Arena& /*arena*/) {
-    total += value;
+  void add(T value, Arena& arena) {
+    sum.add(value, arena);
     ++rows;
   }
-  void addAll(std::span<const T> values, Arena& /*arena*/) {
-    total += static_cast<Total>(wideSum(values));
+  void addAll(std::span<const T> values, Arena& arena) {
+    sum.addAll(values, arena);
     rows += values.size();
   }
-  void merge(const Average& other, Arena& /*arena*/) {
-    total += other.total;
+  void merge(const Average& other, Arena& arena) {
+    sum.merge(other.sum, arena);
     rows += other.rows;
   }
-  Float64 result() const { return static_cast<Float64>(total) / static_cast<Float64>(rows); }
+  Float64 result() const { return static_cast<Float64>(sum.result()) / static_cast<Float64>(rows); }
 };
 
+template <class T>
+AggregatePtr decimalAverage(int scale) {
+  return fromKernel<Average<T>, T>([unit = static_cast<Float64>(powerOfTen(scale))](const Average<T>& state) {
+    return static_cast<Float64>(state.sum.result()) / unit / static_cast<Float64>(state.rows);
+  });
+}
+
+/// To the nearest tick; of two, the even one.
+template <class T>
+T meanTime(const Average<T>& state) {
+  if (state.rows == 0) return 0;
+  const Int128 total = state.sum.result();
+  const Int128 rows = state.rows;
+  const Int128 below = total / rows - (total % rows < 0 ? 1 : 0);
+  const Int128 twice_rest = 2 * (total - below * rows);
+  return static_cast<T>(below + (twice_rest > rows || (twice_rest == rows && below % 2 != 0) ? 1 : 0));
+}
+
 TypedAggregate bindSum(const AggregateCall& call) {
-  call.require(call.arguments[0].isNumber(), 0, "a number");
-  return dispatchNumber(call.arguments[0].physical(), []<class T> {
+  const DataType& type = call.arguments[0];
+  if (type.isDecimal()) {
+    return {dispatchDecimal(type.physical(), []<class T> { return fromKernel<DecimalSum<T>, T>(); }),
+            DataType::decimal(kMaxDecimalDigits, type.scale())};
+  }
+  call.require(type.isNumber() || type.isEnum() || type.id() == TypeId::Interval, 0, "a number");
+  return dispatchNumber(type.physical(), []<class T> {
     return TypedAggregate{fromKernel<Sum<T>, T>(), DataType::of(physicalTypeOf<typename Sum<T>::Result>())};
   });
 }
 
 TypedAggregate bindAverage(const AggregateCall& call) {
   const DataType& type = call.arguments[0];
+  if (type.isDecimal()) {
+    return {dispatchDecimal(type.physical(), [&]<class T> { return decimalAverage<T>(type.scale()); }),
+            TypeId::Float64};
+  }
   call.require(type.isNumber() || type.isDateOrTime(), 0, "a number, date or time");
-  AggregatePtr average = dispatchNumber(type.physical(), []<class T> { return fromKernel<Average<T>, T>(); });
-  if (type.isNumber()) return {std::move(average), TypeId::Float64};
-
-  const auto to_nearest = [physical = type.physical()](const Vector& averages) {
-    Buffer<Float64> rounded;
-    for (const Float64 value : averages.span<Float64>()) rounded.append(std::isnan(value) ? 0 : std::nearbyint(value));
-    return fromFloat64(Vector::flat(std::move(rounded)), physical);
-  };
-  return {convertResult(std::move(average), to_nearest), type};
+  if (type.isNumber()) {
+    return {dispatchNumber(type.physical(), []<class T> { return fromKernel<Average<T>, T>(); }), TypeId::Float64};
+  }
+  return {dispatchInteger(type.physical(), []<class T> { return fromKernel<Average<T>, T>(meanTime<T>); }), type};
 }
 }  // namespace
 

@@ -44,6 +44,8 @@ void ExpressionBinder::declareAliases(const ast::Expr& expression) {
   if (expression.isCall("lambda")) return;
   for (const ast::ExprPtr& parameter : expression.parameters) declareAliases(*parameter);
   for (const ast::ExprPtr& argument : expression.arguments) declareAliases(*argument);
+  if (!expression.window) return;
+  for (const ast::ExprPtr& part : expression.window->expressions()) declareAliases(*part);
 }
 
 ExpressionPtr ExpressionBinder::bind(const ast::Expr& expression) {
@@ -185,6 +187,8 @@ ExpressionPtr ExpressionBinder::bindCall(const ast::Expr& call) {
     throw Error(ErrorCode::FUNCTION_NOT_ALLOWED, "Function {} needs a SELECT with allow_introspection_functions = 1",
                 call.name);
   }
+  if (call.window) return bindWindowCall(call);
+  if (call.nulls != ast::Expr::Nulls::Unspecified) return bindAggregateCall(call);
   if (ExpressionPtr special = bindSpecialCall(call, *this)) return special;
   const bool is_scalar = call.is_operator || FunctionRegistry::instance().find(call.name) != nullptr;
   if (!is_scalar && isAggregateFunction(call.name)) return bindAggregateCall(call);
@@ -196,32 +200,6 @@ ExpressionPtr ExpressionBinder::bindCall(const ast::Expr& call) {
     throw Error(ErrorCode::FUNCTION_CANNOT_HAVE_PARAMETERS, "Function {} takes no parameters", call.name);
   }
   return makeCall(call.name, bindList(call.arguments), functions_);
-}
-
-ExpressionPtr ExpressionBinder::bindAggregateCall(const ast::Expr& call) {
-  if (query_ == nullptr || !no_aggregates_in_.empty()) {
-    throw Error(ErrorCode::ILLEGAL_AGGREGATION, "Aggregate function {} is not allowed in {}", formatExpression(call),
-                query_ == nullptr ? "this expression" : no_aggregates_in_);
-  }
-  no_aggregates_in_ = "another aggregate function";
-  std::vector<ExpressionPtr> hidden = std::exchange(lambda_parameters_, {});
-  std::vector<Value> parameters;
-  for (const ExpressionPtr& parameter : bindList(call.parameters)) {
-    if (!columnsOf(*parameter).empty()) {
-      throw Error(ErrorCode::BAD_ARGUMENTS, "The parameters of {} must be constants", call.name);
-    }
-    parameters.push_back(evaluateConstant(parameter));
-  }
-  std::vector<ExpressionPtr> arguments = bindList(call.arguments);
-  lambda_parameters_ = std::move(hidden);
-  no_aggregates_in_ = {};
-  ++aggregates_met_;
-
-  std::vector<DataType> types;
-  types.reserve(arguments.size());
-  for (const ExpressionPtr& argument : arguments) types.push_back(argument->type);
-  BoundAggregate aggregate = bindAggregate(call.name, parameters, types, call.distinct);
-  return query_->addAggregate(std::move(aggregate), std::move(parameters), std::move(arguments));
 }
 
 ExpressionPtr ExpressionBinder::bindSubquery(const ast::Select& subquery, SubqueryUse use) {

@@ -7,6 +7,8 @@
 #include "engine/binder/subquery.h"
 
 namespace stoa {
+struct WindowCall;
+
 /// What an expression may ask of the SELECT around it.
 class EnclosingQuery {
  public:
@@ -14,6 +16,9 @@ class EnclosingQuery {
   /// The column that will hold the aggregate's result: the same one for the same call.
   virtual ExpressionPtr addAggregate(BoundAggregate aggregate, std::vector<Value> parameters,
                                      std::vector<ExpressionPtr> arguments) = 0;
+  /// The same for a call with OVER.
+  virtual ExpressionPtr addWindowCall(WindowCall call) = 0;
+  virtual std::span<const ast::Select::NamedWindow> namedWindows() const = 0;
   /// The subquery's answer, as a constant.
   virtual ExpressionPtr evaluateSubquery(const ast::Select& subquery, SubqueryUse use) = 0;
   /// What the WITH of a query further out gives this name to, or null.
@@ -71,7 +76,10 @@ class ExpressionBinder {
   ExpressionPtr findQualifiedName(const ast::Expr& identifier);
   [[noreturn]] void failUnknownName(const ast::Expr& identifier) const;
   ExpressionPtr bindCall(const ast::Expr& call);
+  // In aggregate_calls.cpp.
   ExpressionPtr bindAggregateCall(const ast::Expr& call);
+  ExpressionPtr bindWindowCall(const ast::Expr& call);
+  void requireAggregatesAllowed(const ast::Expr& call) const;
 
   SourceColumns& source_;
   const FunctionContext& functions_;

@@ -32,7 +32,13 @@ class SelectBinder final : public EnclosingQuery {
     if (select_.where) clauses_.filters.push_back(condition(binder.bindWithoutAggregates(*select_.where, "WHERE")));
     bindGroupBy(binder);
     if (select_.having) clauses_.having = condition(binder.bind(*select_.having));
+    clauses_.windows.refuseIn(clauses_.having, "HAVING");
+    if (select_.qualify) clauses_.qualify = condition(binder.bind(*select_.qualify));
     bindOrderBy(binder);
+    if (clauses_.keys.empty() && !clauses_.aggregates.empty() &&
+        around_.context.settings()->empty_result_for_aggregation_by_empty_set) {
+      clauses_.keys.push_back(makeLiteral(Value(0U)));
+    }
     if (select_.limit) clauses_.limit.limit = rowCount(binder.bind(*select_.limit), "LIMIT");
     if (select_.offset) clauses_.limit.offset = rowCount(binder.bind(*select_.offset), "OFFSET");
     clauses_.distinct = select_.distinct;
@@ -68,6 +74,9 @@ class SelectBinder final : public EnclosingQuery {
     clauses_.aggregates.push_back({result, std::move(aggregate), std::move(parameters), std::move(arguments)});
     return result;
   }
+
+  ExpressionPtr addWindowCall(WindowCall call) override { return clauses_.windows.add(std::move(call), plan_); }
+  std::span<const ast::Select::NamedWindow> namedWindows() const override { return select_.windows; }
 
   bool allowsIntrospection() const override { return around_.context.settings()->allow_introspection_functions; }
 
@@ -140,6 +149,7 @@ class SelectBinder final : public EnclosingQuery {
 
   bool hasAggregate(const Expression& expression) const {
     const auto is_result = [&](const SelectClauses::Aggregate& one) { return one.result.get() == &expression; };
+    if (clauses_.windows.occurIn(expression)) return true;
     if (expression.isColumn()) return expression.name.empty() && std::ranges::any_of(clauses_.aggregates, is_result);
     return std::ranges::any_of(expression.arguments, [this](const ExpressionPtr& part) { return hasAggregate(*part); });
   }

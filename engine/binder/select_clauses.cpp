@@ -57,6 +57,8 @@ void addClauseSteps(const SelectClauses& clauses, PlanNode& node, Plan& plan) {
   for (const ExpressionPtr& condition : clauses.filters) steps.filter(condition);
   if (!clauses.keys.empty() || !clauses.aggregates.empty()) aggregate(steps, clauses);
   if (clauses.having) steps.filter(clauses.having);
+  clauses.windows.addSteps(steps);
+  if (clauses.qualify) steps.filter(clauses.qualify);
   output(steps, clauses);
 }
 

@@ -1,5 +1,6 @@
 // The clauses of one SELECT once they are bound, and the steps that they become.
 #pragma once
+#include "engine/binder/window_calls.h"
 #include "engine/plan/plan.h"
 
 namespace stoa {
@@ -21,6 +22,8 @@ struct SelectClauses {
   std::vector<ExpressionPtr> keys;
   std::vector<Aggregate> aggregates;
   ExpressionPtr having;
+  WindowCalls windows;
+  ExpressionPtr qualify;
   std::vector<ExpressionPtr> columns;
   bool distinct = false;
   std::vector<SortKey> sort_keys;
