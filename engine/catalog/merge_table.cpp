@@ -4,6 +4,7 @@
 #include "engine/binder/binder.h"
 #include "engine/catalog/catalog.h"
 #include "engine/functions/function_context.h"
+#include "sql/statement.h"
 
 namespace stoa {
 namespace {

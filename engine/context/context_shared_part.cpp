@@ -2,6 +2,7 @@
 #include <algorithm>
 #include "common/io/file_system.h"
 #include "common/scheduler/worker_pool.h"
+#include "common/simd/instruction_set.h"
 #include "common/time/time_zone.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/configuration.h"
@@ -59,6 +60,7 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
       metric_log_(std::make_unique<MetricLog>(posixFileSystem(), configuration.server.path + "/metric_log")),
       io_pool_(makePool("stoa-io", configuration.server.max_io_thread_pool_size)),
       workers_(makePool("stoa-worker", configuration.server.max_thread_pool_size)) {
+  limitInstructionSet(configuration.server.max_instruction_set);
   reconfigure(std::move(configuration));
 }
 

@@ -12,6 +12,7 @@
   M(Zone, timezone, "", "The server's time zone; empty is the system's.") \
   M(Threads, max_thread_pool_size, 0, "Workers; 0 is one for each core.") \
   M(Positive, max_io_thread_pool_size, 8, "Threads that wait for the disk, so commits that can share a sync.") \
+  M(String, max_instruction_set, "", "avx2 or baseline keeps kernels from wider instructions; empty allows all.") \
   M(Threads, http_threads, 0, "Threads that serve sockets; 0 is one for every eight cores.") \
   M(UInt64, retention_interval_ms, 30000, "How often retention and storage budgets are applied; 0 is never.") \
   M(String, logger_log, "", "A file to log to, besides standard error.") \
