@@ -12,9 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from clickbench.engines import PEERS, ClickHouse, Engine, Stoa
+from clickbench.engines import PEERS, ClickHouse, Engine, Stoa, time_query
 from clickbench.generator.files import write_parquet
-from clickbench.results import TRIES, Results, summary, write_json
+from clickbench.results import Results, summary, write_json
 from clickbench.verify import mismatch
 from clickbench.workload import Workload, find_workload
 from tests.harness.server import ROOT, QueryError, Server, binary
@@ -58,17 +58,6 @@ def load(engine: Engine, workload: Workload, data: Path) -> Results:
     engine.load(workload.create, data)
     seconds = time.perf_counter() - began
     return Results(engine, seconds, engine.settle())
-
-
-def time_query(engine: Engine, sql: str) -> tuple[list[float], set[str]]:
-    """The seconds of each try, and the different answers."""
-    tries, answers = [], set()
-    for _ in range(TRIES):
-        began = time.perf_counter()
-        answer = engine.run(sql)
-        tries.append(time.perf_counter() - began)
-        answers.add(answer)
-    return tries, answers
 
 
 def run_query(number: int, sql: str, ours: Results, peers: list[Results]) -> str:

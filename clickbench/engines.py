@@ -9,6 +9,8 @@ from pathlib import Path
 
 from tests.harness.server import ENVIRONMENT, Server, binary
 
+TRIES = 3
+
 
 class Engine(ABC):
     name: str
@@ -28,6 +30,17 @@ class Engine(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+
+def time_query(engine: Engine, sql: str) -> tuple[list[float], set[str]]:
+    """The seconds of each try, and the different answers."""
+    tries, answers = [], set()
+    for _ in range(TRIES):
+        began = time.perf_counter()
+        answer = engine.run(sql)
+        tries.append(time.perf_counter() - began)
+        answers.add(answer)
+    return tries, answers
 
 
 def folder_bytes(path: Path) -> int:

@@ -8,9 +8,8 @@ import platform
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clickbench.engines import Engine
+from clickbench.engines import TRIES, Engine
 
-TRIES = 3
 SCORE_PAD_SECONDS = 0.01  # ClickBench adds this to every time, so that the quickest queries do not decide the score.
 
 

@@ -1,0 +1,1 @@
+"""A benchmark derived from TPC-H. Its results are not comparable with published TPC-H results."""
