@@ -43,6 +43,10 @@ std::vector<ExprPtr> Select::expressions() const {
   std::vector<ExprPtr> all = with_aliases;
   all.insert(all.end(), columns.begin(), columns.end());
   if (from) all.push_back(from->function);
+  for (const Join& join : joins) {
+    all.insert(all.end(), {join.source.function, join.on});
+    all.insert(all.end(), join.columns.begin(), join.columns.end());
+  }
   all.insert(all.end(), {prewhere, where});
   all.insert(all.end(), group_by.begin(), group_by.end());
   all.insert(all.end(), {having, qualify});

@@ -30,6 +30,8 @@ inline std::string nameClause(std::string_view keywords, const std::string& name
 
 // from_formatter.cpp
 std::string formatSource(const ast::TableSource& source);
+/// Such as `ANY LEFT JOIN`.
+std::string joinWords(const ast::Join& join);
 /// The FROM clause with its joins.
 std::string formatFrom(const ast::Select& select);
 

@@ -3,6 +3,117 @@
 #include "sql/grammar.h"
 
 namespace stoa::grammar {
+namespace {
+using Kind = ast::Join::Kind;
+using Strictness = ast::Join::Strictness;
+
+void aliasAndModifiers(TokenCursor& in, ast::TableSource& source) {
+  source.alias = alias(in, BareAlias::Allowed);
+  if (!source.alias.empty() && in.accept("(")) {
+    do {
+      source.column_names.push_back(in.expectName("a column's name"));
+    } while (in.accept(","));
+    in.expect(")");
+  }
+  source.final = in.accept("FINAL");
+  in.refuseAnyOf({"SAMPLE"});
+}
+
+ast::TableSource aliasedSource(TokenCursor& in) {
+  if (in.at("LATERAL (")) in.refuse("LATERAL");
+  ast::TableSource source = tableSource(in);
+  aliasAndModifiers(in, source);
+  return source;
+}
+
+Strictness strictness(TokenCursor& in) {
+  if (in.accept("ALL")) return Strictness::All;
+  if (in.accept("ANY")) return Strictness::Any;
+  if (in.accept("SEMI")) return Strictness::Semi;
+  if (in.accept("ANTI") || in.accept("ONLY")) return Strictness::Anti;
+  return in.accept("ASOF") ? Strictness::Asof : Strictness::Unspecified;
+}
+
+std::optional<Kind> kind(TokenCursor& in) {
+  in.refuseAnyOf({"PASTE JOIN"});
+  if (in.accept("INNER")) return Kind::Inner;
+  if (in.accept("CROSS")) return Kind::Cross;
+  if (in.accept("LEFT")) return Kind::Left;
+  if (in.accept("RIGHT")) return Kind::Right;
+  return in.accept("FULL") ? std::optional(Kind::Full) : std::nullopt;
+}
+
+/// Up to and with JOIN. The strictness may stand before or after the kind.
+void joinWords(TokenCursor& in, ast::Join& join) {
+  in.accept("GLOBAL");
+  join.natural = in.accept("NATURAL");
+  join.strictness = strictness(in);
+  const std::optional<Kind> written = kind(in);
+  const bool is_outer = written == Kind::Left || written == Kind::Right || written == Kind::Full;
+  const bool said_outer = is_outer && in.accept("OUTER");
+  if (join.strictness == Strictness::Unspecified) join.strictness = strictness(in);
+  if (is_outer && !said_outer) in.accept("OUTER");
+  const bool is_one_sided = join.strictness == Strictness::Semi || join.strictness == Strictness::Anti;
+  join.kind = written.value_or(is_one_sided ? Kind::Left : Kind::Inner);
+  if (is_one_sided && join.kind != Kind::Left && join.kind != Kind::Right) in.fail("LEFT or RIGHT with SEMI and ANTI");
+  if (join.kind == Kind::Cross && (join.natural || join.strictness != Strictness::Unspecified)) {
+    in.fail("no other word with CROSS JOIN");
+  }
+  in.expect("JOIN");
+}
+
+std::vector<ast::ExprPtr> list(TokenCursor& in, BareAlias bare) {
+  std::vector<ast::ExprPtr> items;
+  do {
+    items.push_back(aliasedExpression(in, bare));
+  } while (in.accept(","));
+  return items;
+}
+
+void joinCondition(TokenCursor& in, ast::Join& join) {
+  if (in.accept("ON")) {
+    join.on = aliasedExpression(in);
+    return;
+  }
+  if (!in.accept("USING")) in.fail("ON or USING");
+  const bool in_brackets = in.accept("(");
+  join.columns = list(in, BareAlias::Refused);
+  if (in_brackets) in.expect(")");
+}
+
+std::optional<ast::Join> nextJoin(TokenCursor& in) {
+  if (in.accept(",")) return ast::Join{.kind = Kind::Cross, .comma = true, .source = aliasedSource(in)};
+  if (in.accept("ARRAY JOIN") || in.accept("INNER ARRAY JOIN")) {
+    return ast::Join{.kind = Kind::Array, .columns = list(in, BareAlias::Allowed)};
+  }
+  if (in.accept("LEFT ARRAY JOIN")) return ast::Join{.kind = Kind::LeftArray, .columns = list(in, BareAlias::Allowed)};
+  if (!in.peek().isAnyOf({"JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "GLOBAL", "ANY", "ALL", "ASOF", "SEMI",
+                          "ANTI", "PASTE", "NATURAL"})) {
+    return std::nullopt;
+  }
+  ast::Join join;
+  joinWords(in, join);
+  join.source = aliasedSource(in);
+  if (join.kind != Kind::Cross && !join.natural) joinCondition(in, join);
+  return join;
+}
+
+void countSource(ast::Extent& extent, const ast::TableSource& source) {
+  if (source.subquery) extent.addChild(source.subquery->extent);
+}
+
+/// `(a JOIN b ON ...)` is short for `(SELECT * FROM a JOIN b ON ...)`.
+ast::SelectPtr bracketedJoins(TokenCursor& in) {
+  const TokenCursor::Nesting nesting(in);
+  ast::Select query{.columns = {ast::makeExpr({.kind = ast::Expr::Kind::Asterisk})}};
+  fromClause(in, query);
+  for (const ast::ExprPtr& child : query.expressions()) query.extent.addChild(child->extent);
+  countSource(query.extent, *query.from);
+  in.checkExtent(query.extent);
+  return std::make_shared<const ast::Select>(std::move(query));
+}
+}  // namespace
+
 ast::TableName tableName(TokenCursor& in) {
   std::string first = in.expectName("a table name");
   if (!in.accept(".")) return {.table = std::move(first)};
@@ -13,7 +124,7 @@ ast::TableSource tableSource(TokenCursor& in) {
   ast::TableSource source;
   if (in.accept("(")) {
     if (in.at("EXPLAIN")) in.refuse("EXPLAIN as a subquery");
-    source.subquery = subquery(in);
+    source.subquery = in.peek().isName() && !startsSelect(in) ? bracketedJoins(in) : subquery(in);
     in.expect(")");
   } else if (in.peek().isName() && in.peekAhead().is("(")) {
     std::string function = in.expectName("a table function");
@@ -26,12 +137,10 @@ ast::TableSource tableSource(TokenCursor& in) {
 }
 
 void fromClause(TokenCursor& in, ast::Select& query) {
-  query.from = tableSource(in);
-  query.from->alias = alias(in, BareAlias::Allowed);
-  in.refuseAnyOf({"FINAL", "SAMPLE", "ARRAY JOIN", "LEFT ARRAY JOIN"});
-  if (in.peek().isAnyOf({",", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "GLOBAL", "ANY", "ALL", "ASOF", "SEMI",
-                         "ANTI", "PASTE", "NATURAL"})) {
-    in.refuse("JOIN");
+  query.from = aliasedSource(in);
+  while (std::optional<ast::Join> join = nextJoin(in)) {
+    countSource(query.extent, join->source);
+    query.joins.push_back(std::move(*join));
   }
 }
 }  // namespace stoa::grammar

@@ -32,6 +32,10 @@ std::string type(TokenCursor& in);
 /// From `(` to its `)`, as text, evenly spaced.
 std::string bracketedText(TokenCursor& in);
 
+// quantifier_grammar.cpp
+/// From the ANY, SOME or ALL of `left > ALL (SELECT ...)`, where `function` is that of the operator.
+ast::ExprPtr quantifiedComparison(TokenCursor& in, std::string_view function, const ast::ExprPtr& left);
+
 // keyword_grammar.cpp
 /// CASE, CAST(x AS T), INTERVAL 1 DAY and their like; or null if none begins here.
 ast::ExprPtr keywordForm(TokenCursor& in);

@@ -61,8 +61,8 @@ ExprPtr lambda(TokenCursor& in, const ExprPtr& head) {
 ExprPtr applyOperator(TokenCursor& in, const Operator& op, const ExprPtr& left) {
   if (op.precedence == Precedence::Lambda) return lambda(in, left);
   if (op.form == Operator::Form::Postfix) return makeOperator(op.function, {left});
-  if (in.peek().isAnyOf({"ANY", "ALL"}) && in.peekAhead().is("(") && startsSelect(in, 2)) {
-    in.refuse("Comparison with ANY or ALL of a subquery");
+  if (in.peek().isAnyOf({"ANY", "SOME", "ALL"}) && in.peekAhead().is("(") && startsSelect(in, 2)) {
+    return quantifiedComparison(in, op.function, left);
   }
   std::vector<ExprPtr> operands{left};
   do {

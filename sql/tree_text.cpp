@@ -1,5 +1,6 @@
 // Describes a syntax tree for EXPLAIN AST.
 #include "sql/tree_text.h"
+#include "sql/clause_text.h"
 #include "sql/formatter.h"
 #include "sql/window_formatter.h"
 
@@ -18,6 +19,7 @@ class TreeWriter {
     clause(depth, "With", select.with_aliases);
     clause(depth, "Columns", select.columns);
     if (select.from) write(*select.from, depth);
+    for (const ast::Join& join : select.joins) write(join, depth);
     clause(depth, "Prewhere", {select.prewhere});
     clause(depth, "Where", {select.where});
     if (select.group_by_all) line(depth, "GroupBy ALL");
@@ -44,6 +46,13 @@ class TreeWriter {
     if (items.empty() || !items[0]) return;
     line(depth, title);
     for (const ast::ExprPtr& item : items) write(*item, depth + 1);
+  }
+
+  void write(const ast::Join& join, size_t depth) {
+    line(depth, clause_text::joinWords(join));
+    if (join.kind < ast::Join::Kind::Array) write(join.source, depth + 1);
+    clause(depth + 1, "On", {join.on});
+    clause(depth + 1, "Columns", join.columns);
   }
 
   void write(const ast::TableSource& source, size_t depth) {

@@ -44,6 +44,13 @@ class BindLimits {
     }
   }
 
+  /// Counts a join to this many columns. Each makes the plan deeper, and walks of the plan recurse.
+  void chargeJoin(size_t columns) {
+    constexpr size_t kMaxJoins = 256;
+    if (++joins_ > kMaxJoins) throw Error(ErrorCode::TOO_BIG_AST, "The query has more than {} joins", kMaxJoins);
+    charge({.nodes = columns});
+  }
+
   /// What `work` charged, so that it can be charged again when its result is reused.
   template <class Work>
   Cost measure(Work work) {
@@ -58,6 +65,7 @@ class BindLimits {
 
  private:
   size_t nodes_ = 0;
+  size_t joins_ = 0;
   size_t depth_ = 0;
   size_t deepest_ = 0;
 };

@@ -23,7 +23,8 @@ class SelectBinder final : public EnclosingQuery {
         functions_(around.context.functionContext()) {}
 
   BoundQuery bind() {
-    from_.emplace(select_, plan_, around_, with_, [this](SourceColumns& source) { return makeBinder(source); });
+    const auto make_binder = [this](SourceColumns& source) { return makeBinder(source); };
+    from_.emplace(select_, FromScope{plan_, around_, with_, functions_, make_binder});
     source_ = &from_->columns();
     ExpressionBinder binder = makeBinder(*source_);
     Schema header = bindColumns(binder);
@@ -105,7 +106,9 @@ class SelectBinder final : public EnclosingQuery {
  private:
   ExpressionBinder makeBinder(SourceColumns& source) {
     ExpressionBinder binder(source, functions_, around_.statement.limits, this);
-    for (const ast::ExprPtr& expression : select_.expressions()) binder.declareAliases(*expression);
+    for (const ast::ExprPtr& expression : select_.expressions()) {
+      if (!namesJoinedColumn(select_, expression)) binder.declareAliases(*expression);
+    }
     return binder;
   }
 
@@ -123,7 +126,10 @@ class SelectBinder final : public EnclosingQuery {
         add(binder.nameOf(*column));
         continue;
       }
-      for (const size_t position : source_->expand(*column)) add(source_->schema()[position].name);
+      for (const size_t position : source_->expand(*column)) {
+        const std::string& name = source_->schema()[position].name;
+        add(source_->prefixOf(position, binder.hasAlias(name)) + name);
+      }
     }
     return header;
   }

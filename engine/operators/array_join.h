@@ -3,6 +3,20 @@
 #include "engine/plan/plan.h"
 
 namespace stoa {
-/// Repeats each row for every element of its `array`, and adds that element as a column.
-OperatorStep arrayJoinStep(ColumnId array, ColumnId element);
+struct ArrayJoinOptions {
+  struct Array {
+    ColumnId array;
+    ColumnId element;
+  };
+  /// Unfolded side by side.
+  std::vector<Array> arrays;
+  bool keeps_empty = false;  ///< A row without elements stays, with defaults for them.
+  bool pads = false;         ///< Arrays of different lengths are padded with defaults, and no error.
+};
+
+/// Repeats each row for every element of its arrays, and adds those elements as columns.
+OperatorStep arrayJoinStep(const ArrayJoinOptions& options);
+inline OperatorStep arrayJoinStep(ColumnId array, ColumnId element) {
+  return arrayJoinStep({.arrays = {{array, element}}});
+}
 }  // namespace stoa

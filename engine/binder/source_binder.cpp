@@ -1,0 +1,91 @@
+#include "engine/binder/source_binder.h"
+#include "engine/binder/table_lookup.h"
+#include "engine/context/context.h"
+#include "engine/context/context_shared_part.h"
+#include "engine/plan/projection.h"
+
+namespace stoa {
+namespace {
+void rename(Schema& header, std::span<const std::string> names) {
+  if (!names.empty() && names.size() != header.size()) {
+    throw Error(ErrorCode::BAD_ARGUMENTS, "A subquery of {} columns is given {} names for them", header.size(),
+                names.size());
+  }
+  for (size_t i = 0; i < names.size(); ++i) header[i].name = names[i];
+}
+}  // namespace
+
+SourceBinder::SourceBinder(const ast::TableSource& source, const FromScope& scope) : source_(source), scope_(scope) {
+  bindSource();
+}
+
+PlanNode SourceBinder::finish() {
+  // The steps above a subquery take this query's max_threads, not the subquery's.
+  const size_t max_threads = scope_.around.context.maxThreads();
+  if (auto* scan = input_.node.as<ScanStep>()) {
+    scan->request.output_count = scan->request.columns.size();
+  } else if (input_.node.max_threads != max_threads) {
+    addStep(input_.node, Projection::passing(input_.node, scope_.plan).finish());
+  }
+  input_.node.max_threads = max_threads;
+  return std::move(input_.node);
+}
+
+void SourceBinder::bindSource() {
+  if (source_.subquery) return readSubquery(*source_.subquery, scope_.with);
+  if (source_.function) return readTable(bindTableFunction(*source_.function));
+  const ast::TableName& name = source_.name;
+  for (const WithScope* with = &scope_.with; name.database.empty() && with != nullptr; with = with->outer) {
+    for (size_t i = 0; i < with->visible_subqueries; ++i) {
+      const ast::Select::NamedSubquery& named = with->select.with_subqueries[i];
+      if (named.name == name.table) return readSubquery(*named.query, {with->select, i, with->outer});
+    }
+  }
+  readTable({.name = {name.database.empty() ? scope_.around.context.currentDatabase() : name.database, name.table}});
+}
+
+TableReference SourceBinder::bindTableFunction(const ast::Expr& call) const {
+  const Schema no_columns;
+  SourceColumns nothing(no_columns, nullptr);
+  ExpressionBinder binder = scope_.make_binder(nothing);
+  TableReference reference{.function = call.name};
+  for (const ast::ExprPtr& argument : call.arguments) {
+    reference.arguments.push_back(binder.bindWithoutAggregates(*argument, "a table function"));
+  }
+  return reference;
+}
+
+void SourceBinder::readTable(const TableReference& reference) {
+  if (source_.final) throw Error(ErrorCode::ILLEGAL_FINAL, "This table's engine does not support FINAL");
+  if (!source_.column_names.empty()) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED, "Names for columns after an alias are implemented only for subqueries");
+  }
+  const Context& context = scope_.around.context;
+  const std::shared_ptr<const Settings> settings = context.settings();
+  ConditionCache& cache = context.shared().conditionCache();
+  input_.node.step = ScanStep{openTable(reference, context),
+                              {.max_block_rows = settings->max_block_size,
+                               .use_indexes = settings->use_primary_key,
+                               .condition_cache = settings->use_query_condition_cache ? &cache : nullptr}};
+  ScanStep& scan = *input_.node.as<ScanStep>();
+  const auto bind_column = [&plan = scope_.plan, &scan](size_t position) {
+    const NamedType& column = scan.table->schema()[position];
+    scan.request.columns.push_back({plan.addColumn(column.name, column.type), position});
+    return columnOf(plan, scan.request.columns.back().id);
+  };
+  columns_.emplace(scan.table->schema(), bind_column, reference.name, source_.alias);
+  columns_->hideLast(scan.table->virtualColumnCount());
+}
+
+void SourceBinder::readSubquery(const ast::Select& subquery, const WithScope& with) {
+  if (source_.final) throw Error(ErrorCode::UNSUPPORTED_METHOD, "FINAL applies to tables, not to subqueries");
+  input_ = bindQuery(subquery, scope_.plan, scope_.around.inner(&with, scope_.around.outer_source));
+  rename(input_.header, source_.column_names);
+  const auto bind_column = [this, ids = input_.node.outputs()](size_t position) {
+    const NamedType& column = input_.header[position];
+    return input_.constants[position] ? input_.constants[position]
+                                      : makeColumn(ids[position], column.name, column.type);
+  };
+  columns_.emplace(input_.header, bind_column, source_.name, source_.alias);
+}
+}  // namespace stoa
