@@ -6,7 +6,8 @@
 #include "engine/binder/binder.h"
 #include "engine/binder/special_calls.h"
 #include "engine/functions/function_registry.h"
-#include "engine/functions/lambdas/array_map.h"
+#include "engine/functions/lambdas/lambda.h"
+#include "engine/functions/nested/subcolumns.h"
 #include "engine/profiler/introspection.h"
 #include "sql/formatter.h"
 
@@ -130,7 +131,7 @@ ExpressionPtr ExpressionBinder::findName(const std::string& name) {
   return outer != nullptr ? bindAlias(aliases_.try_emplace(outer->alias, Alias{outer}).first->second) : nullptr;
 }
 
-/// The first parts may name the table, the last ones a tuple's fields, and a column's own name may hold dots.
+/// The first parts may name the table, the last ones subcolumns, and a column's own name may hold dots.
 ExpressionPtr ExpressionBinder::findQualifiedName(const ast::Expr& identifier) {
   constexpr size_t kMaxParts = 16;
   if (identifier.qualifiers.size() >= kMaxParts) return nullptr;
@@ -143,11 +144,10 @@ ExpressionPtr ExpressionBinder::findQualifiedName(const ast::Expr& identifier) {
       const std::string name = dotted(parts.subspan(first, end - first));
       const std::optional<size_t> position = first > 0 ? source_.find(name) : std::nullopt;
       ExpressionPtr value = first == 0 ? findName(name) : (position ? source_.column(*position) : nullptr);
-      if (!value || (end < parts.size() && value->type.id() != TypeId::Tuple)) continue;
-      for (const std::string& field : parts.subspan(end)) {
-        value = makeCall("tupleElement", {value, makeLiteral(Value(field))}, functions_);
+      for (const std::string& part : parts.subspan(end)) {
+        if (value) value = makeSubcolumn(value, part, functions_);
       }
-      return value;
+      if (value) return value;
     }
   }
   return nullptr;
@@ -207,26 +207,19 @@ ExpressionPtr ExpressionBinder::bindSubquery(const ast::Select& subquery, Subque
   return query_->evaluateSubquery(subquery, use);
 }
 
-ExpressionPtr ExpressionBinder::bindLambda(const ast::Expr& lambda, std::span<const ExpressionPtr> arrays) {
+BoundLambda ExpressionBinder::bindLambda(const ast::Expr& lambda, std::span<const DataType> types) {
   constexpr ColumnId kFirstParameter = 1U << 31;  // Beyond every column of a plan.
-  const std::vector<ast::ExprPtr>& names = lambda.arguments[0]->arguments;
-  if (names.size() != arrays.size()) {
-    throw Error(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The lambda {} takes {} arrays, but is given {}",
-                formatExpression(lambda), names.size(), arrays.size());
-  }
   const size_t outer_count = lambda_parameters_.size();
-  for (size_t i = 0; i < names.size(); ++i) {
-    const DataType& type = arrays[i]->type;
-    if (type.id() != TypeId::Array) {
-      throw Error(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "A lambda is applied to arrays, not to {}", type.name());
-    }
-    lambda_parameters_.push_back(makeColumn(kFirstParameter + outer_count + i, names[i]->name, type.children()[0]));
+  BoundLambda bound;
+  for (size_t i = 0; i < types.size(); ++i) {
+    const std::string& name = lambda.arguments[0]->arguments[i]->name;
+    bound.parameters.push_back(makeColumn(kFirstParameter + outer_count + i, name, types[i]));
+    lambda_parameters_.push_back(bound.parameters.back());
   }
-  const ExpressionPtr body = bind(*lambda.arguments[1]);
-  limits_.charge({.nodes = body->nodes});
-  ExpressionPtr results = makeArrayMap(std::span(lambda_parameters_).subspan(outer_count), body, arrays);
+  bound.body = bind(*lambda.arguments[1]);
+  limits_.charge({.nodes = bound.body->nodes});
   lambda_parameters_.resize(outer_count);
-  return results;
+  return bound;
 }
 
 const ast::Expr& ExpressionBinder::lookThroughAlias(const ast::Expr& expression) const {

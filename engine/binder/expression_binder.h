@@ -8,6 +8,7 @@
 
 namespace stoa {
 struct WindowCall;
+struct BoundLambda;
 
 /// What an expression may ask of the SELECT around it.
 class EnclosingQuery {
@@ -56,8 +57,8 @@ class ExpressionBinder {
   const ast::Expr& lookThroughAlias(const ast::Expr& expression) const;
   bool isKnownName(const ast::Expr& identifier) const;
   ExpressionPtr bindSubquery(const ast::Select& subquery, SubqueryUse use);
-  /// The array of the lambda's results. Its parameters hide aliases and columns.
-  ExpressionPtr bindLambda(const ast::Expr& lambda, std::span<const ExpressionPtr> arrays);
+  /// With one type for each of its parameters, which hide aliases and columns.
+  BoundLambda bindLambda(const ast::Expr& lambda, std::span<const DataType> types);
 
  private:
   struct Alias {

@@ -4,6 +4,7 @@
 #include "common/text/ascii.h"
 #include "engine/binder/expression_binder.h"
 #include "engine/functions/function.h"
+#include "engine/functions/lambdas/lambda.h"
 
 namespace stoa {
 namespace {
@@ -106,25 +107,12 @@ ExpressionPtr bindIn(const ast::Expr& call, ExpressionBinder& binder, bool negat
   return negated ? makeCall("not", {found}, functions) : found;
 }
 
-/// A function that takes a lambda is given the array of its results instead, and the first array too if it returns
-/// elements of that.
 ExpressionPtr bindHigherOrder(const ast::Expr& call, ExpressionBinder& binder) {
-  const ast::Expr& lambda = binder.lookThroughAlias(*call.arguments[0]);
-  if (!lambda.isCall("lambda") || !lambda.is_operator) return nullptr;
-  const auto is_any_of = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::count(names, call.name) > 0;
-  };
-  const bool returns_elements = is_any_of({"arrayFilter", "arrayFirst", "arrayLast", "arraySort", "arrayReverseSort"});
-  if (!returns_elements && !is_any_of({"arrayMap", "arrayCount", "arrayExists", "arrayAll", "arrayFirstIndex",
-                                       "arrayLastIndex", "arraySum", "arrayMin", "arrayMax", "arrayAvg"})) {
-    throw Error(ErrorCode::NOT_IMPLEMENTED, "Function {} with a lambda is not implemented", call.name);
-  }
-  const std::vector<ExpressionPtr> arrays = binder.bindList(std::span(call.arguments).subspan(1));
-  if (arrays.empty()) throw Error(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function {} needs an array", call.name);
-  std::vector<ExpressionPtr> arguments{binder.bindLambda(lambda, arrays)};
-  if (call.name == "arrayMap") return arguments[0];
-  if (returns_elements) arguments.push_back(arrays[0]);
-  return makeCall(call.name, std::move(arguments), binder.functions());
+  const ast::Expr& written = binder.lookThroughAlias(*call.arguments[0]);
+  if (!written.isCall("lambda") || !written.is_operator) return nullptr;
+  const Lambda lambda{written.arguments[0]->arguments.size(),
+                      [&](std::span<const DataType> types) { return binder.bindLambda(written, types); }};
+  return makeLambdaCall(call.name, lambda, binder.bindList(std::span(call.arguments).subspan(1)), binder.functions());
 }
 }  // namespace
 

@@ -53,19 +53,6 @@ Binding bindRange(Call& call) {
   return makeCast(call.make("range", call.arguments()), result, call.context());
 }
 
-Vector joinLists(Vectors arguments, size_t rows) {
-  std::vector<Vector> elements(arguments.size());
-  std::ranges::transform(arguments, elements.begin(), elementsOf);
-  return chooseElements(concatenate(elements), rows, [&](size_t row, Selection& chosen) {
-    size_t first = 0;
-    for (const Vector& argument : arguments) {
-      const ListRef list = Reader<ListRef>(argument)[row];
-      chooseRange(chosen, first + list.offset, list.size);
-      first += elementsOf(argument).size();
-    }
-  });
-}
-
 FunctionBinder concatBinder(TypeId kind) {
   return [kind](Call& call) -> BoundFunction {
     call.expectCount(1, Call::kAnyNumber);
@@ -160,34 +147,20 @@ Binding bindFlatten(Call& call) {
                        }};
 }
 
-Vector zipLists(Vectors arguments, size_t rows) {
-  const Vector first = packLists(arguments[0]);
-  std::vector<Vector> fields;
-  for (const Vector& argument : arguments) {
-    const Vector packed = fields.empty() ? first : packLists(argument);
-    for (size_t row = 0; row < rows; ++row) {
-      const size_t sizes[] = {first.data<ListRef>()[row].size, packed.data<ListRef>()[row].size};
-      if (sizes[0] == sizes[1]) continue;
-      throw Error(ErrorCode::SIZES_OF_ARRAYS_DONT_MATCH, "Arrays that go together have {} and {} elements", sizes[0],
-                  sizes[1]);
-    }
-    fields.push_back(elementsOf(packed));
-  }
-  return withElements(first, Vector::structure(std::move(fields), elementsOf(first).size()));
-}
+Vector zip(Vectors arguments, size_t /*rows*/) { return zipLists(arguments); }
 
 BoundFunction bindZip(Call& call) {
   call.expectCount(1, Call::kAnyNumber);
   std::vector<DataType> fields;
   for (size_t i = 0; i < call.size(); ++i) fields.push_back(elementType(call, i, "Arrays"));
-  return {DataType::array(DataType::tuple(std::move(fields))), zipLists, call.size() > 1};
+  return {DataType::array(DataType::tuple(std::move(fields))), zip, call.size() > 1};
 }
 
 BoundFunction bindMapFromArrays(Call& call) {
   call.expectCount(2);
   const DataType key = elementType(call, 0, "two Arrays");
   if (key.isNullable()) throw Error(ErrorCode::BAD_ARGUMENTS, "A Map's key cannot be {}", key.name());
-  return {DataType::map(key, elementType(call, 1, "two Arrays")), zipLists, true};
+  return {DataType::map(key, elementType(call, 1, "two Arrays")), zip, true};
 }
 
 ExpressionPtr bindMap(Call& call) {

@@ -19,6 +19,62 @@ Vector withElements(const Vector& lists, const Vector& elements) {
   return lists.isFlat() ? result : Vector::constant(result, lists.size());
 }
 
+void checkSameSize(ListRef one, ListRef other) {
+  if (one.size == other.size) return;
+  throw Error(ErrorCode::SIZES_OF_ARRAYS_DONT_MATCH, "Arrays that go together have {} and {} elements", one.size,
+              other.size);
+}
+
+Vector zipLists(Vectors arguments) {
+  const Vector first = packLists(flatten(arguments[0]));
+  std::vector<Vector> fields{elementsOf(first)};
+  for (const Vector& argument : arguments.subspan(1)) {
+    const Vector packed = packLists(flatten(argument));
+    for (size_t row = 0; row < first.size(); ++row) {
+      checkSameSize(first.data<ListRef>()[row], packed.data<ListRef>()[row]);
+    }
+    fields.push_back(elementsOf(packed));
+  }
+  return withElements(first, Vector::structure(std::move(fields), elementsOf(first).size()));
+}
+
+Vector joinLists(Vectors arguments, size_t rows) {
+  std::vector<Vector> elements(arguments.size());
+  std::ranges::transform(arguments, elements.begin(), elementsOf);
+  return chooseElements(concatenate(elements), rows, [&](size_t row, Selection& chosen) {
+    size_t first = 0;
+    for (const Vector& argument : arguments) {
+      const ListRef list = Reader<ListRef>(argument)[row];
+      chooseRange(chosen, first + list.offset, list.size);
+      first += elementsOf(argument).size();
+    }
+  });
+}
+
+Selection rowsOfElements(const Vector& packed) {
+  Selection owners(elementsOf(packed).size());
+  for (size_t row = 0; row < packed.size(); ++row) {
+    const ListRef list = packed.data<ListRef>()[row];
+    std::fill_n(owners.data() + list.offset, list.size, row);
+  }
+  return owners;
+}
+
+// A stable sort of the whole block puts a row's equal elements together, the first of them first.
+Selection firstEquals(const Vector& packed) {
+  const SortColumn key{elementsOf(packed)};
+  const Selection owners = rowsOfElements(packed);
+  Selection firsts(owners.size());
+  UInt32 first = kNoElement;
+  for (const UInt32 at : sortRows({&key, 1}, owners.size())) {
+    if (first == kNoElement || owners[first] != owners[at] || compareRows(key.values, first, key.values, at) != 0) {
+      first = at;
+    }
+    firsts[at] = first;
+  }
+  return firsts;
+}
+
 Vector chooseElements(const Vector& elements, size_t rows, const std::function<void(size_t, Selection&)>& choose) {
   Buffer<ListRef> lists(rows);
   Selection chosen;

@@ -13,6 +13,17 @@ DataType elementType(const Call& call, size_t index, std::string_view takes = "a
 /// The same lists over other elements, which are as many.
 Vector withElements(const Vector& lists, const Vector& elements);
 
+/// Packed lists of tuples, each with one element of every argument. Throws unless a row's lists are of one size.
+Vector zipLists(Vectors arguments);
+/// Packed lists with the elements of all the arguments, one after the other.
+Vector joinLists(Vectors arguments, size_t rows);
+/// For each element of packed lists, the row that it belongs to.
+Selection rowsOfElements(const Vector& packed);
+/// For each element of packed lists, the position of the first in its list that equals it. NULL equals NULL.
+Selection firstEquals(const Vector& packed);
+/// Throws unless two lists that go together are of one size.
+void checkSameSize(ListRef one, ListRef other);
+
 /// Makes one list a row. `choose` appends the positions in `elements` of that row's.
 Vector chooseElements(const Vector& elements, size_t rows,
                       const std::function<void(size_t row, Selection& chosen)>& choose);

@@ -37,16 +37,6 @@ BoundFunction bindStringConcat(Call& call) {
   return {TypeId::String, joinStrings, true};
 }
 
-/// For each element of packed lists, the row that it belongs to.
-Selection rowsOfElements(const Vector& packed) {
-  Selection owners(elementsOf(packed).size());
-  for (size_t row = 0; row < packed.size(); ++row) {
-    const ListRef list = packed.data<ListRef>()[row];
-    std::fill_n(owners.data() + list.offset, list.size, row);
-  }
-  return owners;
-}
-
 /// A stable sort of the whole block puts a row's equal elements together, the first of them first.
 Vector distinctElements(Vectors arguments, size_t rows) {
   const Vector packed = packLists(arguments[0]);
