@@ -1,6 +1,7 @@
 // Parses operators by precedence, and aliases.
 #include <algorithm>
 #include "sql/grammar.h"
+#include "sql/time_grammar.h"
 
 namespace stoa::grammar {
 namespace {
@@ -82,9 +83,8 @@ ExprPtr extend(TokenCursor& in, const ExprPtr& left, Precedence weakest) {
   if (weakest <= Precedence::Between && in.accept("NOT BETWEEN")) return between(in, left, true);
   if (weakest <= Precedence::Is && in.accept("IS")) return truthTest(in, left);
   if (weakest <= Precedence::Ternary && in.accept("?")) return ternary(in, left);
-  if (in.at("AT TIME ZONE")) in.refuse("AT TIME ZONE");
   if (in.at("ESCAPE") && in.peekAhead().kind == Token::Kind::String) in.refuse("LIKE ... ESCAPE");
-  return nullptr;
+  return weakest <= Precedence::Multiply ? atTimeZone(in, left) : nullptr;
 }
 }  // namespace
 

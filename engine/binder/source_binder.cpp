@@ -68,9 +68,9 @@ void SourceBinder::readTable(const TableReference& reference) {
                                .use_indexes = settings->use_primary_key,
                                .condition_cache = settings->use_query_condition_cache ? &cache : nullptr}};
   ScanStep& scan = *input_.node.as<ScanStep>();
-  const auto bind_column = [&plan = scope_.plan, &scan](size_t position) {
+  const auto bind_column = [&plan = scope_.plan, &scan, stored = reference.function.empty()](size_t position) {
     const NamedType& column = scan.table->schema()[position];
-    scan.request.columns.push_back({plan.addColumn(column.name, column.type), position});
+    scan.request.columns.push_back({plan.addColumn(column.name, column.type.asStored(stored)), position});
     return columnOf(plan, scan.request.columns.back().id);
   };
   columns_.emplace(scan.table->schema(), bind_column, reference.name, source_.alias);

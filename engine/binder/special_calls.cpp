@@ -1,4 +1,4 @@
-// Binds the calls whose arguments are not all values: IN, EXISTS, and those that take an INTERVAL or a lambda.
+// Binds the calls whose arguments are not all values: IN, EXISTS, and those that take a lambda.
 #include "engine/binder/special_calls.h"
 #include <algorithm>
 #include "common/text/ascii.h"
@@ -9,52 +9,6 @@
 namespace stoa {
 namespace {
 using Kind = ast::Expr::Kind;
-constexpr std::string_view kIntervalPrefix = "toInterval";
-
-/// There is no interval type: an interval exists only as the argument of the calls below.
-struct Interval {
-  std::string unit;  ///< "Day"
-  const ast::Expr* count;
-};
-
-std::optional<Interval> asInterval(const ast::Expr& argument, const ExpressionBinder& binder) {
-  const ast::Expr& call = binder.lookThroughAlias(argument);
-  if (call.kind != Kind::Call || !call.name.starts_with(kIntervalPrefix) || call.arguments.size() != 1)
-    return std::nullopt;
-  std::string unit = call.name.substr(kIntervalPrefix.size());
-  for (const std::string_view known : {"Second", "Minute", "Hour", "Day", "Week", "Month", "Quarter", "Year"}) {
-    if (unit == known) return Interval{std::move(unit), call.arguments[0].get()};
-  }
-  throw Error(ErrorCode::NOT_IMPLEMENTED, "An INTERVAL in units of '{}' is not implemented", unit);
-}
-
-ExpressionPtr bindCount(const Interval& interval, ExpressionBinder& binder) {
-  ExpressionPtr count = binder.bind(*interval.count);
-  if (!count->type.isString()) return count;
-  return makeCast(count, DataType(TypeId::Int64).withNullable(count->type.isNullable()), binder.functions());
-}
-
-ExpressionPtr bindShift(const ast::Expr& call, ExpressionBinder& binder) {
-  const bool adds = call.name == "plus" || call.name == "addDate";
-  for (const size_t side : {1, 0}) {
-    const std::optional<Interval> interval = asInterval(*call.arguments[side], binder);
-    if (!interval || (side == 0 && !adds)) continue;
-    return makeCall(fmt::format("{}{}s", adds ? "add" : "subtract", interval->unit),
-                    {binder.bind(*call.arguments[1 - side]), bindCount(*interval, binder)}, binder.functions());
-  }
-  return nullptr;
-}
-
-ExpressionPtr bindStartOfInterval(const ast::Expr& call, ExpressionBinder& binder) {
-  std::optional<Interval> interval = asInterval(*call.arguments[1], binder);
-  if (!interval) return nullptr;
-  interval->unit[0] = toLowerAscii(interval->unit[0]);
-  std::vector<ExpressionPtr> arguments{binder.bind(*call.arguments[0]), bindCount(*interval, binder),
-                                       makeLiteral(Value(interval->unit))};
-  for (ExpressionPtr& other : binder.bindList(std::span(call.arguments).subspan(2)))
-    arguments.push_back(std::move(other));
-  return makeCall(call.name, std::move(arguments), binder.functions());
-}
 
 /// `x IN (a, b)` where `a` or `b` varies by row. As in a constant set, a NULL element matches nothing.
 ExpressionPtr bindVaryingSet(const ExpressionPtr& value, const ExpressionPtr& set, const FunctionContext& functions) {
@@ -120,18 +74,10 @@ ExpressionPtr bindSpecialCall(const ast::Expr& call, ExpressionBinder& binder) {
   const std::string_view name = call.name;
   const size_t count = call.arguments.size();
   if (call.distinct || !call.parameters.empty()) return nullptr;
-  if (count == 2 && (name == "plus" || name == "minus" || name == "addDate" || name == "subDate")) {
-    return bindShift(call, binder);
-  }
   if (count == 2 && (name == "in" || name == "globalIn")) return bindIn(call, binder, false);
   if (count == 2 && (name == "notIn" || name == "globalNotIn")) return bindIn(call, binder, true);
-  if (count >= 2 && name == "toStartOfInterval") return bindStartOfInterval(call, binder);
   if (count == 1 && call.arguments[0]->kind == Kind::Subquery && equalsIgnoringCase(name, "EXISTS")) {
     return binder.bindSubquery(*call.arguments[0]->subquery, SubqueryUse::Exists);
-  }
-  if (name.starts_with(kIntervalPrefix)) {
-    throw Error(ErrorCode::NOT_IMPLEMENTED,
-                "An INTERVAL as a value of its own is not implemented: add it to a date or time, or subtract it");
   }
   if (name == "lambda") {
     throw Error(ErrorCode::UNEXPECTED_AST_STRUCTURE,

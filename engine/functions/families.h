@@ -13,11 +13,15 @@
   M(registerClockAndZones, "Dates and times") \
   M(registerComparisons, "Comparison") \
   M(registerConditionals, "Conditionals") \
-  M(registerDateArithmetic, "Dates and times") \
+  M(registerDateDifferences, "Dates and times") \
   M(registerDateFormatting, "Dates and times") \
+  M(registerDateMaking, "Dates and times") \
   M(registerDateParsing, "Dates and times") \
   M(registerDateParts, "Dates and times") \
   M(registerDateRounding, "Dates and times") \
+  M(registerDateShifts, "Dates and times") \
+  M(registerIntervals, "Dates and times") \
+  M(registerTimeSteps, "Dates and times") \
   M(registerDivision, "Arithmetic") \
   M(registerExtremes, "Conditionals") \
   M(registerHigherOrder, "Arrays") \

@@ -100,7 +100,9 @@ PreparedStatement prepare(const ast::Mutation& statement, StatementInput& input)
   const MergeTreeLayout& layout = table->layout();
   std::vector<ast::ExprPtr> written{statement.where};
   for (const ast::Mutation::Assignment& assignment : statement.assignments) written.push_back(assignment.value);
-  const std::vector<ExpressionPtr> bound = bindRowExpressions(std::move(written), layout.schema, context);
+  Schema stored = layout.schema;
+  for (NamedType& column : stored) column.type = column.type.asStored();
+  const std::vector<ExpressionPtr> bound = bindRowExpressions(std::move(written), stored, context);
 
   const ExpressionPtr condition = conditionOf(bound[0], functions);
   RowChanges changes{.removed = statement.assignments.empty() ? condition : nullptr};

@@ -8,17 +8,18 @@ namespace stoa {
 namespace {
 void listFunctions(const Context& /*context*/, const AddRow& add) {
   const auto add_name = [&](std::string_view name, bool is_aggregate, bool any_case, std::string_view canonical,
-                            std::string_view help) {
+                            std::string_view help, std::string_view category) {
+    const Value none("");  // Clients ask for these parts of a manual, and the help line is all there is.
     add({Value(name), Value(is_aggregate), Value(any_case), Value(name == canonical ? "" : canonical), Value("System"),
-         Value(help)});
+         Value(help), none, none, none, none, Value(category)});
   };
   for (const FunctionEntry& entry : FunctionRegistry::instance().entries()) {
     for (const FunctionEntry::Name& name : entry.names)
-      add_name(name.text, false, name.any_case, entry.name(), entry.help);
+      add_name(name.text, false, name.any_case, entry.name(), entry.help, entry.category);
   }
   for (const auto& [name, spelling] : AggregateRegistry::instance().spellings()) {
-    add_name(name, true, spelling.case_insensitive, spelling.distinct ? name : spelling.definition->name,
-             spelling.help);
+    add_name(name, true, spelling.case_insensitive, spelling.distinct ? name : spelling.definition->name, spelling.help,
+             "Aggregates");
   }
 }
 
@@ -30,7 +31,8 @@ void listTableFunctions(const Context& /*context*/, const AddRow& add) {
 void registerFunctionTables(SystemTableRegistry& registry) {
   registry.add(
       "functions", "Every scalar and aggregate function, under each of its names.",
-      "name String, is_aggregate UInt8, case_insensitive UInt8, alias_to String, origin String, description String",
+      "name String, is_aggregate UInt8, case_insensitive UInt8, alias_to String, origin String, description String, "
+      "syntax String, arguments String, returned_value String, examples String, categories String",
       listFunctions);
   registry.add("table_functions", "The functions that can stand in FROM.", "name String, description String",
                listTableFunctions);

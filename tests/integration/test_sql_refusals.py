@@ -37,7 +37,6 @@ def test_a_missing_feature_is_refused_by_name(server):
         "SELECT 1 LIMIT 1 BY 1": "LIMIT BY",
         "SELECT 1 LIMIT -1": "negative",
         "SELECT 1 FROM system.one FINAL": "FINAL",
-        "SELECT INTERVAL 1 DAY": "INTERVAL",
         "SELECT (SELECT n.number) FROM numbers(1) AS n": "Correlated",
         "CREATE VIEW v AS SELECT 1": "CREATE VIEW",
         "CREATE TABLE t (d Date MATERIALIZED today()) ENGINE = MergeTree ORDER BY d": "MATERIALIZED",

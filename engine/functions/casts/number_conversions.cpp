@@ -128,7 +128,7 @@ BoundFunction convertFreely(const DataType& from, const DataType& to, const Time
   if (to.isNumber()) return toNumber(from, to);
   const TimeZone& zone = TimeZone::of(to.id() == TypeId::DateTime ? to : from, default_zone);
   if (from.isNumber()) return to.id() == TypeId::Date ? numberToDate(from, zone) : numberToDateTime(from, to);
-  const TimeArgument argument{from.id() == TypeId::Date, &zone, to};
+  const TimeArgument argument(from, zone);
   if (argument.is_date) return argument.byDay(to, [&zone](Int32 day) { return zone.startOfDay(day); });
   return argument.byDay(to, [](Int32 day) { return day; });
 }

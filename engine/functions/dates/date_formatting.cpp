@@ -10,96 +10,115 @@
 
 namespace stoa {
 namespace {
+using enum TimeField;
+
+/// One value of the argument, taken apart.
 struct Moment {
+  const TimeArgument& argument;
+  Int64 value;
   Int32 day;
   CivilDate date;
   UInt32 seconds;  ///< Since midnight.
-  Int32 offset;
 
   UInt32 hour() const { return seconds / kSecondsPerHour; }
-  UInt32 minute() const { return seconds / kSecondsPerMinute % 60; }
-  std::string_view monthName() const { return kMonthNames[date.month - 1]; }
-  std::string_view weekdayName() const { return kWeekdayNames[dayOfWeek(day) - 1]; }
 };
 
-/// Writes at most kMaxScalarBytes.
-using FieldWriter = char* (*)(const Moment& at, char* out);
+UInt32 numberOf(TimeField field, const Moment& at) {
+  switch (field) {
+    case Century:
+      return at.date.year / 100;
+    case Year:
+      return at.date.year;
+    case ShortYear:
+      return at.date.year % 100;
+    case IsoYear:
+      return std::max(isoYear(at.day), 0);
+    case ShortIsoYear:
+      return std::max(isoYear(at.day), 0) % 100;
+    case Quarter:
+      return (at.date.month + 2) / 3;
+    case Month:
+      return at.date.month;
+    case IsoWeek:
+      return isoWeek(at.day);
+    case DayOfYear:
+      return dayOfYear(at.day);
+    case Day:
+      return at.date.day;
+    case Weekday:
+      return dayOfWeek(at.day);
+    case WeekdayFromSunday:
+      return dayOfWeek(at.day) % 7;
+    case Hour:
+      return at.hour();
+    case HourFromOne:
+      return (at.hour() + 23) % 24 + 1;
+    case HourOfHalf:
+      return at.hour() % 12;
+    case HourOfHalfFromOne:
+      return (at.hour() + 11) % 12 + 1;
+    case Minute:
+      return at.seconds / kSecondsPerMinute % 60;
+    default:
+      return at.seconds % 60;
+  }
+}
 
 char* put(std::string_view text, char* out) { return std::copy(text.begin(), text.end(), out); }
+
+char* writePadded(UInt32 number, size_t width, char* out) {
+  if (width == 2 && number < 100) return writeTwoDigits(number, out);
+  size_t digits = 1;
+  for (UInt32 rest = number; rest >= 10; rest /= 10) ++digits;
+  return writeNumber(number, std::fill_n(out, width - std::min(width, digits), '0'));
+}
+
 char* writeOffset(const Moment& at, char* out) {
-  const UInt32 minutes = std::abs(at.offset) / kSecondsPerMinute;
-  return writeTwoDigits(minutes % 60, writeTwoDigits(minutes / 60, put(at.offset < 0 ? "-" : "+", out)));
-}
-char* writeDayOfYear(const Moment& at, char* out) {
-  return writeTwoDigits(dayOfYear(at.day) % 100, writeNumber(dayOfYear(at.day) / 100, out));
+  const Int32 offset = at.argument.is_date ? 0 : at.argument.zone->offsetAt(at.argument.time(at.value));
+  const UInt32 minutes = std::abs(offset) / kSecondsPerMinute;
+  return writeTwoDigits(minutes % 60, writeTwoDigits(minutes / 60, put(offset < 0 ? "-" : "+", out)));
 }
 
-/// formatDateTime knows a field by its `letter`, and dateName by its `part`.
-struct Field {
-  char letter;
-  FieldWriter write;
-  std::string_view part;
-};
-
-constexpr Field kFields[] = {
-    {'a', [](const Moment& at, char* out) { return put(at.weekdayName().substr(0, kShortNameLength), out); }},
-    {'b', [](const Moment& at, char* out) { return put(at.monthName().substr(0, kShortNameLength), out); }},
-    {'C', [](const Moment& at, char* out) { return writeTwoDigits(at.date.year / 100, out); }},
-    {'d', [](const Moment& at, char* out) { return writeTwoDigits(at.date.day, out); }},
-    {'e', [](const Moment& at, char* out) { return writeNumber(at.date.day, out); }, "day"},
-    {'f', [](const Moment& /*at*/, char* out) { return put("000000", out); }},
-    {'g', [](const Moment& at, char* out) { return writeTwoDigits(isoYear(at.day) % 100, out); }},
-    {'G', [](const Moment& at, char* out) { return writeNumber(isoYear(at.day), out); }},
-    {'H', [](const Moment& at, char* out) { return writeTwoDigits(at.hour(), out); }},
-    {'i', [](const Moment& at, char* out) { return writeTwoDigits(at.minute(), out); }},
-    {'I', [](const Moment& at, char* out) { return writeTwoDigits((at.hour() + 11) % 12 + 1, out); }},
-    {'j', writeDayOfYear},
-    {'m', [](const Moment& at, char* out) { return writeTwoDigits(at.date.month, out); }},
-    {'M', [](const Moment& at, char* out) { return put(at.monthName(), out); }, "month"},
-    {'p', [](const Moment& at, char* out) { return put(at.hour() < 12 ? "AM" : "PM", out); }},
-    {'Q', [](const Moment& at, char* out) { return writeNumber((at.date.month + 2) / 3, out); }, "quarter"},
-    {'S', [](const Moment& at, char* out) { return writeTwoDigits(at.seconds % 60, out); }},
-    {'u', [](const Moment& at, char* out) { return writeNumber(dayOfWeek(at.day), out); }},
-    {'V', [](const Moment& at, char* out) { return writeTwoDigits(isoWeek(at.day), out); }},
-    {'w', [](const Moment& at, char* out) { return writeNumber(dayOfWeek(at.day) % 7, out); }},
-    {'W', [](const Moment& at, char* out) { return put(at.weekdayName(), out); }, "weekday"},
-    {'y', [](const Moment& at, char* out) { return writeTwoDigits(at.date.year % 100, out); }},
-    {'Y', [](const Moment& at, char* out) { return writeNumber(at.date.year, out); }, "year"},
-    {'z', writeOffset},
-    {0, [](const Moment& at, char* out) { return writeNumber(isoWeek(at.day), out); }, "week"},
-    {0, [](const Moment& at, char* out) { return writeNumber(dayOfYear(at.day), out); }, "dayofyear"},
-    {0, [](const Moment& at, char* out) { return writeNumber(at.hour(), out); }, "hour"},
-    {0, [](const Moment& at, char* out) { return writeNumber(at.minute(), out); }, "minute"},
-    {0, [](const Moment& at, char* out) { return writeNumber(at.seconds % 60, out); }, "second"},
-};
-
-/// Literal text, and then a field unless it is null.
-struct Piece {
-  std::string text;
-  FieldWriter write = nullptr;
-};
-
-FieldWriter writerFor(char letter) {
-  for (const Field& field : kFields) {
-    if (field.letter == letter) return field.write;
+char* writeField(const FormatPiece& piece, const Moment& at, char* out) {
+  if (isNumeric(piece.field)) return writePadded(numberOf(piece.field, at), piece.width, out);
+  constexpr size_t kMaxFractionDigits = 9;
+  const size_t name_length = piece.width < kLongName ? kShortNameLength : SIZE_MAX;
+  switch (piece.field) {
+    case Fraction:
+      writePadded(at.argument.nanoseconds(at.value), kMaxFractionDigits, out);
+      return out + std::min(piece.width, kMaxFractionDigits);
+    case Era:
+      return put(piece.width < kLongName ? "AD" : "Anno Domini", out);
+    case MonthName:
+      return put(kMonthNames[at.date.month - 1].substr(0, name_length), out);
+    case WeekdayName:
+      return put(kWeekdayNames[dayOfWeek(at.day) - 1].substr(0, name_length), out);
+    case HalfOfDay:
+      return put(at.hour() < 12 ? "AM" : "PM", out);
+    case Offset:
+      return writeOffset(at, out);
+    case ZoneName:
+      return put(at.argument.zone->name(), out);
+    default:
+      return out;
   }
-  rejectSpecifier(letter);
 }
 
-BoundFunction formatter(const TimeArgument& argument, size_t index, std::vector<Piece> pieces) {
+BoundFunction formatter(const TimeArgument& argument, size_t index, TimeFormat format) {
   size_t max_bytes = 0;
-  for (const Piece& piece : pieces) max_bytes += piece.text.size() + kMaxScalarBytes;
-  return {TypeId::String, [=, pieces = std::move(pieces)](Vectors in, size_t rows) {
+  for (const FormatPiece& piece : format) {
+    max_bytes += piece.text.size() + piece.width + kMaxScalarBytes + argument.zone->name().size();
+  }
+  return {TypeId::String, [=, format = std::move(format)](Vectors in, size_t rows) {
             StringBuilder results(rows);
             for (size_t row = 0; row < rows; ++row) {
               const Int64 value = argument.valueAt(in[index], row);
               const Int64 local = argument.localTime(value);
               const Int32 day = dayOfSeconds(local);
-              const Moment at{day, civilDate(day), timeOfDay(local),
-                              argument.is_date ? 0 : static_cast<Int32>(local - value)};
+              const Moment at{argument, value, day, civilDate(day), timeOfDay(local)};
               results.appendWith(max_bytes, [&](char* start) {
                 char* out = start;
-                for (const auto& [text, write] : pieces) out = write ? write(at, put(text, out)) : put(text, out);
+                for (const FormatPiece& piece : format) out = writeField(piece, at, put(piece.text, out));
                 return out - start;
               });
             }
@@ -107,38 +126,50 @@ BoundFunction formatter(const TimeArgument& argument, size_t index, std::vector<
           }};
 }
 
-Binding bindFormatDateTime(Call& call) {
-  call.expectCount(2, 3);
-  const TimeArgument argument = call.size() == 3 ? TimeArgument::ofDateTime(call, 0, 2) : TimeArgument::of(call, 0, 2);
-  std::vector<Piece> pieces;
-  for (const auto& [text, letter] : splitTimeFormat(call.constantString(1))) {
-    pieces.push_back({text, letter ? writerFor(letter) : nullptr});
-  }
-  return formatter(argument, 0, std::move(pieces));
+FunctionBinder formatWith(TimeFormat (*split)(std::string_view)) {
+  return [split](Call& call) {
+    call.expectCount(2, 3);
+    const TimeArgument argument = TimeArgument::of(call, 0, 2);
+    TimeFormat format = split(call.constantString(1));
+    for (const FormatPiece& piece : format) {
+      if (piece.field != ZoneName) continue;
+      if (piece.width < kLongName)
+        throw Error(ErrorCode::NOT_IMPLEMENTED, "Short names of time zones are not implemented");
+      dependOnQueryZone(call);
+    }
+    return formatter(argument, 0, std::move(format));
+  };
 }
 
 Binding bindDateName(Call& call) {
+  constexpr std::pair<std::string_view, TimeField> kParts[] = {
+      {"year", Year}, {"quarter", Quarter},     {"month", MonthName}, {"week", IsoWeek},  {"dayofyear", DayOfYear},
+      {"day", Day},   {"weekday", WeekdayName}, {"hour", Hour},       {"minute", Minute}, {"second", Second}};
   call.expectCount(2, 3);
   const std::string& part = call.constantString(0);
-  for (const Field& field : kFields) {
-    if (part.empty() || !equalsIgnoringCase(part, field.part)) continue;
-    const bool of_clock = field.part == "hour" || field.part == "minute" || field.part == "second";
-    return formatter(of_clock ? TimeArgument::ofDateTime(call, 1, 2) : TimeArgument::of(call, 1, 2), 1,
-                     {{"", field.write}});
+  for (const auto& [name, field] : kParts) {
+    if (!equalsIgnoringCase(part, name)) continue;
+    const bool of_clock = field >= Hour && field <= Second;
+    return formatter(of_clock ? TimeArgument::ofTime(call, 1, 2) : TimeArgument::of(call, 1, 2), 1,
+                     {{"", field, isNumeric(field) ? 1 : kLongName}});
   }
   throw Error(ErrorCode::BAD_ARGUMENTS, "{} is not a part of a date, such as 'month' or 'weekday'", quoteExcerpt(part));
 }
 
 Binding bindMonthName(Call& call) {
   call.expectCount(1);
-  return formatter(TimeArgument::of(call, 0, 1), 0, {{"", writerFor('M')}});
+  return formatter(TimeArgument::of(call, 0, 1), 0, {{"", MonthName, kLongName}});
 }
 }  // namespace
 
 void registerDateFormatting(FunctionRegistry& registry) {
   addZoned(registry, "formatDateTime", "A date or time as text, by a format with MySQL's % specifiers.",
-           bindFormatDateTime)
+           formatWith(splitMySqlFormat))
       .alias("DATE_FORMAT")
+      .anyCase();
+  addZoned(registry, "formatDateTimeInJodaSyntax", "A date or time as text, by a format such as 'yyyy-MM-dd HH:mm'.",
+           formatWith(splitJodaFormat))
+      .alias("FORMAT_DATETIME")
       .anyCase();
   addZoned(registry, "dateName", "One part of a date or time as text, such as its 'weekday'.", bindDateName).anyCase();
   addZoned(registry, "monthName", "The English name of the month.", bindMonthName).anyCase();

@@ -1,138 +1,165 @@
-// parseDateTime: reads times in a format of the user's choosing.
+// Dates and times from text: parseDateTime with its kin, timestamp, and Modified Julian Days.
 #include "common/text/escaping.h"
 #include "common/text/scalar_parsing.h"
-#include "common/time/calendar_names.h"
+#include "common/text/scalar_writing.h"
 #include "engine/functions/casts/conversion.h"
 #include "engine/functions/dates/time_argument.h"
-#include "engine/functions/dates/time_format.h"
+#include "engine/functions/dates/time_parser.h"
 #include "engine/functions/dates/zoned_functions.h"
 #include "engine/functions/vectorize.h"
 
 namespace stoa {
 namespace {
-/// What has been read of one text.
-struct Fields {
-  CivilDate date{2000, 1, 1};
-  std::optional<Int32> day_of_year;
-  Int32 hour = 0;
-  Int32 minute = 0;
-  Int32 second = 0;
-  bool twelve_hours = false;
-  bool afternoon = false;
-  std::optional<Int32> offset;
-
-  std::optional<UInt32> time(const TimeZone& zone) const {
-    if (!isValid(date) || hour > 23 || minute > 59 || second > 59) return std::nullopt;
-    const Int32 day = day_of_year ? dayOf({date.year, 1, *day_of_year}) : dayOf(date);
-    if (civilDate(day).year != date.year) return std::nullopt;
-    const Int32 hours = twelve_hours ? hour % 12 + (afternoon ? 12 : 0) : hour;
-    const Int64 local = secondsOfDay(day) + (hours * kSecondsPerHour + minute * kSecondsPerMinute + second);
-    const Int64 seconds = offset ? local - *offset : zone.toUnix(local);
-    return seconds == clampToDateTime(seconds) ? std::optional<UInt32>(seconds) : std::nullopt;
-  }
+/// One of the four functions that have OrNull and OrZero forms.
+struct Parser {
+  std::string_view name;
+  std::string_view help;
+  TimeFormat (*split)(std::string_view);
+  std::string_view default_format;
+  bool is_wide;
 };
 
-/// Takes one of the names, cut to `length`. Returns its position from 1, or 0.
-Int32 takeName(TextCursor& text, std::span<const std::string_view> names, size_t length = SIZE_MAX) {
-  for (size_t index = 0; index < names.size(); ++index) {
-    if (text.skipWord(names[index].substr(0, length))) return static_cast<Int32>(index) + 1;
-  }
-  return 0;
+constexpr std::string_view kJodaDefault = "yyyy-MM-dd HH:mm:ss";
+constexpr Parser kParsers[] = {
+    {"parseDateTime", "The DateTime that a string spells in a format of formatDateTime.", splitMySqlFormat, "%F %T",
+     false},
+    {"parseDateTime64", "The DateTime64 that a string spells in a format of formatDateTime.", splitMySqlFormat,
+     "%F %T.%f", true},
+    {"parseDateTimeInJodaSyntax", "The DateTime that a string spells in a format of Joda-Time.", splitJodaFormat,
+     kJodaDefault, false},
+    {"parseDateTime64InJodaSyntax", "The DateTime64 that a string spells in a format of Joda-Time.", splitJodaFormat,
+     kJodaDefault, true}};
+
+/// The type always names its zone. A Joda format says how many digits it has.
+DataType parsedType(const Call& call, const Parser& parser, const TimeFormat& format) {
+  const DataType time = DataType::dateTime(readingZone(dateTimeInZone(call, 2), call.context()).name());
+  if (!parser.is_wide) return time;
+  if (parser.split == splitMySqlFormat) return withScale(time, 6);
+  const auto fraction = std::ranges::find(format, TimeField::Fraction, &FormatPiece::field);
+  return withScale(time, fraction == format.end() ? 0 : static_cast<Int64>(fraction->width));
 }
 
-bool takeMonthName(TextCursor& text, Fields& fields, size_t length) {
-  fields.date.month = takeName(text, kMonthNames, length);
-  return fields.date.month != 0;
-}
-bool takePaddedDay(TextCursor& text, Fields& fields) {
-  text.skip(' ');
-  return text.takeNumber(1, 2, fields.date.day);
-}
-bool takeShortYear(TextCursor& text, Fields& fields) {
-  if (!text.takeNumber(2, 2, fields.date.year)) return false;
-  fields.date.year += fields.date.year < 70 ? 2000 : 1900;
-  return true;
-}
-bool takeHourOfTwelve(TextCursor& text, Fields& fields) {
-  fields.twelve_hours = true;
-  return text.takeNumber(1, 2, fields.hour) && fields.hour >= 1 && fields.hour <= 12;
-}
-bool takeHalfOfDay(TextCursor& text, Fields& fields) {
-  fields.afternoon = text.skipWord("PM");
-  return fields.afternoon || text.skipWord("AM");
+/// Nothing if the type cannot hold the time.
+std::optional<Int64> valueOf(const ParsedTime& time, const TimeArgument& type) {
+  const Int128 ticks = Int128{time.unix_seconds} * type.ticks + time.nanoseconds / (kNanosecondsPerSecond / type.ticks);
+  const bool fits = type.isWide() ? ticks == static_cast<Int64>(ticks) : ticks == static_cast<UInt32>(ticks);
+  return fits ? std::optional(static_cast<Int64>(ticks)) : std::nullopt;
 }
 
-using FieldReader = bool (*)(TextCursor& text, Fields& fields);
-constexpr std::pair<char, FieldReader> kReaders[] = {
-    {0, [](TextCursor& /*text*/, Fields& /*fields*/) { return true; }},
-    {'a', [](TextCursor& text, Fields& /*fields*/) { return takeName(text, kWeekdayNames, kShortNameLength) != 0; }},
-    {'b', [](TextCursor& text, Fields& fields) { return takeMonthName(text, fields, kShortNameLength); }},
-    {'d', [](TextCursor& text, Fields& fields) { return text.takeNumber(2, 2, fields.date.day); }},
-    {'e', takePaddedDay},
-    {'f', [](TextCursor& text, Fields& /*fields*/) { return !text.takeWhile(isAsciiDigit).empty(); }},
-    {'H', [](TextCursor& text, Fields& fields) { return text.takeNumber(1, 2, fields.hour); }},
-    {'i', [](TextCursor& text, Fields& fields) { return text.takeNumber(2, 2, fields.minute); }},
-    {'I', takeHourOfTwelve},
-    {'j', [](TextCursor& text, Fields& fields) { return text.takeNumber(3, 3, fields.day_of_year.emplace()); }},
-    {'m', [](TextCursor& text, Fields& fields) { return text.takeNumber(1, 2, fields.date.month); }},
-    {'M', [](TextCursor& text, Fields& fields) { return takeMonthName(text, fields, SIZE_MAX); }},
-    {'p', takeHalfOfDay},
-    {'S', [](TextCursor& text, Fields& fields) { return text.takeNumber(2, 2, fields.second); }},
-    {'W', [](TextCursor& text, Fields& /*fields*/) { return takeName(text, kWeekdayNames) != 0; }},
-    {'y', takeShortYear},
-    {'Y', [](TextCursor& text, Fields& fields) { return text.takeNumber(4, 4, fields.date.year); }},
-    {'z', [](TextCursor& text, Fields& fields) { return takeUtcOffset(text, fields.offset.emplace()); }},
-};
-
-class TimeParser {
- public:
-  TimeParser(std::string_view format, const TimeZone& zone) : zone_(&zone) {
-    for (const auto& [text, letter] : splitTimeFormat(format)) {
-      const auto* found = std::find_if(std::begin(kReaders), std::end(kReaders),
-                                       [&](const auto& entry) { return entry.first == letter; });
-      if (found == std::end(kReaders)) rejectSpecifier(letter);
-      pieces_.emplace_back(text, found->second);
-    }
-  }
-
-  std::optional<UInt32> operator()(std::string_view whole) const {
-    TextCursor text(whole);
-    Fields fields;
-    for (const auto& [literal, read] : pieces_) {
-      if (text.take(literal.size()) != literal || !read(text, fields)) return std::nullopt;
-    }
-    return text.atEnd() ? fields.time(*zone_) : std::nullopt;
-  }
-
- private:
-  const TimeZone* zone_;
-  std::vector<std::pair<std::string, FieldReader>> pieces_;
-};
-
-BoundFunction bindParse(Call& call, bool or_null) {
+BoundFunction bindParse(Call& call, const Parser& parser, bool or_null) {
   call.expectCount(1, 3);
   call.expectTypes(call.type(0).isString(), "a String, a format and a time zone");
-  const std::string format = call.size() > 1 ? call.constantString(1) : "%F %T";
-  const DataType type = dateTimeInZone(call, 2);
-  const TimeParser parse(format, TimeZone::of(type, *call.context().time_zone));
-  if (or_null) return {type.withNullable(), kernelOf(parse)};
-  const auto parse_or_fail = [parse, format](std::string_view text) {
-    if (const std::optional<UInt32> time = parse(text)) return *time;
-    throw Error(ErrorCode::CANNOT_PARSE_DATETIME, "{} is no DateTime in the format {}", quoteExcerpt(text),
-                quoteExcerpt(format));
+  const std::string pattern(call.size() > 1 ? call.constantString(1) : parser.default_format);
+  const TimeFormat format = parser.split(pattern);
+  const auto has = [&](TimeField field) { return std::ranges::count(format, field, &FormatPiece::field) > 0; };
+  if (has(TimeField::Quarter)) throw Error(ErrorCode::NOT_IMPLEMENTED, "Reading a quarter, %Q, is not implemented");
+  const DataType type = parsedType(call, parser, format);
+  const TimeArgument result(type, readingZone(type, call.context()));
+  const auto kernel = [=](Vectors in, size_t rows) {
+    const Reader<std::string_view> texts(in[0]);
+    Buffer<Int64> values(rows);
+    Buffer<UInt8> failed(rows);
+    for (size_t row = 0; row < rows; ++row) {
+      const std::optional<ParsedTime> time = parseTime(texts[row], format, *result.zone);
+      const std::optional<Int64> value = time ? valueOf(*time, result) : std::nullopt;
+      if (!value && !or_null) {
+        throw Error(ErrorCode::CANNOT_PARSE_DATETIME, "{} is no {} in the format {}", quoteExcerpt(texts[row]),
+                    type.name(), quoteExcerpt(pattern));
+      }
+      values[row] = value.value_or(0);
+      failed[row] = !value;
+    }
+    return narrowTo(type.physical(), std::move(values)).withNulls(or_null ? Vector::flat(std::move(failed)) : Vector());
   };
-  return {.result = type, .kernel = kernelOf(parse_or_fail), .can_throw = true};
+  return {type.withNullable(or_null), kernel, !or_null || has(TimeField::ZoneName)};
+}
+
+/// The microseconds of [-]hhh:mm:ss[.fraction].
+Int64 parseDuration(std::string_view whole) {
+  TextCursor text(whole);
+  const Int64 sign = text.skip('-') ? -1 : 1;
+  Int32 hours = 0;
+  const bool has_hours = text.takeNumber(1, 3, hours);
+  static const TimeFormat kRest = splitMySqlFormat(":%i:%S");
+  static const TimeFormat kRestWithFraction = splitMySqlFormat(":%i:%S.%f");
+  const bool has_fraction = whole.find('.') != std::string_view::npos;
+  const auto rest = parseTime(text.rest(), has_fraction ? kRestWithFraction : kRest, TimeZone::utc());
+  if (!has_hours || !rest)
+    throw Error(ErrorCode::CANNOT_PARSE_DATETIME, "{} is no time such as 12:30:00", quoteExcerpt(whole));
+  return sign * ((Int64{hours} * kSecondsPerHour + rest->unix_seconds) * 1000000 + rest->nanoseconds / 1000);
+}
+
+Binding bindTimestamp(Call& call) {
+  call.expectCount(1, 2);
+  call.expectTypes(call.type(0).isStringOrFixedString() && call.type(call.size() - 1).isStringOrFixedString(),
+                   "one or two strings");
+  call.convert(0, DataType::dateTime64(6));
+  if (call.size() == 1) return call[0];
+  const auto add = [](Int64 time, std::string_view duration) {
+    return checkedTicks(Int128{time} + parseDuration(duration));
+  };
+  return BoundFunction{call.type(0), kernelOf(add), true};
+}
+
+constexpr Int32 kFirstJulianDay = dayOf({1858, 11, 17});
+
+std::optional<Int32> toJulianDayOrNull(std::string_view text) noexcept {
+  Int32 day = 0;
+  return parseDay(text, day) ? std::optional(day - kFirstJulianDay) : std::nullopt;
+}
+
+Int32 toJulianDay(std::string_view text) {
+  if (const std::optional<Int32> day = toJulianDayOrNull(text)) return *day;
+  throw Error(ErrorCode::CANNOT_PARSE_DATE, "{} is no date such as 2024-02-29", quoteExcerpt(text));
+}
+
+BoundFunction fromJulianDay(Call& call, bool or_null) {
+  call.expectCount(1);
+  call.expectTypes(call.type(0).isInteger(), "an integer");
+  call.convert(0, TypeId::Int64);
+  const auto kernel = [or_null](Vectors in, size_t rows) {
+    StringBuilder texts(rows);
+    Buffer<UInt8> outside(rows);
+    for (size_t row = 0; row < rows; ++row) {
+      const Int64 julian = in[0].data<Int64>()[row];
+      outside[row] = julian < kMinDate32 - kFirstJulianDay || julian > kMaxDate32 - kFirstJulianDay;
+      if (outside[row] && !or_null) {
+        throw Error(ErrorCode::CANNOT_FORMAT_DATETIME, "The Modified Julian Day {} is not in the years 0 to 9999",
+                    julian);
+      }
+      const Int32 day = outside[row] ? 0 : static_cast<Int32>(julian) + kFirstJulianDay;
+      texts.appendWith(kMaxScalarBytes, [day](char* out) { return writeDate(day, out) - out; });
+    }
+    return std::move(texts).finish().withNulls(or_null ? Vector::flat(std::move(outside)) : Vector());
+  };
+  return {DataType(TypeId::String).withNullable(or_null), kernel, !or_null};
 }
 }  // namespace
 
 void registerDateParsing(FunctionRegistry& registry) {
-  addZoned(registry, "parseDateTime", "The DateTime that a string spells in a format of formatDateTime.",
-           [](Call& call) { return bindParse(call, false); });
-  addZoned(registry, "parseDateTimeOrNull", "parseDateTime, or NULL if the string does not fit the format.",
-           [](Call& call) { return bindParse(call, true); })
-      .alias("str_to_date")
+  for (const Parser& parser : kParsers) {
+    FunctionEntry& plain =
+        registry.add(parser.name, parser.help, [&parser](Call& call) { return bindParse(call, parser, false); });
+    FunctionEntry& or_null =
+        registry.add(fmt::format("{}OrNull", parser.name),
+                     fmt::format("{}, or NULL if the string does not fit the format.", parser.name),
+                     [&parser](Call& call) { return bindParse(call, parser, true); });
+    registry.add(fmt::format("{}OrZero", parser.name),
+                 fmt::format("{}, or zero if the string does not fit the format.", parser.name),
+                 [&parser](Call& call) { return zeroForNull(bindParse(call, parser, true)); });
+    if (parser.name != "parseDateTime") continue;
+    plain.alias("TO_UNIXTIME").anyCase();
+    or_null.alias("str_to_date").anyCase();
+  }
+  addZoned(registry, "timestamp", "The DateTime64(6) that a string spells, plus a time such as '12:30:00'.",
+           bindTimestamp)
       .anyCase();
-  addZoned(registry, "parseDateTimeOrZero", "parseDateTime, or zero if the string does not fit the format.",
-           [](Call& call) { return zeroForNull(bindParse(call, true)); });
+  registry.add("toModifiedJulianDay", "The days from 1858-11-17 to a date given as text.", vectorize<toJulianDay>());
+  registry.add("toModifiedJulianDayOrNull", "toModifiedJulianDay, or NULL if the text is no date.",
+               vectorize<toJulianDayOrNull>());
+  registry.add("fromModifiedJulianDay", "The text of the date this many days after 1858-11-17.",
+               [](Call& call) { return fromJulianDay(call, false); });
+  registry.add("fromModifiedJulianDayOrNull", "fromModifiedJulianDay, or NULL beyond the years 0 to 9999.",
+               [](Call& call) { return fromJulianDay(call, true); });
 }
 }  // namespace stoa

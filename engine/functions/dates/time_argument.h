@@ -1,4 +1,4 @@
-// What the date functions share: their Date or DateTime argument with its time zone, and loops over it.
+// What the date functions share: their date or time argument with its time zone, and loops over it.
 #pragma once
 #include <optional>
 #include "common/time/time_zone.h"
@@ -9,54 +9,117 @@ namespace stoa {
 using DayFunction = std::function<Int64(Int32 day)>;
 /// A result for each Unix time.
 using TimeFunction = std::function<Int64(Int64 time)>;
+/// The results for a flat DateTime vector.
+using DateTimeKernel = std::function<Vector(const Vector& times)>;
+
+constexpr Int64 kNanosecondsPerSecond = 1'000'000'000;
+/// What a wall clock can show: the years 0 to 9999.
+constexpr Int64 kFirstLocalTime = secondsOfDay(kMinDate32);
+constexpr Int64 kLastLocalTime = secondsOfDay(kMaxDate32 + 1) - 1;
 
 /// DateTime in the zone that argument `index` names. If there is no such argument, in the zone of `fallback`.
 DataType dateTimeInZone(const Call& call, size_t index, const DataType& fallback = TypeId::DateTime);
+/// A DateTime64 in the zone of the type `time`.
+DataType withScale(const DataType& time, Int64 scale);
+/// Whether it is the type of a stored time, which session_timezone does not move into another zone.
+bool staysInServerZone(const DataType& type, const FunctionContext& context);
+/// The zone in which functions read a value of this type: the one it names, else the server's or the query's.
+const TimeZone& readingZone(const DataType& type, const FunctionContext& context);
 
-/// Cheap to copy into kernels.
+/// The steps of a DateTime64 with this scale that make a second.
+inline Int64 ticksPerSecond(int scale) { return static_cast<Int64>(powerOfTen(scale)); }
+/// Throws DECIMAL_OVERFLOW if a DateTime64 cannot hold the ticks.
+Int64 checkedTicks(Int128 ticks);
+/// The nearest value of `type` to a day or a Unix time. For types other than dates and times, the number itself.
+Int64 nearestValue(const DataType& type, Int64 day_or_time);
+/// The numbers as a flat vector of an integer, date or time type, wrapping around.
+Vector narrowTo(PhysicalType type, Buffer<Int64> numbers);
+
+/// A Date, Date32, DateTime or DateTime64. Cheap to copy into kernels.
 struct TimeArgument {
-  /// Argument `index` of the call, in the zone of the optional argument `zone_index`, else its own, else the query's.
+  TimeArgument(const DataType& type, const TimeZone& time_zone);
+  /// Argument `index` of the call, in the zone of the optional argument `zone_index`, else in its readingZone().
   static TimeArgument of(const Call& call, size_t index, size_t zone_index);
-  /// The same, for functions that refuse a Date.
-  static TimeArgument ofDateTime(const Call& call, size_t index, size_t zone_index);
+  /// The same, for functions that refuse dates.
+  static TimeArgument ofTime(const Call& call, size_t index, size_t zone_index);
 
-  /// Of a value of the argument. A Date's time is the start of its day.
-  Int32 day(Int64 value) const { return is_date ? static_cast<Int32>(value) : zone->dayAt(value); }
-  Int64 time(Int64 value) const { return is_date ? zone->startOfDay(static_cast<Int32>(value)) : value; }
-  Int64 localTime(Int64 value) const { return is_date ? secondsOfDay(day(value)) : zone->toLocal(value); }
+  /// Whether its type reaches back before 1970.
+  bool isWide() const { return id == TypeId::Date32 || id == TypeId::DateTime64; }
+  /// The argument's type, in the zone of date_time.
+  DataType type() const;
+  /// type() for a time; for a date, the time type that holds its range.
+  DataType timeType() const;
+
+  // Of a value of the argument, or the nearest in the calendar. A date's time is the start of its day.
+  Int32 day(Int64 value) const {
+    return is_date ? static_cast<Int32>(std::clamp<Int64>(value, kMinDate32, kMaxDate32))
+                   : dayOfSeconds(localTime(value));
+  }
+  Int64 time(Int64 value) const {
+    if (is_date) return zone->startOfDay(day(value));
+    return id == TypeId::DateTime ? value : nearCalendar(floorDivide(value, ticks));
+  }
+  Int64 localTime(Int64 value) const {
+    if (is_date) return secondsOfDay(day(value));
+    return std::clamp(zone->toLocal(time(value)), kFirstLocalTime, kLastLocalTime);
+  }
+  /// Since the start of its second.
+  Int64 fraction(Int64 value) const { return ticks == 1 ? 0 : (value % ticks + ticks) % ticks; }
+  Int64 nanoseconds(Int64 value) const { return ticks == 1 ? 0 : fraction(value) * (kNanosecondsPerSecond / ticks); }
+
   /// A row of a flat or constant vector of the argument.
   Int64 valueAt(const Vector& values, size_t row) const {
+    const Vector& base = values.base();
     const size_t at = values.baseRow(row);
-    return is_date ? values.base().data<UInt16>()[at] : values.base().data<UInt32>()[at];
+    if (id == TypeId::DateTime) return base.data<UInt32>()[at];
+    if (id == TypeId::Date) return base.data<UInt16>()[at];
+    return id == TypeId::Date32 ? base.data<Int32>()[at] : base.data<Int64>()[at];
   }
 
-  /// `function` of the argument's local day, clamped if `result` is Date or DateTime. It must never fall while `cycle`
-  /// stays the same; an empty `cycle` promises that it never falls at all.
-  BoundFunction byDay(const DataType& result, DayFunction function, const DayFunction& cycle = {}) const;
+  // The call's first argument, mapped. `function` must never fall while `cycle` and the zone's offset stay the same; an
+  // empty `cycle` never changes. A date or time as `result` is the nearestValue() to the day or Unix time returned.
 
+  /// `function` of the local day.
+  BoundFunction byDay(const DataType& result, DayFunction function, const DayFunction& cycle = {}) const;
+  /// `function` of the Unix time. `fast`, if given, does the same for the blocks that DateTime can hold.
+  BoundFunction byTime(const DataType& result, TimeFunction function, TimeFunction cycle = {},
+                       DateTimeKernel fast = {}) const;
+  /// `function` of the value itself, which promises nothing and is not clamped.
+  BoundFunction byValue(const DataType& result, TimeFunction function) const;
+
+  /// A Unix time that some zone shows within the calendar, and that calendar.h can therefore take.
+  static Int64 nearCalendar(Int64 time) {
+    return std::clamp(time, kFirstLocalTime - kSecondsPerDay, kLastLocalTime + kSecondsPerDay);
+  }
+
+  TypeId id;
   bool is_date;
+  int scale;
+  Int64 ticks;  ///< Per second.
   const TimeZone* zone;
-  DataType date_time;  ///< The type for results that are times in that zone.
+  DataType date_time = TypeId::DateTime;  ///< The type for results that are times in that zone.
 };
 
-/// For a function of DateTime that can only fall where the zone changes its offset, or where `cycle` changes.
-MonotonicityTest risesBetweenOffsetChanges(const TimeZone& zone, TimeFunction function, TimeFunction cycle = {});
-
+/// Whether the zone's hours have begun with those of UTC since 1970.
+bool hasWholeHours(const TimeZone& zone);
 /// The zone's offset, if it is the same at all the `times`.
 std::optional<Int32> sharedOffset(std::span<const UInt32> times, const TimeZone& zone);
 
-/// `body(time, offset)` for each row of a flat DateTime vector. Most blocks have one offset, and then the loop is SIMD.
+/// `body(time, offset)` for each row. Most blocks have one offset, and then the loop is SIMD.
 template <class Result, class Body>
-Buffer<Result> mapWithOffsets(const Vector& column, const TimeZone& zone, Body body) {
-  const std::span<const UInt32> times = column.span<UInt32>();
-  Buffer<Result> results(times.size());
-  Result* __restrict out = results.data();
-  if (const std::optional<Int32> offset = sharedOffset(times, zone)) {
-    for (size_t row = 0; row < times.size(); ++row) out[row] = body(times[row], *offset);
-  } else {
-    for (size_t row = 0; row < times.size(); ++row) out[row] = body(times[row], zone.offsetAt(times[row]));
-  }
-  return results;
+DateTimeKernel withOffsets(const TimeZone& zone, Body body) {
+  return [&zone, body](const Vector& column) {
+    const std::span<const UInt32> times = column.span<UInt32>();
+    Buffer<Result> results(times.size());
+    Result* __restrict out = results.data();
+    const Body local = body;  // A copy, which the stores cannot alias.
+    if (const std::optional<Int32> offset = sharedOffset(times, zone)) {
+      for (size_t row = 0; row < times.size(); ++row) out[row] = local(times[row], *offset);
+    } else {
+      for (size_t row = 0; row < times.size(); ++row) out[row] = local(times[row], zone.offsetAt(times[row]));
+    }
+    return Vector::flat(std::move(results));
+  };
 }
 
 /// How far the wall clock is into a cycle that divides the day, such as the hour. In 32 bits, to suit SIMD.

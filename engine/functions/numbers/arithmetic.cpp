@@ -2,6 +2,7 @@
 // around at 64 bits.
 #include <cmath>
 #include "common/types/supertype.h"
+#include "engine/functions/dates/intervals.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
 #include "engine/functions/numbers/pairwise.h"
@@ -80,7 +81,8 @@ DataType prepareShift(Call& call, size_t time, size_t number) {
   return call.type(time);
 }
 
-BoundFunction bindPlus(Call& call) {
+Binding bindPlus(Call& call) {
+  if (ExpressionPtr result = bindIntervalArithmetic(call)) return result;
   if (takesTwoNumbers(call)) return sumOrDifference<std::plus<>>(call, widenOperands(call, false));
   const size_t time = call.type(0).isDateOrTime() ? 0 : 1;
   call.expectTypes(call.type(time).isDateOrTime() && call.type(1 - time).isNumber(),
@@ -88,7 +90,8 @@ BoundFunction bindPlus(Call& call) {
   return sumOrDifference<std::plus<>>(call, prepareShift(call, time, 1 - time));
 }
 
-BoundFunction bindMinus(Call& call) {
+Binding bindMinus(Call& call) {
+  if (ExpressionPtr result = bindIntervalArithmetic(call)) return result;
   if (takesTwoNumbers(call)) return sumOrDifference<std::minus<>>(call, widenOperands(call, true));
   const bool two_times = call.type(0).id() == call.type(1).id();
   call.expectTypes(call.type(0).isDateOrTime() && (two_times || call.type(1).isNumber()),
@@ -137,17 +140,19 @@ DataType onlyNumber(const Call& call) {
   return call.type(0);
 }
 
-BoundFunction bindNegate(Call& call) {
+Binding bindNegate(Call& call) {
+  if (ExpressionPtr result = bindIntervalArithmetic(call)) return result;
   const DataType type = onlyNumber(call);
   if (type.id() == TypeId::Float32)
-    return {type, kernelOf([](Float32 x) { return -x; }), false, always(Monotonicity::Decreasing)};
+    return BoundFunction{type, kernelOf([](Float32 x) { return -x; }), false, always(Monotonicity::Decreasing)};
   if (type.id() == TypeId::Float64)
-    return {type, kernelOf([](Float64 x) { return -x; }), false, always(Monotonicity::Decreasing)};
+    return BoundFunction{type, kernelOf([](Float64 x) { return -x; }), false, always(Monotonicity::Decreasing)};
   const DataType result = type.isSignedInteger() ? type : integerType(true, 2 * widthOf(type));
   call.convert(0, result);
   Kernel kernel = dispatchWidth(
       widthOf(result), []<class T> { return kernelOf([](T x) { return static_cast<std::make_signed_t<T>>(0 - x); }); });
-  return {result, std::move(kernel), false, unlessWrapping(result.physical(), 0, Monotonicity::Decreasing)};
+  return BoundFunction{result, std::move(kernel), false,
+                       unlessWrapping(result.physical(), 0, Monotonicity::Decreasing)};
 }
 
 Binding bindAbs(Call& call) {

@@ -15,6 +15,9 @@ std::vector<ExpressionPtr> callsOn(const DataType& type, const FunctionContext& 
     for (const Value& constant : constants) arguments.push_back(makeLiteral(constant));
     calls.push_back(makeCall(function, std::move(arguments), context));
   };
+  const auto add_steps = [&](Int64 count, IntervalUnit unit) {
+    calls.push_back(makeCall("toStartOfInterval", {x, makeConstant(Value(count), DataType::interval(unit))}, context));
+  };
   for (const char* function :
        {"toYear",           "toQuarter",      "toMonth",          "toDayOfMonth",     "toDayOfYear",
         "toDayOfWeek",      "toDaysInMonth",  "toWeek",           "toYearWeek",       "toISOWeek",
@@ -25,14 +28,14 @@ std::vector<ExpressionPtr> callsOn(const DataType& type, const FunctionContext& 
   }
   for (const char* function : {"addHours", "addDays", "addMonths", "subtractDays", "subtractYears"})
     add(function, {Value(1)});
-  for (const char* unit : {"day", "week", "month"}) add("toStartOfInterval", {Value(5), Value(unit)});
-  add(type.id() == TypeId::Date ? "toDateTime" : "toDate", {});
-  if (type.id() == TypeId::Date) return calls;
+  for (const IntervalUnit unit : {IntervalUnit::Day, IntervalUnit::Week, IntervalUnit::Month}) add_steps(5, unit);
+  add(type.isDate() ? "toDateTime" : "toDate", {});
+  if (type.isDate()) return calls;
   for (const char* function :
        {"toHour", "toMinute", "toSecond", "toStartOfHour", "toStartOfTenMinutes", "toStartOfMinute"})
     add(function, {});
-  for (const char* unit : {"minute", "hour"}) add("toStartOfInterval", {Value(7), Value(unit)});
-  add("toStartOfInterval", {Value(2), Value("hour")});
+  for (const IntervalUnit unit : {IntervalUnit::Second, IntervalUnit::Minute, IntervalUnit::Hour}) add_steps(7, unit);
+  add_steps(2, IntervalUnit::Hour);
   return calls;
 }
 
