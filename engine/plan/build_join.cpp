@@ -1,8 +1,78 @@
-// Turns a JOIN into pipelines.
+// Turns a join into pipelines: two that build the right side's table, and then those of the left side, which probe it.
+#include <algorithm>
+#include "engine/operators/joins/hash_join.h"
 #include "engine/plan/pipeline_builder.h"
+#include "engine/plan/projection.h"
 
 namespace stoa {
-void buildJoin(const JoinStep& /*step*/, const PlanNode& /*node*/, PipelineBuilder& /*builder*/) {
-  throw Error(ErrorCode::NOT_IMPLEMENTED, "JOIN is not implemented");
+namespace {
+bool contains(std::span<const ColumnId> columns, ColumnId id) { return std::ranges::count(columns, id) > 0; }
+
+JoinColumns keysOf(const JoinStep& step, ColumnId JoinStep::Key::* side, std::span<const ColumnId> layout) {
+  JoinColumns columns;
+  for (const JoinStep::Key& key : step.keys) {
+    columns.keys.push_back(positionOf(key.*side, layout));
+    if (!key.nulls_match) columns.never_null.push_back(columns.keys.back());
+  }
+  if (step.asof) columns.never_null.push_back(positionOf(step.asof->key.*side, layout));
+  return columns;
+}
+
+/// The right side's columns that are read once rows are paired.
+std::vector<ColumnId> keptColumns(const JoinStep& step, std::span<const ColumnId> tested, std::vector<ColumnId> right) {
+  std::erase_if(right, [&](ColumnId id) {
+    return !contains(step.columns, id) && !contains(tested, id) && !(step.asof && step.asof->key.right == id);
+  });
+  return right;
+}
+
+SortOrder asofOrder(const JoinStep::Asof& asof) { return {.descending = asof.left_is_greater}; }
+
+std::shared_ptr<JoinTable> buildTable(const JoinStep& step, const PlanNode& node, std::span<const ColumnId> kept,
+                                      PipelineBuilder& builder) {
+  std::vector<ColumnId> right;
+  if (step.asof) {
+    PlanNode sorted = node.inputs[1];
+    addStep(sorted, SortStep{{{step.asof->key.right, asofOrder(*step.asof)}}});
+    right = builder.buildTree(sorted);
+  } else {
+    right = builder.buildTree(node.inputs[1]);
+  }
+  JoinTable::Options options{.columns = keysOf(step, &JoinStep::Key::right, right),
+                             .kept = positionsOf(kept, right),
+                             .kept_types = builder.typesOf(kept)};
+  for (const JoinStep::Key& key : step.keys) {
+    options.key_types.push_back(builder.plan().columns[key.right].type.withNullable(key.nulls_match));
+    options.filters.push_back(key.filter);
+  }
+  auto table = std::make_shared<JoinTable>(std::move(options));
+  builder.end(makeJoinTableSink(table), false);
+  builder.pipelines().push_back(
+      makeTaskPipeline("Index the right side", node.max_threads, [table] { return table->indexTasks(); }));
+  return table;
+}
+}  // namespace
+
+void buildJoin(const JoinStep& step, const PlanNode& node, PipelineBuilder& builder) {
+  const std::vector<ColumnId> tested = step.condition ? columnsOf(*step.condition) : std::vector<ColumnId>();
+  const std::vector<ColumnId> kept = keptColumns(step, tested, node.inputs[1].outputs());
+  HashJoin join{step.kind, step.matches, buildTable(step, node, kept, builder)};
+  const std::vector<ColumnId> left = builder.buildTree(node.inputs[0]);
+
+  const auto locate = [&](ColumnId id) -> HashJoin::Column {
+    using Side = HashJoin::Column::Side;
+    const DataType& type = builder.plan().columns[id].type;
+    if (id == step.mark) return {Side::Mark, 0, type};
+    if (contains(kept, id)) return {Side::Right, positionOf(id, kept), type};
+    return {Side::Left, positionOf(id, left), type};
+  };
+  join.left = keysOf(step, &JoinStep::Key::left, left);
+  if (const auto& asof = step.asof) {
+    join.asof = {positionOf(asof->key.left, left), positionOf(asof->key.right, kept), asofOrder(*asof), asof->or_equal};
+  }
+  if (step.condition) join.condition.emplace(std::span(&step.condition, 1), tested);
+  std::ranges::transform(tested, std::back_inserter(join.condition_columns), locate);
+  std::ranges::transform(step.columns, std::back_inserter(join.outputs), locate);
+  probeJoin(builder.pipelines().back(), std::move(join));
 }
 }  // namespace stoa
