@@ -27,6 +27,12 @@ bool isBracketlessFunction(std::string_view name) {
   return equalsIgnoringCase(name, "CURRENT_DATE") || equalsIgnoringCase(name, "CURRENT_TIMESTAMP");
 }
 
+std::vector<std::string> partsOf(const ast::Expr& identifier) {
+  std::vector<std::string> parts = identifier.qualifiers;
+  parts.push_back(identifier.name);
+  return parts;
+}
+
 std::string dotted(std::span<const std::string> parts) {
   std::string text;
   for (const std::string& part : parts) text += (text.empty() ? "" : ".") + part;
@@ -107,7 +113,7 @@ ExpressionPtr ExpressionBinder::bindIgnoringAlias(const ast::Expr& expression) {
     case Kind::Identifier:
       return bindIdentifier(expression);
     case Kind::Subquery:
-      return bindSubquery(*expression.subquery, SubqueryUse::Scalar);
+      return bindSubquery(*expression.subquery, {SubqueryUse::Scalar});
     case Kind::Asterisk:
       throw Error(ErrorCode::UNSUPPORTED_METHOD, "* may stand only among result columns or a function's arguments");
     case Kind::Call:
@@ -135,14 +141,13 @@ ExpressionPtr ExpressionBinder::findName(const std::string& name) {
 ExpressionPtr ExpressionBinder::findQualifiedName(const ast::Expr& identifier) {
   constexpr size_t kMaxParts = 16;
   if (identifier.qualifiers.size() >= kMaxParts) return nullptr;
-  std::vector<std::string> all_parts = identifier.qualifiers;
-  all_parts.push_back(identifier.name);
+  const std::vector<std::string> all_parts = partsOf(identifier);
   const std::span<const std::string> parts = all_parts;
   for (const size_t first : {2, 1, 0}) {
     if (first > 0 && (first >= parts.size() || !source_.isNamedBy(parts.first(first)))) continue;
     for (size_t end = parts.size(); end > first; --end) {
       const std::string name = dotted(parts.subspan(first, end - first));
-      const std::optional<size_t> position = first > 0 ? source_.find(name) : std::nullopt;
+      const std::optional<size_t> position = source_.find(parts.first(first), name);
       ExpressionPtr value = first == 0 ? findName(name) : (position ? source_.column(*position) : nullptr);
       for (const std::string& part : parts.subspan(end)) {
         if (value) value = makeSubcolumn(value, part, functions_);
@@ -153,10 +158,13 @@ ExpressionPtr ExpressionBinder::findQualifiedName(const ast::Expr& identifier) {
   return nullptr;
 }
 
+ExpressionPtr ExpressionBinder::findIdentifier(const ast::Expr& identifier) {
+  ExpressionPtr found = identifier.isBareName() ? findName(identifier.name) : findQualifiedName(identifier);
+  return found || query_ == nullptr ? found : query_->findOuterName(identifier);
+}
+
 ExpressionPtr ExpressionBinder::bindIdentifier(const ast::Expr& identifier) {
-  if (ExpressionPtr found = identifier.isBareName() ? findName(identifier.name) : findQualifiedName(identifier)) {
-    return found;
-  }
+  if (ExpressionPtr found = findIdentifier(identifier)) return found;
   if (identifier.isBareName() && isBracketlessFunction(identifier.name)) {
     return makeCall(equalsIgnoringCase(identifier.name, "CURRENT_DATE") ? "today" : "now", {}, functions_);
   }
@@ -166,10 +174,6 @@ ExpressionPtr ExpressionBinder::bindIdentifier(const ast::Expr& identifier) {
 void ExpressionBinder::failUnknownName(const ast::Expr& identifier) const {
   const std::string name = formatExpression(
       *ast::makeExpr({.kind = Kind::Identifier, .name = identifier.name, .qualifiers = identifier.qualifiers}));
-  if (query_ != nullptr && query_->isOuterColumn(identifier)) {
-    throw Error(ErrorCode::NOT_IMPLEMENTED,
-                "Correlated subqueries are not implemented: {} is a column of an outer query", name);
-  }
   if (identifier.isBareName() && hasAlias(identifier.name)) {
     throw Error(ErrorCode::UNKNOWN_IDENTIFIER, "The alias {} is defined through itself, and no column has that name",
                 name);
@@ -202,9 +206,9 @@ ExpressionPtr ExpressionBinder::bindCall(const ast::Expr& call) {
   return makeCall(call.name, bindList(call.arguments), functions_);
 }
 
-ExpressionPtr ExpressionBinder::bindSubquery(const ast::Select& subquery, SubqueryUse use) {
+ExpressionPtr ExpressionBinder::bindSubquery(const ast::Select& subquery, const SubqueryQuestion& question) {
   if (query_ == nullptr) throw Error(ErrorCode::NOT_IMPLEMENTED, "A subquery is implemented only within a SELECT");
-  return query_->evaluateSubquery(subquery, use);
+  return query_->bindSubquery(subquery, question, *this);
 }
 
 BoundLambda ExpressionBinder::bindLambda(const ast::Expr& lambda, std::span<const DataType> types) {
@@ -233,19 +237,23 @@ const ast::Expr& ExpressionBinder::lookThroughAlias(const ast::Expr& expression)
   return outer != nullptr ? *outer : expression;
 }
 
-bool ExpressionBinder::isKnownName(const ast::Expr& identifier) const {
-  if (!identifier.isBareName()) return source_.isNamedBy(identifier.qualifiers);
-  const auto is_it = [&](const ExpressionPtr& parameter) { return parameter->name == identifier.name; };
-  return std::ranges::any_of(lambda_parameters_, is_it) || source_.find(identifier.name) ||
-         &lookThroughAlias(identifier) != &identifier;
+/// Without the table's name, unless that tells it from another column or an alias.
+std::string ExpressionBinder::nameOfQualified(const ast::Expr& identifier) const {
+  const std::vector<std::string> all_parts = partsOf(identifier);
+  const std::span<const std::string> parts = all_parts;
+  for (size_t first = std::min<size_t>(2, parts.size() - 1); first > 0; --first) {
+    const std::string name = dotted(parts.subspan(first));
+    std::optional<size_t> position = source_.find(parts.first(first), name);
+    if (!position) position = source_.find(parts.first(first), parts[first]);
+    if (position) return source_.prefixOf(*position, hasAlias(name), parts.first(first)) + name;
+  }
+  return dotted(parts);
 }
 
 std::string ExpressionBinder::nameOf(const ast::Expr& expression) {
   return columnName(expression, [this](const ast::Expr& leaf) {
     if (leaf.kind == Kind::Subquery) return fmt::format("_subquery_{}", ++subqueries_named_);
-    if (leaf.kind == Kind::Identifier) {
-      return source_.isNamedBy(leaf.qualifiers) ? leaf.name : dotted(leaf.qualifiers) + '.' + leaf.name;
-    }
+    if (leaf.kind == Kind::Identifier) return nameOfQualified(leaf);
     std::string names;
     for (const size_t position : source_.expand(leaf))
       names += (names.empty() ? "" : ", ") + source_.schema()[position].name;

@@ -7,6 +7,7 @@
 #include "engine/binder/subquery.h"
 
 namespace stoa {
+class ExpressionBinder;
 struct WindowCall;
 struct BoundLambda;
 
@@ -20,12 +21,13 @@ class EnclosingQuery {
   /// The same for a call with OVER.
   virtual ExpressionPtr addWindowCall(WindowCall call) = 0;
   virtual std::span<const ast::Select::NamedWindow> namedWindows() const = 0;
-  /// The subquery's answer, as a constant.
-  virtual ExpressionPtr evaluateSubquery(const ast::Select& subquery, SubqueryUse use) = 0;
+  /// The subquery may read the names that `binder` knows.
+  virtual ExpressionPtr bindSubquery(const ast::Select& subquery, const SubqueryQuestion& question,
+                                     ExpressionBinder& binder) = 0;
   /// What the WITH of a query further out gives this name to, or null.
   virtual const ast::Expr* findOuterAlias(std::string_view name) const = 0;
-  /// Whether a query further out has a column of this name.
-  virtual bool isOuterColumn(const ast::Expr& name) const = 0;
+  /// What the name means in a query further out, or null.
+  virtual ExpressionPtr findOuterName(const ast::Expr& identifier) = 0;
   virtual bool allowsIntrospection() const = 0;
 };
 
@@ -48,6 +50,8 @@ class ExpressionBinder {
   ExpressionPtr bindWithoutAggregates(const ast::Expr& expression, std::string_view place);
   /// With asterisks expanded.
   std::vector<ExpressionPtr> bindList(std::span<const ast::ExprPtr> expressions);
+  /// Null if neither this query nor one further out has the name.
+  ExpressionPtr findIdentifier(const ast::Expr& identifier);
   /// As a result column.
   std::string nameOf(const ast::Expr& expression);
 
@@ -55,8 +59,7 @@ class ExpressionBinder {
   const FunctionContext& functions() const { return functions_; }
   /// The definition if `expression` is the name of an alias, else itself.
   const ast::Expr& lookThroughAlias(const ast::Expr& expression) const;
-  bool isKnownName(const ast::Expr& identifier) const;
-  ExpressionPtr bindSubquery(const ast::Select& subquery, SubqueryUse use);
+  ExpressionPtr bindSubquery(const ast::Select& subquery, const SubqueryQuestion& question);
   /// With one type for each of its parameters, which hide aliases and columns.
   BoundLambda bindLambda(const ast::Expr& lambda, std::span<const DataType> types);
 
@@ -75,6 +78,7 @@ class ExpressionBinder {
   /// Null if there is no such alias or column.
   ExpressionPtr findName(const std::string& name);
   ExpressionPtr findQualifiedName(const ast::Expr& identifier);
+  std::string nameOfQualified(const ast::Expr& identifier) const;
   [[noreturn]] void failUnknownName(const ast::Expr& identifier) const;
   ExpressionPtr bindCall(const ast::Expr& call);
   // In aggregate_calls.cpp.

@@ -6,7 +6,7 @@
 
 namespace stoa {
 class Context;
-class SourceColumns;
+class OuterQuery;
 
 /// The WITH clauses that a query can see, innermost first.
 struct WithScope {
@@ -27,11 +27,11 @@ struct Surroundings {
   StatementState& statement;
   const Context& context;
   const WithScope* with = nullptr;
-  const SourceColumns* outer_source = nullptr;
+  OuterQuery* outer_source = nullptr;  ///< Of the nearest subquery that stands in an expression.
   size_t depth = 0;
 
   /// Those of a subquery.
-  Surroundings inner(const WithScope* scope, const SourceColumns* outer) const {
+  Surroundings inner(const WithScope* scope, OuterQuery* outer) const {
     return {statement, context, scope, outer, depth + 1};
   }
 };

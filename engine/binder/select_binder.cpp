@@ -5,7 +5,7 @@
 #include "engine/binder/from_binder.h"
 #include "engine/binder/select_clauses.h"
 #include "engine/binder/special_calls.h"
-#include "engine/binder/subquery.h"
+#include "engine/binder/subquery_binder.h"
 #include "engine/context/context.h"
 #include "engine/optimizer/optimizer.h"
 #include "engine/plan/projection.h"
@@ -81,12 +81,11 @@ class SelectBinder final : public EnclosingQuery {
 
   bool allowsIntrospection() const override { return around_.context.settings()->allow_introspection_functions; }
 
-  ExpressionPtr evaluateSubquery(const ast::Select& subquery, SubqueryUse use) override {
-    Plan plan;
-    BoundQuery bound = bindQuery(subquery, plan, around_.inner(&with_, source_));
-    plan.root = std::move(bound.node);
-    plan.header = std::move(bound.header);
-    return answerSubquery(around_.statement.subqueries_met++, std::move(plan), use, around_.statement.context);
+  ExpressionPtr bindSubquery(const ast::Select& subquery, const SubqueryQuestion& question,
+                             ExpressionBinder& binder) override {
+    // No join can be added for an expression in FROM, or outside a SELECT.
+    CorrelatedSubqueries* correlated = from_ ? &clauses_.subqueries : nullptr;
+    return stoa::bindSubquery(subquery, question, binder, {plan_, around_, with_, functions_}, correlated);
   }
 
   const ast::Expr* findOuterAlias(std::string_view name) const override {
@@ -98,9 +97,8 @@ class SelectBinder final : public EnclosingQuery {
     return nullptr;
   }
 
-  bool isOuterColumn(const ast::Expr& name) const override {
-    const SourceColumns* outer = around_.outer_source;
-    return outer != nullptr && outer->find(name.name) && (name.isBareName() || outer->isNamedBy(name.qualifiers));
+  ExpressionPtr findOuterName(const ast::Expr& identifier) override {
+    return around_.outer_source != nullptr ? around_.outer_source->find(identifier) : nullptr;
   }
 
  private:

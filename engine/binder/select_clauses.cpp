@@ -53,7 +53,7 @@ void output(StepBuilder& steps, const SelectClauses& clauses) {
 }  // namespace
 
 void addClauseSteps(const SelectClauses& clauses, PlanNode& node, Plan& plan) {
-  StepBuilder steps(node, plan);
+  StepBuilder steps(node, plan, &clauses.subqueries);
   for (const ExpressionPtr& condition : clauses.filters) steps.filter(condition);
   if (!clauses.keys.empty() || !clauses.aggregates.empty()) aggregate(steps, clauses);
   if (clauses.having) steps.filter(clauses.having);

@@ -1,5 +1,6 @@
 // The clauses of one SELECT once they are bound, and the steps that they become.
 #pragma once
+#include "engine/binder/correlated_subqueries.h"
 #include "engine/binder/window_calls.h"
 #include "engine/plan/plan.h"
 
@@ -17,6 +18,7 @@ struct SelectClauses {
     SortOrder order;
   };
 
+  CorrelatedSubqueries subqueries;
   std::vector<ExpressionPtr> filters;  ///< PREWHERE, then WHERE.
 
   std::vector<ExpressionPtr> keys;

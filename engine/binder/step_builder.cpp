@@ -1,4 +1,5 @@
 #include "engine/binder/step_builder.h"
+#include "engine/binder/correlated_subqueries.h"
 #include "engine/functions/function.h"
 #include "engine/operators/array_join.h"
 
@@ -24,6 +25,11 @@ ExpressionPtr findArrayJoin(const ExpressionPtr& expression) {
 }  // namespace
 
 void StepBuilder::filter(const ExpressionPtr& condition) {
+  if (subqueries_ == nullptr || subqueries_->empty()) return filterBy(condition);
+  for (const ExpressionPtr& stage : subqueries_->stagesOf(condition)) filterBy(stage);
+}
+
+void StepBuilder::filterBy(const ExpressionPtr& condition) {
   joinArrays(condition);
   std::vector<ExpressionPtr> random_calls;
   collectRandomCalls(resolve(condition), random_calls);
@@ -39,6 +45,7 @@ void StepBuilder::filter(const ExpressionPtr& condition) {
 
 void StepBuilder::joinArrays(const ExpressionPtr& expression) {
   constexpr size_t kMaxArrayJoins = 16;
+  if (subqueries_ != nullptr && !subqueries_->empty()) subqueries_->join(*overComputed(expression), *this);
   if (expression->deterministic) return;
   while (const ExpressionPtr call = findArrayJoin(resolve(expression))) {
     if (++array_joins_ > kMaxArrayJoins) {
@@ -53,8 +60,13 @@ void StepBuilder::joinArrays(const ExpressionPtr& expression) {
   }
 }
 
-ExpressionPtr StepBuilder::resolve(ExpressionPtr expression) const {
+ExpressionPtr StepBuilder::overComputed(ExpressionPtr expression) const {
   for (const ComputedColumns& stage : stages_) expression = readComputed(expression, stage, plan_);
+  return expression;
+}
+
+ExpressionPtr StepBuilder::resolve(ExpressionPtr expression) const {
+  expression = overComputed(std::move(expression));
   if (!available_.empty()) requireAvailable(*expression);
   return expression;
 }

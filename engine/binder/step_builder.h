@@ -3,9 +3,12 @@
 #include "engine/plan/projection.h"
 
 namespace stoa {
+class CorrelatedSubqueries;
+
 class StepBuilder {
  public:
-  StepBuilder(PlanNode& node, Plan& plan) : node_(node), plan_(plan) {}
+  StepBuilder(PlanNode& node, Plan& plan, const CorrelatedSubqueries* subqueries = nullptr)
+      : node_(node), plan_(plan), subqueries_(subqueries) {}
 
   PlanNode& node() { return node_; }
   Plan& plan() { return plan_; }
@@ -13,7 +16,8 @@ class StepBuilder {
 
   /// Random calls in the condition are computed first, so that later clauses see the values that it tested.
   void filter(const ExpressionPtr& condition);
-  /// Multiplies the rows for each arrayJoin in `expression` that no earlier step has done.
+  /// Multiplies the rows for each arrayJoin in `expression`, and joins each correlated subquery, unless an earlier
+  /// step has.
   void joinArrays(const ExpressionPtr& expression);
   /// `expression` over the columns that the node has now. Throws NOT_AN_AGGREGATE.
   ExpressionPtr resolve(ExpressionPtr expression) const;
@@ -24,11 +28,14 @@ class StepBuilder {
   void noteGrouped(ComputedColumns keys);
 
  private:
+  void filterBy(const ExpressionPtr& condition);
+  ExpressionPtr overComputed(ExpressionPtr expression) const;
   void requireAvailable(const Expression& expression) const;
   void noteAvailable();
 
   PlanNode& node_;
   Plan& plan_;
+  const CorrelatedSubqueries* subqueries_;
   /// What each step so far has computed, over the columns before it.
   std::vector<ComputedColumns> stages_;
   /// By ColumnId. Empty until the aggregation, before which every column is.

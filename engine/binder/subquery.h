@@ -1,4 +1,4 @@
-// Answers the subqueries that stand in expressions.
+// Answers the subqueries that stand in expressions and read nothing of the query around them.
 //
 // An answer is bound as a constant, so that it takes part in typing, folding and pruning. But a worker must not wait
 // for it, so binding gives up at the first subquery that has none and throws an UnansweredSubquery. Whoever prepares
@@ -9,10 +9,19 @@
 
 namespace stoa {
 class Context;
-struct Plan;
+class HashedSet;
+struct BoundQuery;
 
-/// Says what the answer is: the one row, an array of the distinct rows, or whether there are any.
+/// Says what the answer is: the one row, whether a value is among the rows, or whether there are any.
 enum class SubqueryUse : UInt8 { Scalar, Set, Exists };
+
+struct SubqueryQuestion {
+  SubqueryUse use;
+  // Of a Set.
+  ExpressionPtr value;
+  bool negated = false;
+  bool nulls_match = false;
+};
 
 /// Not a failure. The pipelines store the answer in the query's Context.
 struct UnansweredSubquery {
@@ -23,12 +32,21 @@ struct UnansweredSubquery {
 struct SubqueryAnswers {
   struct Answer {
     SubqueryUse use;
+    std::vector<Block> rows;  ///< Until they have become one of the next two.
     ExpressionPtr constant;
+    std::shared_ptr<const HashedSet> set;
     MemoryCharge memory;
   };
   std::vector<Answer> known;
 };
 
-/// The answer to the statement's subquery number `ordinal`, whose plain plan this is. Or throws UnansweredSubquery.
-ExpressionPtr answerSubquery(size_t ordinal, Plan plan, SubqueryUse use, const Context& context);
+/// The answer to the statement's subquery number `ordinal`, which was bound to a plan with these `columns`. Or throws
+/// UnansweredSubquery.
+ExpressionPtr answerSubquery(size_t ordinal, BoundQuery query, const Schema& columns, const SubqueryQuestion& question,
+                             const Context& context, const FunctionContext& functions);
+
+/// Throws unless the value on the left of IN has as many fields as a row of its subquery.
+void checkWidth(const DataType& value, const Schema& header);
+/// The parts of such a value: one for each of the subquery's columns.
+std::vector<ExpressionPtr> fieldsOf(const ExpressionPtr& value, size_t columns, const FunctionContext& functions);
 }  // namespace stoa

@@ -48,8 +48,7 @@ class FilterPlacer {
     if (join.kind == Kind::Full || column == join.mark) return;
     const bool is_left = std::ranges::count(node.inputs[0].outputs(), column) > 0;
     // Removing rows of the other side would change which one is picked, or leave defaults in their place.
-    const bool is_plain = join.kind == Kind::Inner && join.matches == Matches::All;
-    if (!is_plain && join.kind != (is_left ? Kind::Left : Kind::Right)) return;
+    if (!isPlainJoin(join) && join.kind != (is_left ? Kind::Left : Kind::Right)) return;
     place(node.inputs[is_left ? 0 : 1], column);
     for (const JoinStep::Key& key : join.keys) {
       if (column == (is_left ? key.left : key.right))

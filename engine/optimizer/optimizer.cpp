@@ -8,9 +8,9 @@ namespace {
 /// Rules add projections and leave unused columns freely; mergeProjections and pruneColumns tidy up after them.
 constexpr Rule* kRules[] = {
     pruneColumns,  // First, so that no other rule pays for the columns of a `SELECT *` that nobody reads.
-    pushDownPredicates, relaxOrder,  mergeProjections, splitShiftedSums, simplifyCounts,   dropDependentKeys,
-    pushDownLimits,     limitGroups, mergeProjections, deferProjections, pruneColumns,     mergeProjections,
-    answerFromMetadata, fetchLate,   readLengths,      mergeProjections, filterByJoinKeys,
+    pushDownPredicates, orderJoins,         relaxOrder,  mergeProjections, splitShiftedSums, simplifyCounts,
+    dropDependentKeys,  pushDownLimits,     limitGroups, mergeProjections, deferProjections, pruneColumns,
+    mergeProjections,   answerFromMetadata, fetchLate,   readLengths,      mergeProjections, filterByJoinKeys,
 };
 }  // namespace
 

@@ -17,7 +17,8 @@ void announce(PlanNode& node, UInt64 rows) {
   if (auto* sort = node.as<SortStep>()) tighten(sort->limit, rows);
   if (auto* scan = node.as<ScanStep>()) tighten(scan->request.limit, rows);
   if (const auto* limit = node.as<LimitStep>()) announce(node.inputs[0], saturatingSum(limit->offset, rows));
-  if (node.as<ProjectStep>() != nullptr) announce(node.inputs[0], rows);
+  if (node.as<ProjectStep>() == nullptr && node.as<UnionStep>() == nullptr) return;
+  for (PlanNode& input : node.inputs) announce(input, rows);
 }
 
 /// Not a large one: what follows a LIMIT runs on one worker.

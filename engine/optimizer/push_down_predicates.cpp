@@ -1,16 +1,11 @@
 // Moves each part of a condition as far towards the scan as it can go, and into the scan if the table takes filters.
 #include <algorithm>
 #include "engine/context/context.h"
+#include "engine/optimizer/join_predicates.h"
 #include "engine/optimizer/rules.h"
 
 namespace stoa {
 namespace {
-using Conditions = std::vector<ExpressionPtr>;
-
-bool readsOnly(const Expression& condition, std::span<const ColumnId> keys) {
-  return std::ranges::all_of(columnsOf(condition), [&](ColumnId id) { return std::ranges::count(keys, id) > 0; });
-}
-
 /// The condition as it reads below the node's step, or null if it must stay above.
 std::function<ExpressionPtr(const ExpressionPtr&)> passage(const PlanNode& node) {
   if (const auto* project = node.as<ProjectStep>()) {
@@ -19,7 +14,7 @@ std::function<ExpressionPtr(const ExpressionPtr&)> passage(const PlanNode& node)
     };
   }
   return [&node](const ExpressionPtr& condition) {
-    bool passes = false;
+    bool passes = node.as<UnionStep>() != nullptr;
     if (const auto* scan = node.as<ScanStep>()) passes = scan->table->supportsPushdown();
     if (const auto* sort = node.as<SortStep>()) passes = !sort->limit;
     if (const auto* distinct = node.as<DistinctStep>()) passes = readsOnly(*condition, distinct->keys);
@@ -50,8 +45,20 @@ Conditions takePassing(const PlanNode& node, Conditions& conditions) {
   return passing;
 }
 
+/// Conditions on a union's columns, as they read for one of its inputs.
+Conditions forInput(const UnionStep& united, const PlanNode& input, Conditions conditions, const Plan& plan) {
+  const std::vector<ColumnId> own = input.outputs();
+  for (ExpressionPtr& condition : conditions) {
+    condition = rewrite(condition, [&](const ExpressionPtr& part) -> ExpressionPtr {
+      if (!part->isColumn()) return nullptr;
+      return columnOf(plan, own[std::ranges::find(united.columns, part->column) - united.columns.begin()]);
+    });
+  }
+  return conditions;
+}
+
 /// `conditions` are to hold for the node's output, and are tested in this order.
-void push(PlanNode& node, Conditions conditions, const Context& context) {
+void push(PlanNode& node, Conditions conditions, Plan& plan, const Context& context) {
   while (const auto* filter = node.as<FilterStep>()) {
     const Conditions own = splitConjuncts(filter->condition);
     conditions.insert(conditions.begin(), own.begin(), own.end());
@@ -67,14 +74,19 @@ void push(PlanNode& node, Conditions conditions, const Context& context) {
   Conditions passing = takePassing(node, conditions);
   if (auto* scan = node.as<ScanStep>()) {
     scan->request.filters.insert(scan->request.filters.end(), passing.begin(), passing.end());
+  } else if (node.as<JoinStep>() != nullptr) {
+    const auto push_on = [&](PlanNode& input, Conditions more) { push(input, std::move(more), plan, context); };
+    pushIntoJoin(node, conditions, push_on, plan, context.functionContext());
   } else {
-    for (PlanNode& input : node.inputs) push(input, passing, context);
+    const auto* united = node.as<UnionStep>();
+    for (PlanNode& input : node.inputs) {
+      push(input, united != nullptr ? forInput(*united, input, passing, plan) : passing, plan, context);
+    }
   }
   if (never_holds) addStep(node, LimitStep{.limit = 0});
-  if (conditions.size() > 1) conditions = {makeCall("and", std::move(conditions), context.functionContext())};
-  if (!conditions.empty()) addStep(node, FilterStep{conditions[0]});
+  if (!conditions.empty()) addStep(node, FilterStep{allOf(std::move(conditions), context.functionContext())});
 }
 }  // namespace
 
-void pushDownPredicates(Plan& plan, const Context& context) { push(plan.root, {}, context); }
+void pushDownPredicates(Plan& plan, const Context& context) { push(plan.root, {}, plan, context); }
 }  // namespace stoa

@@ -29,6 +29,9 @@ Demand demandOnInput(const PlanNode& node, Demand demand) {
   if (const auto* aggregate = node.as<AggregateStep>()) return {.order = aggregate->in_order};
   if (const auto* limit = node.as<LimitStep>()) return {.early_end = limit->limit.has_value()};
   if (node.as<SortStep>() != nullptr) return {.order = false};
+  if (const auto* join = node.as<JoinStep>()) {  // ANY and its like take the first match.
+    demand.order |= join->matches != JoinStep::Matches::All && join->matches != JoinStep::Matches::Mark;
+  }
   if (const auto* other = node.as<OperatorStep>()) demand.order |= other->op->needsOrder();
   if (const auto* distinct = node.as<DistinctStep>()) demand.order |= distinct->keys.size() != node.outputs().size();
   if (const auto* filter = node.as<FilterStep>()) demand.order |= !filter->condition->deterministic;

@@ -17,6 +17,7 @@ Rule fetchLate;
 Rule filterByJoinKeys;
 Rule limitGroups;
 Rule mergeProjections;
+Rule orderJoins;
 Rule pruneColumns;
 Rule pushDownLimits;
 Rule pushDownPredicates;
@@ -59,6 +60,11 @@ class Definitions {
 
 /// Puts a projection on `node` that outputs `outputs`: each as `computed` defines it, or else passed through.
 void restoreOutputs(PlanNode& node, std::span<const ColumnId> outputs, const ProjectStep& computed, const Plan& plan);
+
+/// Whether its rows are just the pairs that match.
+inline bool isPlainJoin(const JoinStep& join) {
+  return join.kind == JoinStep::Kind::Inner && join.matches == JoinStep::Matches::All;
+}
 
 /// Whether it is the aggregate of this name, without DISTINCT or -If.
 bool isPlain(const AggregateStep::Item& item, std::string_view name);

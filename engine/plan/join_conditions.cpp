@@ -7,15 +7,15 @@ namespace stoa {
 namespace {
 /// Hash tables compare bits, for which NaN equals NaN and the NULLs within arrays equal each other.
 bool bitsDecideEquality(const DataType& type) { return !type.isFloat() && !type.isNested(); }
+}  // namespace
 
-ColumnId computeIn(PlanNode& input, const ExpressionPtr& expression, Plan& plan) {
+ColumnId computeIn(PlanNode& node, const ExpressionPtr& expression, Plan& plan) {
   if (expression->isColumn()) return expression->column;
-  Projection projection = Projection::passing(input, plan);
+  Projection projection = Projection::passing(node, plan);
   const ColumnId id = projection.share(expression);
-  addStep(input, projection.finish());
+  addStep(node, projection.finish());
   return id;
 }
-}  // namespace
 
 ExpressionPtr allOf(Conditions conditions, const FunctionContext& functions) {
   if (conditions.size() > 1) return makeCall("and", std::move(conditions), functions);

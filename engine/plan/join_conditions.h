@@ -39,6 +39,8 @@ class JoinSides {
 /// The type in which values of two types are hashed to find those that are equal, if there is one.
 std::optional<DataType> commonKeyType(const DataType& left, const DataType& right);
 
+/// The column that holds `expression`, once the node has been made to output it too.
+ColumnId computeIn(PlanNode& node, const ExpressionPtr& expression, Plan& plan);
 /// Replaces `left` by a join of it and `right` that outputs all their columns.
 void addJoin(PlanNode& left, PlanNode right, JoinStep step);
 /// Makes a join output all its inputs' columns, and its mark.

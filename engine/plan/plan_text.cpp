@@ -74,7 +74,24 @@ class StepDescriber final : public ColumnNames {
 
   Lines describe(const OperatorStep& step) { return {step.op->describe(*this)}; }
 
-  static Lines describe(const JoinStep& /*join*/) { return {"Join"}; }
+  Lines describe(const JoinStep& join) {
+    constexpr std::string_view kKinds[] = {"Inner", "Left", "Right", "Full"};
+    constexpr std::string_view kMatches[] = {"", " any", " semi", " anti", " asof", " mark", " single"};
+    const auto compare = [this](const JoinStep::Key& key, std::string_view sign) {
+      return fmt::format("{} {} {}", names_[key.left], sign, names_[key.right]);
+    };
+    std::string keys = listOf(join.keys, [&](const auto& key) { return compare(key, key.nulls_match ? "<=>" : "="); });
+    if (const auto& asof = join.asof) {
+      const std::string sign = std::string(asof->left_is_greater ? ">" : "<") + (asof->or_equal ? "=" : "");
+      keys += (keys.empty() ? "" : ", ") + compare(asof->key, sign);
+    }
+    if (join.mark) define(*join.mark, "matched");
+    Lines lines{fmt::format("{}{} join{}", kKinds[static_cast<size_t>(join.kind)],
+                            kMatches[static_cast<size_t>(join.matches)],
+                            keys.empty() ? " of all pairs" : " on " + keys)};
+    if (join.condition) lines.push_back("  Where: " + textOf(join.condition));
+    return lines;
+  }
 
   static Lines describe(const UnionStep& /*united*/) { return {"Union"}; }
 
