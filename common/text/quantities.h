@@ -4,9 +4,9 @@
 
 namespace stoa {
 /// 1.23 million
-std::string readableQuantity(double value);
+std::string readableQuantity(double value, int digits = 2);
 /// 1.18 MiB
-std::string readableSize(double bytes);
+std::string readableSize(double bytes, int digits = 2);
 /// 1.23 MB
-std::string readableDecimalSize(double bytes);
+std::string readableDecimalSize(double bytes, int digits = 2);
 }  // namespace stoa

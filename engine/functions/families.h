@@ -8,6 +8,7 @@
   M(registerArrayJoin, "Arrays") \
   M(registerArraySummaries, "Arrays") \
   M(registerArrays, "Arrays") \
+  M(registerBaseEncodings, "Encodings") \
   M(registerBits, "Bits") \
   M(registerCasts, "Type conversion") \
   M(registerClockAndZones, "Dates and times") \
@@ -20,25 +21,39 @@
   M(registerDateParts, "Dates and times") \
   M(registerDateRounding, "Dates and times") \
   M(registerDateShifts, "Dates and times") \
-  M(registerIntervals, "Dates and times") \
-  M(registerTimeSteps, "Dates and times") \
+  M(registerDigests, "Hashes") \
+  M(registerDigits, "Encodings") \
+  M(registerDistances, "Strings") \
   M(registerDivision, "Arithmetic") \
   M(registerExtremes, "Conditionals") \
   M(registerHigherOrder, "Arrays") \
+  M(registerIntervals, "Dates and times") \
   M(registerIntrospection, "Introspection") \
   M(registerLike, "String search") \
   M(registerLogic, "Logic") \
   M(registerLookups, "Arrays") \
+  M(registerMarkup, "Encodings") \
   M(registerMaths, "Maths") \
   M(registerMembership, "Comparison") \
   M(registerMiscellany, "Other") \
-  M(registerNumberText, "Formatting") \
+  M(registerMultiSearch, "String search") \
+  M(registerQueryShapes, "Formatting") \
+  M(registerRandom, "Random numbers") \
+  M(registerReadable, "Formatting") \
   M(registerRegexFunctions, "String search") \
+  M(registerReplacing, "Strings") \
   M(registerRounding, "Rounding") \
+  M(registerServerFacts, "Other") \
+  M(registerSplitting, "Strings") \
   M(registerStringSearch, "String search") \
   M(registerStrings, "Strings") \
   M(registerSubstrings, "Strings") \
-  M(registerTuples, "Tuples")
+  M(registerTemplates, "Formatting") \
+  M(registerTimeSteps, "Dates and times") \
+  M(registerTuples, "Tuples") \
+  M(registerUnicode, "Strings") \
+  M(registerUuids, "UUIDs") \
+  M(registerValueHashes, "Hashes")
 // clang-format on
 
 namespace stoa {

@@ -1,50 +1,20 @@
-// Functions of the query and the server, random numbers, and aids for testing.
-#include <unistd.h>
+// Functions that describe values and blocks, and aids for testing.
+#include <atomic>
 #include <chrono>
 #include <cmath>
-#include <random>
+#include <numeric>
 #include <thread>
-#include "common/hash.h"
 #include "common/scheduler/worker_pool.h"
+#include "common/text/utf8.h"
+#include "common/types/type_parser.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/expressions/masks.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
+#include "engine/functions/vectorize.h"
 
 namespace stoa {
 namespace {
-/// The release of ClickHouse whose behaviour Stoa follows. Clients choose their SQL by it.
-constexpr std::string_view kCompatibleVersion = "26.11.1.1";
-
-FunctionBinder constantText(std::string (*text)(const FunctionContext&)) {
-  return [text](Call& call) {
-    call.expectCount(0);
-    return makeLiteral(Value(text(call.context())));
-  };
-}
-
-std::string hostName(const FunctionContext& /*context*/) {
-  char name[256] = {};
-  return gethostname(name, sizeof(name) - 1) == 0 ? name : "localhost";
-}
-
-/// An argument is ignored: it only keeps two calls from being computed as one.
-template <class T>
-BoundFunction bindRandom(Call& call) {
-  call.expectCount(0, 1);
-  const auto kernel = [](Vectors /*arguments*/, size_t rows) {
-    thread_local UInt64 counter = hashWord(std::random_device()(), UInt64{std::random_device()()} << 32);
-    Buffer<T> values(rows);
-    for (T& value : values) {
-      const UInt64 bits = hashWord(hashWord(++counter));
-      value = std::is_integral_v<T> ? static_cast<T>(bits >> (64 - 8 * sizeof(T)))
-                                    : static_cast<T>(static_cast<Float64>(bits >> 11) * 0x1p-53);
-    }
-    return Vector::flat(std::move(values));
-  };
-  return {.result = DataType::of(physicalTypeOf<T>()), .kernel = kernel, .deterministic = false};
-}
-
 Vector zeros(size_t rows) { return Vector::constant(TypeId::UInt8, Value(0U), rows); }
 
 void sleepUnlessCancelled(Float64 seconds) {
@@ -109,28 +79,100 @@ FunctionBinder describing(Value (*describe)(const Expression&)) {
     return makeLiteral(describe(*call[0]));
   };
 }
+
+ExpressionPtr bindIdentity(Call& call) {
+  call.expectCount(1);
+  return call[0];
+}
+
+ExpressionPtr defaultOf(const DataType& type) { return makeConstant(type.defaultValue(), type); }
+
+ExpressionPtr bindDefaultOfArgument(Call& call) {
+  call.expectCount(1);
+  return defaultOf(call.type(0));
+}
+
+ExpressionPtr bindDefaultOfTypeName(Call& call) {
+  call.expectCount(1);
+  return defaultOf(parseDataType(call.constantString(0)));
+}
+
+ExpressionPtr bindSizeOfEnum(Call& call) {
+  call.expectCount(1);
+  const DataType type = call.type(0);
+  call.expectTypes(type.isEnum(), "an Enum");
+  return makeConstant(Value(type.enumValues().size()), type.id() == TypeId::Enum8 ? TypeId::UInt8 : TypeId::UInt16);
+}
+
+enum class Counting : UInt8 { RowsOfBlock, Rows, Blocks };
+
+FunctionBinder numbering(Counting counting) {
+  return [counting](Call& call) -> BoundFunction {
+    call.expectCount(0);
+    const auto kernel = [counting, seen = std::make_shared<std::atomic<UInt64>>(0)](Vectors /*arguments*/,
+                                                                                    size_t rows) {
+      if (counting == Counting::Blocks) return Vector::constant(TypeId::UInt64, Value(seen->fetch_add(1)), rows);
+      Buffer<UInt64> numbers(rows);
+      std::iota(numbers.begin(), numbers.end(), counting == Counting::Rows ? seen->fetch_add(rows) : 0);
+      return Vector::flat(std::move(numbers));
+    };
+    return {.result = TypeId::UInt64, .kernel = kernel, .deterministic = false};
+  };
+}
+
+BoundFunction bindBlockSize(Call& call) {
+  call.expectCount(0);
+  return {
+      .result = TypeId::UInt64,
+      .kernel = [](Vectors /*arguments*/, size_t rows) { return Vector::constant(TypeId::UInt64, Value(rows), rows); },
+      .deterministic = false};
+}
+
+/// As ClickHouse would hold the value: strings and arrays have an offset each.
+UInt64 sizeOfValue(const DataType& type, const Vector& column, size_t row) {
+  constexpr UInt64 kOffset = sizeof(UInt64);
+  const Vector& values = column.base();
+  const size_t at = column.baseRow(row);
+  UInt64 size = type.isNullable();
+  if (type.isString()) return size + kOffset + (column.isNull(row) ? 0 : values.data<std::string_view>()[at].size());
+  if (type.id() == TypeId::FixedString) return size + type.length();
+  if (!type.isNested()) return size + (type.id() == TypeId::Nothing ? 0 : widthOf(type.physical()));
+  if (type.id() == TypeId::Tuple) {
+    for (size_t i = 0; i < type.children().size(); ++i)
+      size += sizeOfValue(type.children()[i], values.children()[i], at);
+    return size;
+  }
+  const ListRef list = values.data<ListRef>()[at];
+  for (size_t i = 0; i < list.size; ++i) size += sizeOfValue(type.children()[0], values.children()[0], list.offset + i);
+  return size + kOffset;
+}
+
+BoundFunction bindByteSize(Call& call) {
+  return {TypeId::UInt64, [types = call.types()](Vectors arguments, size_t rows) {
+            Buffer<UInt64> sizes(rows, 0);
+            for (size_t i = 0; i < types.size(); ++i) {
+              for (size_t row = 0; row < rows; ++row) sizes[row] += sizeOfValue(types[i], arguments[i], row);
+            }
+            return Vector::flat(std::move(sizes));
+          }};
+}
+
+BoundFunction bindVisibleWidth(Call& call) {
+  call.expectCount(1);
+  call.arguments()[0] = call.make("ifNull", {call.make("toString", call.arguments()), makeLiteral(Value("NULL"))});
+  call.stopSeeingNulls();
+  return vectorize([](std::string_view text) noexcept -> UInt64 { return displayWidth(text); })(call);
+}
+
+std::string_view nameOfError(Int32 number) noexcept {
+  const auto code = static_cast<ErrorCode>(number);
+  const std::string_view name = errorCodeName(code);
+  const bool is_known = code == ErrorCode::UNKNOWN_EXCEPTION || name != errorCodeName(ErrorCode::UNKNOWN_EXCEPTION);
+  return is_known ? name : number == 0 ? "OK" : "";
+}
 }  // namespace
 
 void registerMiscellany(FunctionRegistry& registry) {
-  registry
-      .add("version", "The release of ClickHouse that Stoa is compatible with.",
-           constantText([](const FunctionContext& /*context*/) { return std::string(kCompatibleVersion); }))
-      .anyCase();
-  registry
-      .add("currentDatabase", "The name of the query's database.",
-           constantText([](const FunctionContext& context) { return context.current_database; }))
-      .alias("current_database")
-      .anyCase()
-      .alias("DATABASE")
-      .anyCase()
-      .alias("SCHEMA")
-      .anyCase();
-  registry
-      .add("queryID", "The query's id.", constantText([](const FunctionContext& context) { return context.query_id; }))
-      .alias("currentQueryID")
-      .alias("query_id")
-      .anyCase();
-  registry.add("hostName", "The name of the server's machine.", constantText(hostName)).alias("hostname");
   registry
       .add("toTypeName", "The name of the argument's type.",
            describing([](const Expression& argument) { return Value(argument.type.name()); }))
@@ -143,12 +185,6 @@ void registerMiscellany(FunctionRegistry& registry) {
       .add("isNullable", "Whether the argument's type is Nullable.",
            describing([](const Expression& argument) { return Value(argument.type.isNullable()); }))
       .seesNulls();
-  registry.add("rand", "A random UInt32, not fit for secrets.", bindRandom<UInt32>)
-      .anyCase()
-      .alias("rand32")
-      .seesNulls();
-  registry.add("rand64", "A random UInt64, not fit for secrets.", bindRandom<UInt64>).seesNulls();
-  registry.add("randCanonical", "A random Float64 from 0 up to 1.", bindRandom<Float64>).seesNulls();
   registry.add("sleep", "Waits so many seconds for each block, at most 3, and gives 0.", sleepBinder(false));
   registry.add("sleepEachRow", "Waits so many seconds for each row, at most 3 a block, and gives 0.",
                sleepBinder(true));
@@ -156,5 +192,20 @@ void registerMiscellany(FunctionRegistry& registry) {
                bindThrowIf);
   registry.add("ignore", "Computes its arguments and gives 0.", bindIgnore).seesNulls();
   registry.add("materialize", "The argument, no longer treated as a constant.", bindMaterialize).seesNulls();
+  registry.add("defaultValueOfArgumentType", "The default value of the argument's type.", bindDefaultOfArgument)
+      .seesNulls();
+  registry.add("defaultValueOfTypeName", "The default value of the type of this name.", bindDefaultOfTypeName);
+  registry.add("getSizeOfEnumType", "How many values the argument's Enum has.", bindSizeOfEnum);
+  registry.add("identity", "The argument.", bindIdentity).seesNulls();
+  registry.add("rowNumberInAllBlocks", "Numbers rows from 0, in the order in which their blocks are computed.",
+               numbering(Counting::Rows));
+  registry.add("rowNumberInBlock", "Numbers the rows of each block from 0.", numbering(Counting::RowsOfBlock));
+  registry.add("blockNumber", "Numbers blocks from 0, in the order in which they are computed.",
+               numbering(Counting::Blocks));
+  registry.add("blockSize", "The rows of the block that is being computed.", bindBlockSize);
+  registry.add("byteSize", "The bytes that the arguments take, uncompressed.", bindByteSize).seesNulls();
+  registry.add("visibleWidth", "The terminal columns that a value's text takes.", bindVisibleWidth).seesNulls();
+  registry.add("errorCodeToName", "The name of an error code that Stoa reports, or an empty string.",
+               vectorize<nameOfError>());
 }
 }  // namespace stoa

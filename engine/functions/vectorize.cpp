@@ -56,6 +56,12 @@ BoundFunction Signature::operator()(Call& call) const {
     if (call.type(i).id() != TypeId::FixedString)
       call.convert(i, DataType::of(parameters[i]));  // A cast would trim it.
   }
+  if (function.result.isNested()) {  // An array cannot be NULL, so a NULL string counts as an empty one.
+    for (ExpressionPtr& argument : call.arguments()) {
+      if (argument->type.isString() && argument->type.isNullable())
+        argument = call.make("ifNull", {argument, makeLiteral(Value(""))});
+    }
+  }
   return function;
 }
 

@@ -6,11 +6,10 @@
 #include "engine/context/context_shared_part.h"
 #include "engine/system/computed_metrics.h"
 #include "metrics/gauges.h"
+#include "metrics/uptime.h"
 
 namespace stoa {
 namespace {
-const std::chrono::steady_clock::time_point kProcessStart = std::chrono::steady_clock::now();
-
 void listEvents(const Context& /*context*/, const AddRow& add) {
   const EventValues values = serverEvents();
   for (size_t event = 0; event < values.size(); ++event) {
@@ -32,8 +31,7 @@ void listComputedMetrics(const Context& context, const AddRow& add) {
   const auto add_metric = [&](std::string_view name, auto value, std::string_view help) {
     add({Value(name), Value(static_cast<Float64>(value)), Value(help)});
   };
-  const std::chrono::duration<Float64> uptime = std::chrono::steady_clock::now() - kProcessStart;
-  add_metric("Uptime", uptime.count(), "Seconds since the process began.");
+  add_metric("Uptime", uptimeSeconds(), "Seconds since the process began.");
   add_metric("ContextLockWait", gaugeValue(Gauge::ContextLockWait), "Threads that wait for a context's lock.");
 
   Int64 mapped_pages = 0;

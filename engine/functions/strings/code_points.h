@@ -27,7 +27,6 @@ struct Units {
 constexpr Units kBytes = {false};
 constexpr Units kCodePoints = {true};
 
-/// Append `text` in lower or upper case, one code point for one. Ill-formed bytes are kept.
-void appendLowerUtf8(std::string_view text, std::string& out);
-void appendUpperUtf8(std::string_view text, std::string& out);
+/// Appends `text` in lower case, one code point for one, so that positions stay. Ill-formed bytes are kept.
+void appendEachInLowerCase(std::string_view text, std::string& out);
 }  // namespace stoa

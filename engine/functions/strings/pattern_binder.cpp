@@ -28,11 +28,11 @@ bool isConstantText(const ExpressionPtr& argument) { return argument->value.kind
 }  // namespace
 
 FunctionBinder patternBinder(size_t count, DataType result, PatternCompiler compile) {
-  const Signature signature{std::vector(count, PhysicalType::String), {std::move(result)}};
+  const Signature signature = Signature{std::vector(count, PhysicalType::String), {std::move(result)}}.takingEnums();
   return [signature, compile = std::move(compile)](Call& call) {
     BoundFunction function = signature(call);
     if (std::all_of(call.arguments().begin() + 1, call.arguments().end(), isConstantText)) {
-      function.kernel = compile(call.constantString(1));
+      function.kernel = compile(call.constant(1).string());
     } else {
       function.kernel = [compile](Vectors arguments, size_t rows) { return runPerPattern(compile, arguments, rows); };
       function.can_throw = true;

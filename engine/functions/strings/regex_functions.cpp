@@ -1,5 +1,6 @@
 // Matching, extracting, splitting and replacing with regular expressions.
 #include "common/text/ascii.h"
+#include "common/text/escaping.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
@@ -62,7 +63,7 @@ Kernel compileExtract(Text pattern) {
 
 BoundFunction bindRegexpExtract(Call& call) {
   call.expectCount(2, 3);
-  call.expectTypes(call.type(0).isString(), "a String, a pattern and optionally a group's number");
+  call.expectTypes(call.type(0).isStringOrFixedString(), "a String, a pattern and optionally a group's number");
   const Regex regex(call.constantString(1));
   const Int64 group = call.size() == 3 ? call.constantInteger(2) : static_cast<Int64>(defaultGroup(regex));
   if (static_cast<size_t>(group) <= regex.groupCount()) return {TypeId::String, extractGroup(regex, group)};
@@ -80,10 +81,15 @@ Kernel compileExtractAll(Text pattern) {
   };
 }
 
-Kernel compileExtractGroups(Text pattern) {
-  const Regex regex(pattern);
+Regex compileWithGroups(Text pattern) {
+  Regex regex(pattern);
   if (regex.groupCount() == 0)
-    throw Error(ErrorCode::BAD_ARGUMENTS, "The pattern of function extractGroups has no groups");
+    throw Error(ErrorCode::BAD_ARGUMENTS, "The pattern {} has no groups to extract", quoteExcerpt(pattern));
+  return regex;
+}
+
+Kernel compileExtractGroups(Text pattern) {
+  const Regex regex = compileWithGroups(pattern);
   return [regex](Vectors arguments, size_t rows) {
     Matches matches(regex, regex.groupCount());
     return mapRows(arguments, rows, [&](Text text, StringPieces& pieces) {
@@ -91,6 +97,57 @@ Kernel compileExtractGroups(Text pattern) {
       for (size_t group = 1; group <= regex.groupCount(); ++group) pieces.add(matches[group]);
     });
   };
+}
+
+/// Gives one array for each match, or `by_group` one for each group.
+FunctionBinder allGroupsBinder(bool by_group) {
+  return patternBinder(2, DataType::array(DataType::array(TypeId::String)), [by_group](Text pattern) -> Kernel {
+    return [regex = compileWithGroups(pattern), by_group](Vectors arguments, size_t /*rows*/) {
+      const size_t groups = regex.groupCount();
+      Matches matches(regex, groups);
+      Buffer<ListRef> lists;
+      Buffer<Text> found;
+      StringPieces pieces;
+      size_t arrays = 0;
+      for (const Text text : arguments[0].span<Text>()) {
+        found.clear();
+        for (bool more = matches.first(text); more && matches.start() < text.size(); more = matches.next()) {
+          for (size_t group = 1; group <= groups; ++group) found.append(matches[group]);
+        }
+        const size_t count = found.size() / groups;
+        const auto [outer, inner] = by_group ? std::pair(groups, count) : std::pair(count, groups);
+        for (size_t i = 0; i < outer; ++i) {
+          for (size_t j = 0; j < inner; ++j) pieces.add(found[by_group ? j * groups + i : i * groups + j]);
+          pieces.endRow();
+        }
+        lists.append(ListRef(std::exchange(arrays, arrays + outer), outer));
+      }
+      return Vector::list(std::move(lists), std::move(pieces).finish(arguments));
+    };
+  });
+}
+
+BoundFunction bindRegexpPosition(Call& call) {
+  call.expectCount(2, 5);
+  const auto locate = [regex = Regex(call.constantString(1))](Text text, Text /*pattern*/, Int64 start,
+                                                              Int64 occurrence, Int64 after) -> UInt64 {
+    if (start < 1 || occurrence < 1)
+      throw Error(ErrorCode::BAD_ARGUMENTS, "Function regexpPosition counts positions and occurrences from 1");
+    if (static_cast<size_t>(start) > text.size() + 1) return 0;
+    Matches matches(regex, 0);
+    bool found = matches.first(text.substr(start - 1));
+    while (found && --occurrence > 0) found = matches.next();
+    return found ? start + (after ? matches.end() : matches.start()) : 0;
+  };
+  return vectorize(locate).withDefault(Value(0)).withDefault(Value(1)).withDefault(Value(1))(call);
+}
+
+PatternCompiler inAnyCase(Kernel (*compile)(Text)) {
+  return [compile](Text pattern) { return compile(fmt::format("(?i){}", pattern)); };
+}
+
+FunctionBinder negated(const char* function) {
+  return [function](Call& call) { return call.make("not", {call.make(function, call.arguments())}); };
 }
 
 Kernel compileCountMatches(Text pattern) {
@@ -106,7 +163,7 @@ Kernel compileCountMatches(Text pattern) {
 
 Binding bindSplitByRegexp(Call& call) {
   call.expectCount(2, 3);
-  call.expectTypes(call.type(1).isString(), "a pattern, a String and optionally the most pieces to give");
+  call.expectTypes(call.type(1).isStringOrFixedString(), "a pattern, a String and optionally the most pieces to give");
   if (call.constantString(0).empty()) return call.make("splitByString", call.arguments());
   const Int64 given_limit = call.size() == 3 ? call.constantInteger(2) : 0;
   const size_t limit = given_limit > 0 ? given_limit : SIZE_MAX;
@@ -225,6 +282,26 @@ void registerRegexFunctions(FunctionRegistry& registry) {
                patternBinder(2, strings, compileExtractGroups));
   registry.add("countMatches", "How often a regular expression matches.",
                patternBinder(2, TypeId::UInt64, compileCountMatches));
+  registry.add("countMatchesCaseInsensitive", "countMatches, ignoring case.",
+               patternBinder(2, TypeId::UInt64, inAnyCase(compileCountMatches)));
+  registry.add("matchCaseInsensitive", "match, ignoring case.",
+               patternBinder(2, TypeId::UInt8, inAnyCase(compileMatch)));
+  registry.add("notMatch", "The opposite of match.", negated("match"));
+  registry.add("notMatchCaseInsensitive", "The opposite of matchCaseInsensitive.", negated("matchCaseInsensitive"));
+  registry
+      .add("extractAllGroupsVertical", "For each match of a regular expression, its groups.", allGroupsBinder(false))
+      .alias("extractAllGroups");
+  registry.add("extractAllGroupsHorizontal", "For each group of a regular expression, its text in every match.",
+               allGroupsBinder(true));
+  registry
+      .add("regexpPosition",
+           "Where a regular expression matches, or 0: optionally from a position, for the nth time, and with 1 where "
+           "that ends.",
+           bindRegexpPosition)
+      .alias("regexpInstr")
+      .anyCase()
+      .alias("regexp_instr")
+      .anyCase();
   registry.add("splitByRegexp", "The pieces of a string between the matches of the first argument.", bindSplitByRegexp);
   registry.add("replaceRegexpOne", "The string with the first match replaced. \\0 to \\9 stand for its groups.",
                replaceBinder(false));

@@ -1,11 +1,10 @@
-// Finding and replacing plain text in strings.
+// Finding plain text in strings.
 #include "common/simd/string_search.h"
 #include "common/text/ascii.h"
 #include "engine/expressions/masks.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
-#include "engine/functions/strings/code_points.h"
-#include "engine/functions/vectorize.h"
+#include "engine/functions/strings/text_binders.h"
 
 namespace stoa {
 namespace {
@@ -31,7 +30,9 @@ Signature searching(Measure measure, bool any_case) {
     }
     return Vector::flat(std::move(results));
   };
-  return {{PhysicalType::String, PhysicalType::String, PhysicalType::Int64}, {TypeId::UInt64, kernel}, {Value(1)}};
+  return Signature{{PhysicalType::String, PhysicalType::String, PhysicalType::Int64}, {TypeId::UInt64, kernel}}
+      .withDefault(Value(1))
+      .takingEnums();
 }
 
 template <Units kUnits>
@@ -53,8 +54,6 @@ UInt64 countOccurrences(const SubstringSearch& search, Text text, Int64 start) {
   }
   return count;
 }
-
-bool isTokenByte(char byte) { return isAsciiAlphanumeric(byte) || !isAscii(byte); }
 
 UInt64 containsToken(const SubstringSearch& search, Text text, Int64 /*start*/) {
   for (size_t from = 0; !search.needle.empty();) {
@@ -80,27 +79,49 @@ FunctionBinder tokenBinder(bool any_case) {
   };
 }
 
-FunctionBinder anyNeedleBinder(bool any_case) {
-  return [any_case](Call& call) -> BoundFunction {
+FunctionBinder tokenOrNullBinder(const char* function) {
+  return [function](Call& call) {
     call.expectCount(2);
-    call.expectTypes(call.type(0).isString() && call.type(1).id() == TypeId::Array, "a String and an Array of them");
-    call.convert(1, DataType::array(TypeId::String));
-    return {TypeId::UInt8, [any_case, needles = call.constant(1)](Vectors arguments, size_t rows) {
-              Mask any(rows, 0);
-              Mask marks(rows);
-              for (const Value& needle : needles.list()) {
-                SubstringSearch(needle.string(), any_case).markContaining(arguments[0].span<Text>(), marks.data());
-                addMarks(any, marks.data());
-              }
-              return Vector::flat(std::move(any));
-            }};
+    const DataType result = DataType(TypeId::UInt8).withNullable();
+    if (!std::ranges::all_of(call.constantString(1), isTokenByte)) return makeConstant(Value(), result);
+    return makeCast(call.make(function, call.arguments()), result, call.context());
   };
 }
 
-ExpressionPtr bindPositionInLowerCase(Call& call) {
-  call.expectCount(2, 3);
-  for (const size_t i : {0, 1}) call.arguments()[i] = call.make("lowerUTF8", {call[i]});
-  return call.make("positionUTF8", call.arguments());
+UInt8 startsWith(Text text, Text prefix) noexcept { return text.starts_with(prefix); }
+UInt8 endsWith(Text text, Text suffix) noexcept { return text.ends_with(suffix); }
+
+bool hasTwoArrays(const Call& call) {
+  return call.size() == 2 && call.type(0).id() == TypeId::Array && call.type(1).id() == TypeId::Array;
+}
+
+Binding bindStartsWith(Call& call) {
+  if (!hasTwoArrays(call)) return vectorize<startsWith>()(call);
+  const ExpressionPtr start = call.make("arraySlice", {call[0], makeLiteral(Value(1)), call.make("length", {call[1]})});
+  return call.make("equals", {start, call[1]});
+}
+
+Binding bindEndsWith(Call& call) {
+  if (!hasTwoArrays(call)) return vectorize<endsWith>()(call);
+  return call.make("startsWith", {call.make("arrayReverse", {call[0]}), call.make("arrayReverse", {call[1]})});
+}
+
+FunctionBinder subsequenceBinder(Units units) {
+  return vectorize([units](Text text, Text wanted) noexcept -> UInt8 {
+    for (; !wanted.empty(); wanted = units.withoutPrefix(wanted, 1)) {
+      const size_t found = text.find(units.prefix(wanted, 1));
+      if (found == Text::npos) return 0;
+      text = units.withoutPrefix(text.substr(found), 1);
+    }
+    return 1;
+  });
+}
+
+Int8 compareSubstrings(Text left, Text right, UInt64 left_offset, UInt64 right_offset, UInt64 bytes) noexcept {
+  const int order = kBytes.withoutPrefix(left, left_offset)
+                        .substr(0, bytes)
+                        .compare(kBytes.withoutPrefix(right, right_offset).substr(0, bytes));
+  return static_cast<Int8>((order > 0) - (order < 0));
 }
 
 ExpressionPtr bindLocate(Call& call) {
@@ -108,43 +129,14 @@ ExpressionPtr bindLocate(Call& call) {
   std::swap(call.arguments()[0], call.arguments()[1]);
   return call.make("position", call.arguments());
 }
-
-Signature replacing(bool all) {
-  return vectorize([all](Text text, Text needle, Text replacement, std::string& out) {
-    const SubstringSearch search(needle);
-    for (bool more = !needle.empty(); more; more = all) {
-      const size_t found = search.find(text);
-      if (found == Text::npos) break;
-      checkStringSize(out.size() + found + replacement.size());
-      out.append(text.substr(0, found)).append(replacement);
-      text.remove_prefix(found + needle.size());
-    }
-    out += text;
-  });
-}
-
-void translate(Text text, Text from, Text to, std::string& out) {
-  if (to.size() > from.size() || !std::ranges::all_of(from, isAscii) || !std::ranges::all_of(to, isAscii)) {
-    throw Error(ErrorCode::BAD_ARGUMENTS,
-                "Function translate takes two lists of ASCII characters, the second no longer");
-  }
-  for (const char byte : text) {
-    const size_t at = from.find(byte);
-    if (at == Text::npos || at < to.size()) out += at == Text::npos ? byte : to[at];
-  }
-}
 }  // namespace
 
 void registerStringSearch(FunctionRegistry& registry) {
-  registry
-      .add("startsWith", "Whether the first string begins with the second, byte for byte.",
-           vectorize([](Text text, Text prefix) noexcept -> UInt8 { return text.starts_with(prefix); }))
+  registry.add("startsWith", "Whether the first string or array begins with the second.", bindStartsWith)
       .alias("starts_with")
       .anyCase()
       .alias("startsWithUTF8");
-  registry
-      .add("endsWith", "Whether the first string ends with the second, byte for byte.",
-           vectorize([](Text text, Text suffix) noexcept -> UInt8 { return text.ends_with(suffix); }))
+  registry.add("endsWith", "Whether the first string or array ends with the second.", bindEndsWith)
       .alias("ends_with")
       .anyCase()
       .alias("endsWithUTF8");
@@ -158,7 +150,8 @@ void registerStringSearch(FunctionRegistry& registry) {
       .alias("instr")
       .anyCase();
   registry.add("positionUTF8", "position, counting code points.", searching(position<kCodePoints>, false));
-  registry.add("positionCaseInsensitiveUTF8", "positionUTF8, ignoring case.", bindPositionInLowerCase);
+  registry.add("positionCaseInsensitiveUTF8", "positionUTF8, ignoring case.",
+               ignoringCase(kCodePoints, searching(position<kCodePoints>, false)));
   registry.add("locate", "position, with the needle first.", bindLocate).anyCase();
   registry
       .add("countSubstrings", "How often the second string occurs in the first, without overlap.",
@@ -169,15 +162,22 @@ void registerStringSearch(FunctionRegistry& registry) {
   registry.add("hasToken", "Whether a string holds a word, bounded by spaces or ASCII punctuation.",
                tokenBinder(false));
   registry.add("hasTokenCaseInsensitive", "hasToken, ignoring the case of ASCII letters.", tokenBinder(true)).anyCase();
-  registry.add("multiSearchAny", "Whether a string holds any of a constant array of strings.", anyNeedleBinder(false))
-      .alias("multiSearchAnyUTF8");
-  registry.add("multiSearchAnyCaseInsensitive", "multiSearchAny, ignoring the case of ASCII letters.",
-               anyNeedleBinder(true));
-  registry.add("replaceOne", "The string with the first occurrence of a text replaced by another.", replacing(false));
-  registry.add("replaceAll", "The string with every occurrence of a text replaced by another.", replacing(true))
-      .alias("replace")
-      .anyCase();
-  registry.add("translate", "The string with each of some characters replaced by its counterpart, or removed.",
-               vectorize<translate>());
+  registry.add("hasTokenOrNull", "hasToken, or NULL if the word is not one.", tokenOrNullBinder("hasToken"));
+  registry.add("hasTokenCaseInsensitiveOrNull", "hasTokenCaseInsensitive, or NULL if the word is not one.",
+               tokenOrNullBinder("hasTokenCaseInsensitive"));
+  registry.add("countSubstringsCaseInsensitiveUTF8", "countSubstrings, ignoring case.",
+               ignoringCase(kCodePoints, searching(countOccurrences, false)));
+  registry.add("startsWithCaseInsensitive", "startsWith, ignoring the case of ASCII letters.",
+               ignoringCase(kBytes, vectorize<startsWith>()));
+  registry.add("startsWithCaseInsensitiveUTF8", "startsWith, ignoring case.",
+               ignoringCase(kCodePoints, vectorize<startsWith>()));
+  registry.add("endsWithCaseInsensitive", "endsWith, ignoring the case of ASCII letters.",
+               ignoringCase(kBytes, vectorize<endsWith>()));
+  registry.add("endsWithCaseInsensitiveUTF8", "endsWith, ignoring case.",
+               ignoringCase(kCodePoints, vectorize<endsWith>()));
+  addFourForms(registry, "hasSubsequence",
+               "Whether the bytes of the second string occur in the first in order, with any gaps.", subsequenceBinder);
+  registry.add("compareSubstrings", "-1, 0 or 1 for the order of two strings from two offsets on, over so many bytes.",
+               vectorize<compareSubstrings>());
 }
 }  // namespace stoa

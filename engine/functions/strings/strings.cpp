@@ -3,8 +3,7 @@
 #include "common/text/utf8.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
-#include "engine/functions/strings/code_points.h"
-#include "engine/functions/vectorize.h"
+#include "engine/functions/strings/text_binders.h"
 
 namespace stoa {
 namespace {
@@ -19,15 +18,27 @@ template <auto kOfSize>
 BoundFunction bindSize(Call& call) {
   call.expectCount(1);
   const DataType type = call.type(0);
-  call.expectTypes(type.isString() || type.physical() == PhysicalType::List, "a String, Array or Map");
+  call.expectTypes(type.isStringOrFixedString() || type.physical() == PhysicalType::List, "a String, Array or Map");
   using Result = decltype(kOfSize(0));
   const DataType result = DataType::of(physicalTypeOf<Result>());
-  if (type.isString()) return {result, kernelOf([](Text text) { return kOfSize(text.size()); })};
+  if (type.isStringOrFixedString()) return {result, kernelOf([](Text text) { return kOfSize(text.size()); })};
   return {result, [](Vectors arguments, size_t rows) {
             Buffer<Result> results(rows);
             std::ranges::transform(arguments[0].span<ListRef>(), results.begin(), kOfSize, &ListRef::size);
             return Vector::flat(std::move(results));
           }};
+}
+
+/// A FixedString, UUID or IP address is empty if all its bytes are zero.
+template <auto kOfSize>
+Binding bindEmptiness(Call& call) {
+  call.expectCount(1);
+  const DataType type = call.type(0);
+  if (type.id() == TypeId::FixedString)
+    return vectorize([](Text text) noexcept { return kOfSize(text.find_first_not_of('\0') != Text::npos); })(call);
+  if (type.id() != TypeId::UUID && type.id() != TypeId::IPv4 && type.id() != TypeId::IPv6)
+    return bindSize<kOfSize>(call);
+  return call.make(kOfSize(0) ? "equals" : "notEquals", {call[0], makeConstant(type.defaultValue(), type)});
 }
 
 Vector join(Vectors parts, size_t rows) {
@@ -51,14 +62,16 @@ Binding bindConcat(Call& call) {
   if (all_are(TypeId::Array)) return call.make("arrayConcat", call.arguments());
   if (all_are(TypeId::Map)) return call.make("mapConcat", call.arguments());
   if (all_are(TypeId::Tuple)) return call.make("tupleConcat", call.arguments());
-  for (size_t i = 0; i < call.size(); ++i) call.convert(i, TypeId::String);
+  for (size_t i = 0; i < call.size(); ++i) {
+    if (call.size() == 1 || call.type(i).id() != TypeId::FixedString) call.convert(i, TypeId::String);
+  }
   if (call.size() == 1) return call[0];
   return BoundFunction{TypeId::String, join};
 }
 
 ExpressionPtr bindConcatWithSeparator(Call& call) {
   call.expectCount(1, Call::kAnyNumber);
-  call.expectTypes(call.type(0).isString(), "a String and the values to put it between");
+  call.expectTypes(call.type(0).isStringOrFixedString(), "a String and the values to put it between");
   std::vector<ExpressionPtr> parts;
   for (size_t i = 1; i < call.size(); ++i) parts.insert(parts.end(), {call[i], call[0]});
   if (!parts.empty()) parts.pop_back();
@@ -101,7 +114,11 @@ Signature reversal(Units units) {
 
 Binding bindReverse(Call& call) {
   if (call.size() == 1 && call.type(0).id() == TypeId::Array) return call.make("arrayReverse", call.arguments());
-  return reversal(kBytes)(call);
+  if (call.size() != 1 || call.type(0).id() != TypeId::Tuple) return keepingWidth(reversal(kBytes))(call);
+  std::vector<ExpressionPtr> fields;
+  for (size_t index = call.type(0).children().size(); index > 0; --index)
+    fields.push_back(call.make("tupleElement", {call[0], makeLiteral(Value(index))}));
+  return call.make("tuple", std::move(fields));
 }
 
 void appendRepeated(Text text, Int64 times, std::string& out) {
@@ -148,6 +165,29 @@ void appendValidUtf8(Text text, std::string& out) {
   writeValidUtf8(text, valid);
   out += valid.view();
 }
+
+void appendEndingIn(Text text, Text last, std::string& out) {
+  if (last.size() != 1)
+    throw Error(ErrorCode::BAD_ARGUMENTS, "Function appendTrailingCharIfAbsent appends one byte, not {}", last.size());
+  out.append(text).append(text.empty() || text.ends_with(last) ? "" : last);
+}
+
+void reverseBySeparator(Text text, Text separator, std::string& out) noexcept {
+  if (separator.empty()) {
+    out.assign(text.rbegin(), text.rend());
+    return;
+  }
+  out.resize(text.size());
+  while (true) {
+    const size_t end = text.find(separator);
+    const Text piece = text.substr(0, end);
+    text.remove_prefix(piece.size());
+    piece.copy(out.data() + text.size(), piece.size());
+    if (end == Text::npos) break;
+    text.remove_prefix(separator.size());
+    separator.copy(out.data() + text.size(), separator.size());
+  }
+}
 }  // namespace
 
 void registerStrings(FunctionRegistry& registry) {
@@ -157,8 +197,8 @@ void registerStrings(FunctionRegistry& registry) {
       .anyCase()
       .alias("CARDINALITY")
       .anyCase();
-  registry.add("empty", "Whether a string, array or map is empty.", bindSize<isEmpty>);
-  registry.add("notEmpty", "Whether a string, array or map is not empty.", bindSize<isNotEmpty>);
+  registry.add("empty", "Whether a string, array or map is empty.", bindEmptiness<isEmpty>);
+  registry.add("notEmpty", "Whether a string, array or map is not empty.", bindEmptiness<isNotEmpty>);
   registry
       .add("lengthUTF8", "The code points of a string.",
            vectorize([](Text text) noexcept -> UInt64 { return kCodePoints.count(text); }))
@@ -167,24 +207,26 @@ void registerStrings(FunctionRegistry& registry) {
       .alias("CHARACTER_LENGTH")
       .anyCase();
   registry.add("concat", "The arguments' texts, joined: a || b. Joins arrays, maps and tuples too.", bindConcat)
-      .anyCase();
+      .anyCase()
+      .alias("concatAssumeInjective");
   registry
       .add("concatWithSeparator", "The texts of the other arguments, with the first between them.",
            bindConcatWithSeparator)
+      .alias("concatWithSeparatorAssumeInjective")
       .alias("concat_ws")
       .anyCase();
-  registry.add("lower", "The string with its ASCII letters in lower case.", byteForByte<toLowerAscii>())
+  registry.add("lower", "The string with its ASCII letters in lower case.", keepingWidth(byteForByte<toLowerAscii>()))
       .anyCase()
       .alias("lcase")
       .anyCase();
-  registry.add("upper", "The string with its ASCII letters in upper case.", byteForByte<toUpperAscii>())
+  registry.add("upper", "The string with its ASCII letters in upper case.", keepingWidth(byteForByte<toUpperAscii>()))
       .anyCase()
       .alias("ucase")
       .anyCase();
-  registry.add("lowerUTF8", "The string in lower case.", vectorize<appendLowerUtf8>());
-  registry.add("upperUTF8", "The string in upper case.", vectorize<appendUpperUtf8>());
-  registry.add("initcap", "The string with each ASCII word capitalised.", vectorize<capitalizeWords>()).anyCase();
-  registry.add("reverse", "The bytes of a string, or the elements of an array, backwards.", bindReverse).anyCase();
+  registry.add("initcap", "The string with each ASCII word capitalised.", keepingWidth(vectorize<capitalizeWords>()))
+      .anyCase();
+  registry.add("reverse", "The bytes of a string, or the elements of an array or tuple, backwards.", bindReverse)
+      .anyCase();
   registry.add("reverseUTF8", "The code points of a string, backwards.", reversal(kCodePoints));
   registry.add("repeat", "The string, so many times over.", vectorize<appendRepeated>()).anyCase();
   registry
@@ -207,5 +249,13 @@ void registerStrings(FunctionRegistry& registry) {
   registry.add("isValidUTF8", "Whether a string is well-formed UTF-8.",
                vectorize([](Text text) noexcept -> UInt8 { return isValidUtf8(text); }));
   registry.add("toValidUTF8", "The string with U+FFFD for each run of ill-formed bytes.", vectorize<appendValidUtf8>());
+  registry
+      .add("isValidASCII", "Whether a string holds only ASCII.",
+           vectorize([](Text text) noexcept -> UInt8 { return std::ranges::all_of(text, isAscii); }))
+      .alias("isASCII");
+  registry.add("appendTrailingCharIfAbsent", "The string ending in this byte, unless it is empty.",
+               vectorize<appendEndingIn>());
+  registry.add("reverseBySeparator", "The string with the pieces between dots, or another separator, in reverse order.",
+               vectorize<reverseBySeparator>().withDefault(Value(".")));
 }
 }  // namespace stoa

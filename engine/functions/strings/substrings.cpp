@@ -1,6 +1,4 @@
 // Pieces of strings. None of these copies a byte.
-#include "common/simd/string_search.h"
-#include "common/text/ascii.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
 #include "engine/functions/strings/code_points.h"
@@ -24,18 +22,21 @@ Signature slicing(Units units) {
   const auto slice = [units](Text text, Int64 offset, Int64 length) noexcept {
     return substring(units, text, offset, length);
   };
-  return vectorize(slice).withDefault(Value(INT64_MAX));
+  return vectorize(slice).withDefault(Value(INT64_MAX)).takingEnums().takingFloats();
 }
 
 Signature leftPart(Units units) {
-  return vectorize([units](Text text, Int64 length) noexcept { return substring(units, text, 1, length); });
+  return vectorize([units](Text text, Int64 length) noexcept { return substring(units, text, 1, length); })
+      .takingFloats();
 }
 
 Signature rightPart(Units units) {
   return vectorize([units](Text text, Int64 length) noexcept {
-    const size_t size = units.count(text);
-    return units.withoutPrefix(text, length < 0 ? -static_cast<UInt64>(length) : size - std::min<size_t>(size, length));
-  });
+           const size_t size = units.count(text);
+           return units.withoutPrefix(
+               text, length < 0 ? -static_cast<UInt64>(length) : size - std::min<size_t>(size, length));
+         })
+      .takingFloats();
 }
 
 Signature trimming(bool start, bool end) {
@@ -60,41 +61,6 @@ Text substringIndex(Text text, Text delimiter, Int64 count) {
     if (before == Text::npos) return text;
     if (++count == 0) return text.substr(before + delimiter.size());
   }
-}
-
-/// A `limit` above zero is the most pieces to give.
-bool hasRoom(const StringPieces& pieces, Int64 limit) {
-  return limit <= 0 || pieces.size() < static_cast<size_t>(limit);
-}
-
-/// An empty separator splits into bytes.
-void splitByString(Text separator, Text text, Int64 limit, StringPieces& pieces) noexcept {
-  const SubstringSearch search(separator);
-  while (hasRoom(pieces, limit) && !(separator.empty() && text.empty())) {
-    const size_t end = separator.empty() ? 1 : separator.size() == 1 ? text.find(separator[0]) : search.find(text);
-    pieces.add(text.substr(0, end));
-    if (end == Text::npos) return;
-    text.remove_prefix(end + separator.size());
-  }
-}
-
-BoundFunction bindSplitByChar(Call& call) {
-  BoundFunction function = vectorize<splitByString>().withDefault(Value(0))(call);
-  if (call.constantString(0).size() == 1) return function;
-  throw Error(ErrorCode::BAD_ARGUMENTS, "The separator of function splitByChar must be one byte: try splitByString");
-}
-
-/// Gives the runs of bytes that pass `in_token`.
-Signature tokenizer(bool (*in_token)(char)) {
-  const auto split = [in_token](Text text, Int64 limit, StringPieces& pieces) noexcept {
-    for (const char* end = text.begin(); hasRoom(pieces, limit);) {
-      const char* start = std::find_if(end, text.end(), in_token);
-      if (start == text.end()) return;
-      end = std::find_if_not(start, text.end(), in_token);
-      pieces.add({start, end});
-    }
-  };
-  return vectorize(split).withDefault(Value(0));
 }
 }  // namespace
 
@@ -129,13 +95,9 @@ void registerSubstrings(FunctionRegistry& registry) {
       .alias("SUBSTRING_INDEX")
       .anyCase()
       .alias("substringIndexUTF8");
-  registry.add("splitByChar", "The pieces of the second string between occurrences of one byte.", bindSplitByChar);
-  registry.add("splitByString", "The pieces of the second string between occurrences of the first.",
-               vectorize<splitByString>().withDefault(Value(0)));
-  registry.add("splitByWhitespace", "The words between white space.",
-               tokenizer([](char byte) { return !isAsciiSpace(byte); }));
-  registry.add("splitByNonAlpha", "The words between white space and ASCII punctuation.",
-               tokenizer([](char byte) { return isAsciiAlphanumeric(byte) || !isAscii(byte); }));
-  registry.add("alphaTokens", "The runs of ASCII letters.", tokenizer(isAsciiLetter)).alias("splitByAlpha");
+  registry.add("firstLine", "What precedes the first line break.",
+               vectorize([](Text text) noexcept { return text.substr(0, text.find_first_of("\r\n")); }));
+  registry.add("basename", "What follows the last slash or backslash.",
+               vectorize([](Text path) noexcept { return path.substr(path.find_last_of("/\\") + 1); }));
 }
 }  // namespace stoa
