@@ -5,16 +5,32 @@
 #include "engine/aggregates/aggregate_function.h"
 
 namespace stoa {
+class TimeZone;
+
 using AggregatePtr = std::shared_ptr<const AggregateFunction>;
 
-/// A call with its combinators taken off. The numbers of its arguments and parameters have been checked.
+/// A definition is given it with the combinators taken off, and the numbers of arguments and parameters checked.
 struct AggregateCall {
   std::string_view name;
   std::span<const Value> parameters;
-  std::vector<DataType> arguments;  ///< Never Nullable: the function will not see rows with a NULL.
+  /// For a definition, never Nullable unless it `sees_nulls`: the function will not see rows with a NULL.
+  std::vector<DataType> arguments;
+  bool distinct = false;
+  const TimeZone* time_zone = nullptr;  ///< The query's, if there is one.
+  size_t conditions = 0;                ///< How many arguments -If has taken.
 
   /// Throws ILLEGAL_TYPE_OF_ARGUMENT unless `accepted`. `wanted` completes "it takes ...".
   void require(bool accepted, size_t argument, std::string_view wanted) const;
+  void requireArguments(size_t least, size_t most) const;
+  void requireParameters(size_t least, size_t most) const;
+  /// Checks and removes the last argument, as -If does.
+  void takeCondition();
+
+  // These throw BAD_ARGUMENTS for a parameter of another kind.
+  Int128 integerParameter(size_t index) const;
+  /// `otherwise` if the call has no such parameter.
+  UInt64 positiveParameter(size_t index, UInt64 otherwise) const;
+  std::string_view stringParameter(size_t index) const;
 };
 
 struct TypedAggregate {
@@ -36,6 +52,8 @@ struct AggregateDefinition {
   bool order_sensitive = false;
   bool ignores_duplicates = false;  ///< So DISTINCT need do nothing.
   bool never_null = false;          ///< Even when all that it is given is NULL.
+  bool sees_nulls = false;
+  bool distinct = false;  ///< It is given each different tuple of arguments once.
 };
 
 class AggregateRegistry {
@@ -63,12 +81,22 @@ class AggregateRegistry {
   std::map<std::string, Spelling, std::less<>> spellings_;
 };
 
+BoundAggregate bindAggregate(AggregateCall call);
+/// A registered function without combinators or parameters, for those that are built from it.
+TypedAggregate bindPlain(std::string_view name, std::vector<DataType> arguments);
+
 /// The name with OrNull after it, unless the function has that already or is one that is never NULL.
 std::string withNullForEmpty(std::string name);
 
 void registerSums(AggregateRegistry& registry);
 void registerSingleValues(AggregateRegistry& registry);
-void registerCollections(AggregateRegistry& registry);
+void registerGroupArrays(AggregateRegistry& registry);
+void registerFrequencies(AggregateRegistry& registry);
+void registerMapAggregates(AggregateRegistry& registry);
 void registerQuantiles(AggregateRegistry& registry);
 void registerStatistics(AggregateRegistry& registry);
+void registerDistributions(AggregateRegistry& registry);
+void registerRetention(AggregateRegistry& registry);
+void registerFunnel(AggregateRegistry& registry);
+void registerSequences(AggregateRegistry& registry);
 }  // namespace stoa

@@ -6,7 +6,6 @@ namespace stoa {
 /// Its results are lists of each group's first `limit` values of `type`, in the order met.
 AggregatePtr collectValues(const DataType& type, UInt64 limit = UINT64_MAX);
 
-/// Gives `inner` each distinct tuple of `arguments` once per group. It keeps every value until the end, so it is only
-/// for what the aggregation operator cannot deduplicate itself: the elements of arrays.
-AggregatePtr overDistinctValues(AggregatePtr inner, std::vector<DataType> arguments);
+/// Its results are tuples of such lists, one for each of the first arguments, which have these types.
+AggregatePtr collectColumns(std::span<const DataType> types, UInt64 limit = UINT64_MAX);
 }  // namespace stoa

@@ -152,6 +152,12 @@ TypedAggregate bindByPosition(const AggregateCall& call) {
   return {convertResult(std::move(of_bits), retype), type};
 }
 
+template <class Rule>
+TypedAggregate bindRespectingNulls(const AggregateCall& call) {
+  if (!call.arguments[0].isNullable()) return bindByPosition<Rule>(call);
+  return throughValueBytes(fromKernel<Keep<std::string_view, Rule>, std::string_view>(), call.arguments[0]);
+}
+
 template <class Key, class Rule>
 struct KeepBeside {
   Held<Key> key;
@@ -198,6 +204,13 @@ TypedAggregate bindArgExtreme(const AggregateCall& call) {
   const auto decode = [type = call.arguments[0]](const Vector& strings) { return fromValueBytes(strings, type); };
   return {convertResult(std::move(function), decode), call.arguments[0]};
 }
+
+template <class Rule>
+TypedAggregate bindArgAndExtreme(const AggregateCall& call) {
+  TypedAggregate extreme = bindPlain(std::is_same_v<Rule, Least> ? "min" : "max", {call.arguments[1]});
+  extreme.function = pickArguments(extreme.function, {1});
+  return sideBySide(std::array{bindArgExtreme<Rule>(call), extreme});
+}
 }  // namespace
 
 void registerSingleValues(AggregateRegistry& registry) {
@@ -219,6 +232,22 @@ void registerSingleValues(AggregateRegistry& registry) {
   registry.addAlias("any_value", "any", true);
   registry.addAlias("first_value", "any", true);
   registry.addAlias("last_value", "anyLast", true);
+  registry.addAlias("arbitrary", "any", true);
+  registry.addAlias("bool_and", "min", true);
+  registry.addAlias("bool_or", "max", true);
+
+  const auto add_respecting = [&](const char* name, const char* help, auto* bind,
+                                  std::initializer_list<const char*> aliases) {
+    registry.add({.name = name, .help = help, .bind = bind, .order_sensitive = true, .sees_nulls = true});
+    for (const char* alias : aliases) registry.addAlias(alias, name, true);
+  };
+  add_respecting("any_respect_nulls", "The first value met, even if it is NULL: any(x) RESPECT NULLS.",
+                 bindRespectingNulls<First>,
+                 {"anyRespectNulls", "anyValueRespectNulls", "firstValueRespectNulls", "any_value_respect_nulls",
+                  "first_value_respect_nulls"});
+  add_respecting("anyLast_respect_nulls", "The last value met, even if it is NULL: anyLast(x) RESPECT NULLS.",
+                 bindRespectingNulls<Last>,
+                 {"anyLastRespectNulls", "lastValueRespectNulls", "last_value_respect_nulls"});
 
   const auto add_beside = [&](const char* name, const char* help, auto* bind) {
     registry.add(
@@ -226,6 +255,8 @@ void registerSingleValues(AggregateRegistry& registry) {
   };
   add_beside("argMin", "The first argument in a row where the second is least.", bindArgExtreme<Least>);
   add_beside("argMax", "The first argument in a row where the second is greatest.", bindArgExtreme<Greatest>);
+  add_beside("argAndMin", "A tuple of argMin and the least second argument.", bindArgAndExtreme<Least>);
+  add_beside("argAndMax", "A tuple of argMax and the greatest second argument.", bindArgAndExtreme<Greatest>);
   registry.addAlias("min_by", "argMin", true);
   registry.addAlias("max_by", "argMax", true);
 }

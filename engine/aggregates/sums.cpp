@@ -1,6 +1,6 @@
 // Counts, sums and averages.
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include "engine/aggregates/adapters.h"
 #include "engine/aggregates/kernel.h"
 
@@ -139,6 +139,40 @@ T meanTime(const Average<T>& state) {
   return static_cast<T>(below + (twice_rest > rows || (twice_rest == rows && below % 2 != 0) ? 1 : 0));
 }
 
+/// Carries what each addition rounds away over to the next.
+struct CompensatedSum {
+  Float64 total, excess;
+
+  void add(Float64 value, Arena& /*arena*/) {
+    const Float64 corrected = value - excess;
+    const Float64 sum = total + corrected;
+    excess = __builtin_isfinite(sum) ? (sum - total) - corrected : 0;
+    total = sum;
+  }
+  void merge(const CompensatedSum& other, Arena& arena) {
+    add(other.total, arena);
+    add(-other.excess, arena);
+  }
+  Float64 result() const { return total; }
+};
+
+/// Integers are added as `Total`, which may wrap around.
+template <class T, class Total>
+struct SumOfRises {
+  Total total;
+  T first, last;
+  bool has_rows;
+
+  void add(T value, Arena& arena) { merge({0, value, value, true}, arena); }
+  void merge(const SumOfRises& other, Arena& /*arena*/) {
+    if (!other.has_rows) return;
+    if (!has_rows) first = last = other.first;
+    if (other.first > last) total += static_cast<Total>(other.first) - static_cast<Total>(last);
+    *this = {total + other.total, first, other.last, true};
+  }
+  T result() const { return static_cast<T>(total); }
+};
+
 TypedAggregate bindSum(const AggregateCall& call) {
   const DataType& type = call.arguments[0];
   if (type.isDecimal()) {
@@ -149,6 +183,30 @@ TypedAggregate bindSum(const AggregateCall& call) {
   return dispatchNumber(type.physical(), []<class T> {
     return TypedAggregate{fromKernel<Sum<T>, T>(), DataType::of(physicalTypeOf<typename Sum<T>::Result>())};
   });
+}
+
+TypedAggregate bindSumWithOverflow(const AggregateCall& call) {
+  const DataType& type = call.arguments[0];
+  return castResult(bindSum(call), type.isDecimal() ? type : DataType::of(type.physical()));
+}
+
+TypedAggregate bindSumKahan(const AggregateCall& call) {
+  if (!call.arguments[0].isNumber()) return bindSum(call);
+  return {overFloats(fromKernel<CompensatedSum, Float64>(), call.arguments), TypeId::Float64};
+}
+
+TypedAggregate bindSumCount(const AggregateCall& call) {
+  return sideBySide(std::array{bindSum(call), bindPlain("count", {})});
+}
+
+TypedAggregate bindDeltaSum(const AggregateCall& call) {
+  const DataType& type = call.arguments[0];
+  call.require(type.isNumber(), 0, "an integer or a float");
+  const DataType wide = bindSum(call).result;
+  AggregatePtr rises = type.isFloat()           ? fromKernel<SumOfRises<Float64, Float64>, Float64>()
+                       : type.isSignedInteger() ? fromKernel<SumOfRises<Int64, UInt64>, Int64>()
+                                                : fromKernel<SumOfRises<UInt64, UInt64>, UInt64>();
+  return castResult({convertArguments(std::move(rises), conversion(type, wide)), wide}, DataType::of(type.physical()));
 }
 
 TypedAggregate bindAverage(const AggregateCall& call) {
@@ -172,15 +230,17 @@ void registerSums(AggregateRegistry& registry) {
                 .min_arguments = 0,
                 .case_insensitive = true,
                 .never_null = true});
-  registry.addDistinct("uniqExact", "count",
-                       "The number of different values, or of different tuples of the arguments.");
-  for (const char* estimate : {"uniq", "uniqCombined", "uniqCombined64", "uniqHLL12"}) {
-    registry.addDistinct(estimate, "count", "The same as uniqExact: ClickHouse estimates it, Stoa counts.");
-  }
   registry.add({.name = "sum",
-                .help = "The sum as a 64-bit number. Integers wrap around.",
+                .help = "The sum as a 64-bit number, or as a Decimal of 38 digits. Integers wrap around.",
                 .bind = bindSum,
                 .case_insensitive = true});
+  registry.add({"sumWithOverflow", "The sum in the argument's own type.", bindSumWithOverflow});
+  registry.add({"sumKahan", "The sum as a Float64, compensated for rounding.", bindSumKahan});
+  registry.add({"sumCount", "A tuple of the sum and the count.", bindSumCount});
+  registry.add({.name = "deltaSum",
+                .help = "The sum of the rises from each value to the next, leaving out falls.",
+                .bind = bindDeltaSum,
+                .order_sensitive = true});
   registry.add({.name = "avg",
                 .help = "The arithmetic mean, or NaN of no rows. Its sum does not wrap around.",
                 .bind = bindAverage,

@@ -1,10 +1,12 @@
 // An order-preserving encoding that can be read back. Each value starts with a tag. Numbers follow as big-endian
 // bytes; strings and lists end in a marker that sorts before whatever else could stand there.
 #include "engine/aggregates/value_bytes.h"
+#include <array>
 #include <bit>
 #include <cmath>
 #include "common/types/value.h"
 #include "common/vectors/string_builder.h"
+#include "common/vectors/vector_ops.h"
 
 namespace stoa {
 namespace {
@@ -123,6 +125,11 @@ Vector toValueBytes(const Vector& vector) {
 }
 
 Vector fromValueBytes(const Vector& strings, const DataType& type) {
+  if (strings.size() > kMaxBlockRows) {  // Values are large, and outside the memory budget.
+    const size_t half = strings.size() / 2;
+    return concatenate(std::array{fromValueBytes(strings.slice(0, half), type),
+                                  fromValueBytes(strings.slice(half, strings.size() - half), type)});
+  }
   Value::List values;
   values.reserve(strings.size());
   for (std::string_view bytes : strings.span<std::string_view>()) {

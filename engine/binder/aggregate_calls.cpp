@@ -25,36 +25,42 @@ std::vector<Value> bindParameters(const ast::Expr& call, ExpressionBinder& binde
   return values;
 }
 
-/// The function's name, as RESPECT NULLS or IGNORE NULLS changes it.
-std::string nameForNulls(const ast::Expr& call) {
+/// A function's name, as RESPECT NULLS or IGNORE NULLS changes it.
+std::string nameForNulls(const std::string& written, Nulls nulls) {
   constexpr std::string_view kSuffix = "_respect_nulls";
-  if (call.nulls == Nulls::Unspecified) return call.name;
+  if (nulls == Nulls::Unspecified) return written;
+  if (written.ends_with("If") && isAggregateFunction(written)) {
+    return nameForNulls(written.substr(0, written.size() - 2), nulls) + "If";
+  }
   const AggregateRegistry& registry = AggregateRegistry::instance();
-  const AggregateRegistry::Spelling* spelling = registry.find(call.name);
-  std::string name = spelling != nullptr && !spelling->distinct ? spelling->definition->name : call.name;
+  const AggregateRegistry::Spelling* spelling = registry.find(written);
+  std::string name = spelling != nullptr && !spelling->distinct ? spelling->definition->name : written;
   if (name.ends_with(kSuffix)) name.resize(name.size() - kSuffix.size());
-  if (call.nulls == Nulls::Respect && registry.find(name.append(kSuffix)) == nullptr) {
-    throw Error(ErrorCode::NOT_IMPLEMENTED, "RESPECT NULLS is not implemented for {}", call.name);
+  if (nulls == Nulls::Respect && registry.find(name.append(kSuffix)) == nullptr) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED, "RESPECT NULLS is not implemented for {}", written);
   }
   return name;
 }
 
 BoundAggregate bindFunction(const ast::Expr& call, std::span<const Value> parameters,
-                            std::span<const ExpressionPtr> arguments, const Settings* settings) {
+                            std::span<const ExpressionPtr> arguments, const FunctionContext& context) {
   std::vector<DataType> types;
   types.reserve(arguments.size());
   for (const ExpressionPtr& argument : arguments) types.push_back(argument->type);
-  std::string name = nameForNulls(call);
-  if (settings == nullptr) return bindAggregate(name, parameters, types, call.distinct);
-  if (equalsIgnoringCase(name, call.distinct ? "COUNT" : "COUNTDISTINCT")) {
-    return bindAggregate(settings->count_distinct_implementation, parameters, types);
+  std::string name = nameForNulls(call.name, call.nulls);
+  bool distinct = call.distinct;
+  if (const Settings* settings = context.settings.get()) {
+    if (equalsIgnoringCase(name, distinct ? "count" : "countDistinct")) {
+      name = settings->count_distinct_implementation;
+      distinct = false;
+    }
+    if (settings->aggregate_functions_null_for_empty) name = withNullForEmpty(name);
   }
-  if (settings->aggregate_functions_null_for_empty) name = withNullForEmpty(name);
-  return bindAggregate(name, parameters, types, call.distinct);
+  return bindAggregate({name, parameters, std::move(types), distinct, context.time_zone});
 }
 
 void bindOverFrames(const ast::Expr& call, const FunctionContext& context, WindowCall& bound) {
-  const BoundAggregate aggregate = bindFunction(call, bound.parameters, bound.arguments, context.settings.get());
+  const BoundAggregate aggregate = bindFunction(call, bound.parameters, bound.arguments, context);
   bound.name = aggregate.name + (aggregate.distinct ? "Distinct" : "") + (aggregate.filtered ? "If" : "");
   bound.function = {aggregate.result, [aggregate](const WindowRows& rows, const WindowFrame& frame, Vectors arguments) {
                       return aggregateFrames(aggregate, arguments, rows.frames(frame));
@@ -96,7 +102,7 @@ ExpressionPtr ExpressionBinder::bindAggregateCall(const ast::Expr& call) {
   no_aggregates_in_ = {};
   ++aggregates_met_;
 
-  BoundAggregate aggregate = bindFunction(call, parameters, arguments, functions_.settings.get());
+  BoundAggregate aggregate = bindFunction(call, parameters, arguments, functions_);
   return query_->addAggregate(std::move(aggregate), std::move(parameters), std::move(arguments));
 }
 
