@@ -2,9 +2,12 @@
 #include "common/text/column_parser.h"
 
 #include "common/memory/arena.h"
+#include "common/text/address_text.h"
+#include "common/text/decimal_text.h"
 #include "common/text/escaping.h"
 #include "common/text/scalar_parsing.h"
 #include "common/time/time_zone.h"
+#include "common/types/enum_names.h"
 #include "common/types/value.h"
 
 namespace stoa {
@@ -52,31 +55,38 @@ class Leaf : public Node {
 template <class T, class Parse>
 class FixedWidthNode final : public Leaf {
  public:
-  explicit FixedWidthNode(Parse parse) : parse_(parse) {}
+  FixedWidthNode(Parse parse, T initial) : parse_(std::move(parse)), default_(initial) {}
   bool append(std::string_view text) override {
     T value{};
     if (!parse_(text, value)) return false;
     values_.append(value);
     return true;
   }
-  void appendDefault() override { values_.append(T{}); }
+  void appendDefault() override { values_.append(default_); }
   size_t size() const override { return values_.size(); }
   void truncate(size_t rows) override { values_.resize(rows); }
   Vector finish() override { return Vector::flat(std::exchange(values_, {})); }
 
  private:
   Parse parse_;
+  T default_;
   Buffer<T> values_;
 };
 
 template <class T, class Parse>
-NodePtr fixedWidth(Parse parse) {
-  return std::make_unique<FixedWidthNode<T, Parse>>(parse);
+NodePtr fixedWidth(Parse parse, T initial = {}) {
+  return std::make_unique<FixedWidthNode<T, Parse>>(std::move(parse), initial);
 }
 
 class StringNode final : public Leaf {
  public:
+  /// The `length` of a FixedString, or 0.
+  explicit StringNode(size_t length) : length_(length) {}
   bool append(std::string_view text) override {
+    if (length_ > 0) {
+      if (text.size() > length_) return false;
+      text = padded_.assign(text).append(length_ - text.size(), '\0');
+    }
     views_.append(bytes_.copy(text));
     return true;
   }
@@ -90,6 +100,8 @@ class StringNode final : public Leaf {
  private:
   Buffer<std::string_view> views_;
   Arena bytes_;
+  size_t length_;
+  std::string padded_;
 };
 
 class NullableNode final : public Node {
@@ -196,6 +208,37 @@ class StructNode final : public Branch {
   size_t rows_ = 0;
 };
 
+NodePtr makeDecimal(const DataType& type) {
+  return dispatchDecimal(type.physical(), [&]<class T> {
+    return fixedWidth<T>([precision = type.precision(), scale = type.scale()](std::string_view text, T& value) {
+      Int128 digits = 0;
+      const DecimalReading reading = parseDecimal(text, precision, scale, digits);
+      value = static_cast<T>(digits);
+      return reading == DecimalReading::Read;
+    });
+  });
+}
+
+NodePtr makeDateTime64(int scale, const TimeZone& zone) {
+  return fixedWidth<Int64>([scale, &zone](std::string_view text, Int64& value) {
+    Instant instant;
+    const bool read = parseInstant(text, zone, instant) || text.starts_with("0000-00-00 00:00:00");
+    const std::optional<Int64> ticks = instant.ticks(scale);
+    value = ticks.value_or(0);
+    return read && ticks;
+  });
+}
+
+template <class T>
+NodePtr makeEnum(const DataType& type) {
+  const auto parse = [names = EnumNames(type)](std::string_view text, T& value) {
+    const std::optional<Int16> number = names.find(text);
+    value = static_cast<T>(number.value_or(0));
+    return number.has_value();
+  };
+  return fixedWidth<T>(parse, type.defaultValue().as<T>());
+}
+
 NodePtr makeNode(const DataType& type, const TimeZone& zone);
 
 NodePtr makeStruct(const DataType& type, const TimeZone& zone, bool is_entry) {
@@ -212,7 +255,24 @@ NodePtr makeNode(const DataType& type, const TimeZone& zone) {
     case TypeId::Bool:
       return fixedWidth<UInt8>(parseBool);
     case TypeId::String:
-      return std::make_unique<StringNode>();
+    case TypeId::FixedString:
+      return std::make_unique<StringNode>(type.length());
+    case TypeId::Decimal:
+      return makeDecimal(type);
+    case TypeId::Enum8:
+      return makeEnum<Int8>(type);
+    case TypeId::Enum16:
+      return makeEnum<Int16>(type);
+    case TypeId::UUID:
+      return fixedWidth<UInt128>(parseUuid);
+    case TypeId::IPv4:
+      return fixedWidth<UInt32>(parseIPv4);
+    case TypeId::IPv6:
+      return fixedWidth<UInt128>(parseIPv6);
+    case TypeId::Date32:
+      return fixedWidth<Int32>(parseDay);
+    case TypeId::DateTime64:
+      return makeDateTime64(type.scale(), TimeZone::of(type, zone));
     case TypeId::Date:
       return fixedWidth<UInt16>(parseDate);
     case TypeId::DateTime:
@@ -236,6 +296,13 @@ bool hasTextAfterDate(std::string_view whole) {
   TextCursor text(whole);
   CivilDate date{};
   return takeDate(text, date) && !text.atEnd();
+}
+
+ErrorCode decimalErrorCode(const DataType& type, std::string_view text) {
+  if (text.empty()) return ErrorCode::ATTEMPT_TO_READ_AFTER_EOF;
+  Int128 digits = 0;
+  const bool malformed = parseDecimal(text, type.precision(), type.scale(), digits) == DecimalReading::Malformed;
+  return malformed ? ErrorCode::CANNOT_PARSE_TEXT : ErrorCode::ARGUMENT_OUT_OF_BOUND;
 }
 
 /// ClickHouse tells a bad start from a good start with something after it.
@@ -265,9 +332,26 @@ ErrorCode parseErrorCode(const DataType& type, std::string_view text) {
     case TypeId::Bool:
       return ErrorCode::CANNOT_PARSE_BOOL;
     case TypeId::Date:
+    case TypeId::Date32:
       return hasTextAfterDate(text) ? ErrorCode::CANNOT_PARSE_TEXT : ErrorCode::CANNOT_PARSE_DATE;
     case TypeId::DateTime:
+    case TypeId::DateTime64:
       return ErrorCode::CANNOT_PARSE_DATETIME;
+    case TypeId::Decimal:
+      return decimalErrorCode(type, text);
+    case TypeId::Enum8:
+    case TypeId::Enum16:
+      return ErrorCode::UNKNOWN_ELEMENT_OF_ENUM;
+    case TypeId::FixedString:
+      return ErrorCode::TOO_LARGE_STRING_SIZE;
+    case TypeId::UUID:
+      return ErrorCode::CANNOT_PARSE_UUID;
+    case TypeId::IPv4:
+      return ErrorCode::CANNOT_PARSE_IPV4;
+    case TypeId::IPv6:
+      return ErrorCode::CANNOT_PARSE_IPV6;
+    case TypeId::Interval:
+      return ErrorCode::CANNOT_PARSE_TEXT;
     case TypeId::Array:
       return ErrorCode::CANNOT_READ_ARRAY_FROM_TEXT;
     default:

@@ -2,9 +2,13 @@
 #include "common/text/column_writer.h"
 
 #include <cmath>
+#include "common/text/address_text.h"
+#include "common/text/decimal_text.h"
 #include "common/text/escaping.h"
 #include "common/text/scalar_writing.h"
+#include "common/time/instant.h"
 #include "common/time/time_zone.h"
+#include "common/types/enum_names.h"
 #include "common/types/value.h"
 
 namespace stoa {
@@ -91,7 +95,7 @@ class WriterBuilder {
  private:
   bool isJson() const { return style_ == TextStyle::Json || style_ == TextStyle::IndentedJson; }
   JsonQuoter jsonQuoter() const { return {options_.json_escape_forward_slashes}; }
-  char dateQuote() const { return style_ == TextStyle::Quoted ? '\'' : isJson() || style_ == TextStyle::Csv ? '"' : 0; }
+  char textQuote() const { return style_ == TextStyle::Quoted ? '\'' : isJson() || style_ == TextStyle::Csv ? '"' : 0; }
 
   std::string nullText() const {
     if (isJson()) return "null";
@@ -108,11 +112,27 @@ class WriterBuilder {
         return writerOf(
             [column](size_t row, TextBuffer& out) { out.append(column.data<UInt8>()[row] ? "true" : "false"); });
       case TypeId::String:
+      case TypeId::FixedString:
         return string(column);
+      case TypeId::Enum8:
+      case TypeId::Enum16:
+        return enumeration(type, column);
+      case TypeId::Decimal:
+        return dispatchDecimal(column.type(), [&]<class T> { return decimal<T>(type.scale(), column); });
+      case TypeId::UUID:
+        return scalarWriter<UInt128>(column, textQuote(), writeUuid);
+      case TypeId::IPv4:
+        return scalarWriter<UInt32>(column, textQuote(), writeIPv4);
+      case TypeId::IPv6:
+        return scalarWriter<UInt128>(column, textQuote(), writeIPv6);
+      case TypeId::Date32:
+        return scalarWriter<Int32>(column, textQuote(), writeDate);
+      case TypeId::DateTime64:
+        return dateTime<Int64>(type, column);
       case TypeId::Date:
-        return scalarWriter<UInt16>(column, dateQuote(), writeDate);
+        return scalarWriter<UInt16>(column, textQuote(), writeDate);
       case TypeId::DateTime:
-        return dateTime(type, column);
+        return dateTime<UInt32>(type, column);
       default:
         return dispatchNumber(column.type(), [&]<class T> { return number<T>(column); });
     }
@@ -127,6 +147,25 @@ class WriterBuilder {
       if (isJson()) return jsonFloat<T>(column, std::move(digits));
     }
     return digits;
+  }
+
+  template <class T>
+  WriterPtr decimal(int scale, const Vector& column) const {
+    return scalarWriter<T>(column, isJson() && options_.json_quote_decimals ? '"' : 0,
+                           [scale, zeros = options_.decimal_trailing_zeros](T digits, char* out) {
+                             return writeDecimal(digits, scale, zeros, out);
+                           });
+  }
+
+  /// A constant that is only compared with the type may have no name, and then shows its number.
+  WriterPtr enumeration(const DataType& type, const Vector& column) const {
+    Buffer<std::string_view> names;
+    for (const EnumValue& value : type.enumValues()) names.append(std::string_view(value.name));
+    return writerOf([type, column, name = string(Vector::strings(std::move(names), {}))](size_t row, TextBuffer& out) {
+      const Int16 number = type.id() == TypeId::Enum8 ? Int16{column.data<Int8>()[row]} : column.data<Int16>()[row];
+      const EnumValue* value = findEnumValue(type, number);
+      value ? name->write(value - type.enumValues().data(), out) : out.append(formatNumber(number));
+    });
   }
 
   /// JSON has no infinity and no NaN.
@@ -152,21 +191,28 @@ class WriterBuilder {
     return stringWriter(column, [](std::string_view text, TextBuffer& out) { out.append(text); });
   }
 
+  template <class T>
   WriterPtr dateTime(const DataType& type, const Vector& column) const {
+    const int scale = type.scale();
     if (options_.date_time_output == TextOptions::DateTimeOutput::UnixTimestamp) {
-      return scalarWriter<UInt32>(column, dateQuote(), [](UInt32 time, char* out) { return writeNumber(time, out); });
+      return scalarWriter<T>(column, textQuote(),
+                             [scale](T ticks, char* out) { return writeDecimal(ticks, scale, true, out); });
     }
-    if (options_.date_time_output == TextOptions::DateTimeOutput::Iso) {
-      return scalarWriter<UInt32>(column, dateQuote(), [](UInt32 time, char* out) {
-        char* end = writeDateTime(time, out);
-        out[std::string_view("2024-03-05").size()] = 'T';
-        *end = 'Z';
-        return end + 1;
-      });
-    }
-    const TimeZone* zone = &TimeZone::of(type, options_.time_zone ? *options_.time_zone : TimeZone::utc());
-    return scalarWriter<UInt32>(column, dateQuote(),
-                                [zone](UInt32 time, char* out) { return writeDateTime(zone->toLocal(time), out); });
+    const bool iso = options_.date_time_output == TextOptions::DateTimeOutput::Iso;
+    const TimeZone* zone =
+        iso ? &TimeZone::utc() : &TimeZone::of(type, options_.time_zone ? *options_.time_zone : TimeZone::utc());
+    const auto within_calendar = [](Int64 time) {
+      return std::clamp(time, Instant::kFirstSecond, Instant::kLastSecond);
+    };
+    return scalarWriter<T>(column, textQuote(), [=, unit = static_cast<Int64>(powerOfTen(scale))](T ticks, char* out) {
+      const Int64 seconds = scale == 0 ? ticks : floorDivide(ticks, unit);
+      char* end = writeDateTime(within_calendar(zone->toLocal(within_calendar(seconds))), out);
+      end = writeFraction(static_cast<UInt64>(ticks) - static_cast<UInt64>(seconds) * unit, scale, end);
+      if (!iso) return end;
+      out[std::string_view("2024-03-05").size()] = 'T';
+      *end = 'Z';
+      return end + 1;
+    });
   }
 
   WriterPtr nested(const DataType& type, const Vector& column) const {

@@ -18,30 +18,20 @@ Int32 findName(std::span<const std::string_view> names, std::string_view word) {
   return 0;
 }
 
-/// Nine or ten digits of seconds, alone or followed by milli-, micro- or nanoseconds.
-std::optional<Int64> parseTimestamp(std::string_view text) {
-  constexpr size_t kDigits = 10;
-  const bool fits = text.size() == kDigits - 1 || (text.size() >= kDigits && (text.size() - kDigits) % 3 == 0);
-  UInt64 number = 0;
-  if (!fits || !parseDigits(text, number)) return std::nullopt;
-  for (size_t digits = text.size(); digits > kDigits; --digits) number /= 10;
-  return number;
-}
-
 class TimeReader {
  public:
-  explicit TimeReader(std::string_view text) : text_(text) {}
+  TimeReader(std::string_view text, bool month_first) : text_(text), month_first_(month_first) {}
 
-  std::optional<Int64> read(const TimeZone& zone) {
+  std::optional<Instant> read(const TimeZone& zone) {
     while (!text_.atEnd()) {
       if (!readToken()) return std::nullopt;
     }
     if (!year_) return std::nullopt;
-    if (year_ == 0 && month_ == 0 && day_ == 0) return 0;
+    if (year_ == 0 && month_ == 0 && day_ == 0) return Instant();
     const CivilDate date{*year_, month_.value_or(1), day_.value_or(1)};
     if (!isValid(date)) return std::nullopt;
     const Int64 local = secondsOfDay(dayOf(date)) + time_.value_or(0);
-    return offset_ ? local - *offset_ : zone.toUnix(local);
+    return Instant{offset_ ? local - *offset_ : zone.toUnix(local), nanoseconds_};
   }
 
  private:
@@ -89,7 +79,9 @@ class TimeReader {
       for (const std::string_view ending : {"st", "nd", "rd", "th"}) text_.skipWord(ending);
       return true;
     }
+    const bool swapped = month_first_ && isAsciiDigit(text_.peek());
     if (!readMonth()) return false;
+    if (swapped) std::swap(month_, day_);
     if (month_ > 12) std::swap(month_, day_);
     if (!skipDateSeparator()) return true;
     const size_t digits = TextCursor(text_).takeWhile(isAsciiDigit).size();
@@ -112,7 +104,7 @@ class TimeReader {
   }
 
   bool setTime(Int32 hour, Int32 minute, Int32 second) {
-    if (text_.skip('.')) text_.takeWhile(isAsciiDigit);
+    if (text_.skip('.')) nanoseconds_ = takeNanoseconds(text_);
     return setOnce(time_, hour * kSecondsPerHour + minute * kSecondsPerMinute + second);
   }
 
@@ -129,6 +121,8 @@ class TimeReader {
   }
 
   TextCursor text_;
+  bool month_first_;
+  UInt32 nanoseconds_ = 0;
   std::optional<Int32> year_;
   std::optional<Int32> month_;
   std::optional<Int32> day_;
@@ -148,7 +142,7 @@ std::optional<UInt64> parseWrappedInteger(std::string_view text, bool allow_minu
   return negative ? 0 - value : value;
 }
 
-std::optional<Int32> parseLenientDay(std::string_view text) {
+std::optional<Int32> parseLenientDay(std::string_view text, Int32 zero) {
   TextCursor cursor(text);
   CivilDate date{};
   if (!takeDate(cursor, date)) return std::nullopt;
@@ -157,15 +151,16 @@ std::optional<Int32> parseLenientDay(std::string_view text) {
     const std::string_view time = cursor.takeWhile([](char c) { return isAsciiDigit(c) || c == ':' || c == '.'; });
     if (time.size() < std::string_view("06:07:08").size() || !cursor.atEnd()) return std::nullopt;
   }
-  return isValid({date.year, date.month, 1}) && date.day >= 1 && date.day <= 31 ? dayOf(date) : 0;
+  return isValid({date.year, date.month, 1}) && date.day >= 1 && date.day <= 31 ? dayOf(date) : zero;
 }
 
-std::optional<Int64> parseBasicTime(std::string_view text, const TimeZone& zone) {
+std::optional<Instant> parseBasicTime(std::string_view text, const TimeZone& zone, bool precise) {
   constexpr size_t kDateBytes = std::string_view("2024-03-05").size();
   UInt64 timestamp = 0;
-  if (parseDigits(text, timestamp)) {
-    return text.size() > 4 ? std::optional<Int64>(std::min<UInt64>(timestamp, kMaxDateTime)) : std::nullopt;
-  }
+  const bool is_whole = parseDigits(text, timestamp);
+  if (is_whole && text.size() <= 4) return std::nullopt;
+  if (is_whole && !precise) return Instant{static_cast<Int64>(std::min<UInt64>(timestamp, kMaxDateTime))};
+  if (Instant instant; precise && parseTimestamp(text, instant)) return instant;
   const std::optional<Int32> day =
       text.size() < kDateBytes ? std::nullopt : parseLenientDay(text.substr(0, kDateBytes));
   if (!day) return std::nullopt;
@@ -177,11 +172,16 @@ std::optional<Int64> parseBasicTime(std::string_view text, const TimeZone& zone)
       seconds = seconds * 60 + field;
     }
   }
-  return time.atEnd() ? std::optional(zone.toUnix(secondsOfDay(*day) + seconds)) : std::nullopt;
+  const UInt32 nanoseconds = precise && time.skip('.') ? takeNanoseconds(time) : 0;
+  if (!time.atEnd()) return std::nullopt;
+  return Instant{zone.toUnix(secondsOfDay(*day) + seconds), nanoseconds};
 }
 
-std::optional<Int64> parseBestEffortTime(std::string_view text, const TimeZone& zone) {
-  const std::optional<Int64> timestamp = parseTimestamp(text);
-  return timestamp ? timestamp : TimeReader(text).read(zone);
+std::optional<Instant> parseBestEffortTime(std::string_view text, const TimeZone& zone, bool month_first) {
+  // Nine or ten digits of seconds, perhaps with milli-, micro- or nanoseconds. Other runs of digits may be dates.
+  const size_t digits = TextCursor(text).takeWhile(isAsciiDigit).size();
+  if (Instant instant; (digits == 9 || (digits >= 10 && digits % 3 == 1)) && parseTimestamp(text, instant))
+    return instant;
+  return TimeReader(text, month_first).read(zone);
 }
 }  // namespace stoa

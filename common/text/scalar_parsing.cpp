@@ -2,6 +2,7 @@
 #include "common/text/scalar_parsing.h"
 
 #include <fast_float/fast_float.h>
+#include "common/text/decimal_text.h"
 #include "common/time/time_zone.h"
 
 namespace stoa {
@@ -14,39 +15,47 @@ bool parseFloat(std::string_view text, Float& value) {
   return result.ec != std::errc::invalid_argument && result.ptr == end;
 }
 
-bool takeTimeOfDay(TextCursor& text, Int32& seconds) {
+bool takeTimeOfDay(TextCursor& text, Int32& seconds, UInt32& nanoseconds) {
   Int32 hour = 0;
   Int32 minute = 0;
   Int32 second = 0;
   if (!text.takeNumber(1, 2, hour) || !text.skip(':') || !text.takeNumber(2, 2, minute)) return false;
   if (text.skip(':')) {
     if (!text.takeNumber(2, 2, second)) return false;
-    if (text.skip('.') && text.takeWhile(isAsciiDigit).empty()) return false;
+    if (text.skip('.')) {
+      if (!isAsciiDigit(text.peek())) return false;
+      nanoseconds = takeNanoseconds(text);
+    }
   }
   seconds = hour * kSecondsPerHour + minute * kSecondsPerMinute + second;
   return hour < 24 && minute < 60 && second < 60;
 }
 
-bool parseCivilTime(std::string_view whole, const TimeZone& zone, Int64& unix_seconds) {
+bool parseCivilTime(std::string_view whole, const TimeZone& zone, Instant& instant) {
   TextCursor text(whole);
   CivilDate date{};
   if (!takeDate(text, date) || !isValid(date)) return false;
   if (text.atEnd()) {
-    unix_seconds = zone.startOfDay(dayOf(date));
+    instant.seconds = zone.startOfDay(dayOf(date));
     return true;
   }
   Int32 seconds = 0;
-  if (!(text.skip(' ') || text.skip('T')) || !takeTimeOfDay(text, seconds)) return false;
+  if (!(text.skip(' ') || text.skip('T')) || !takeTimeOfDay(text, seconds, instant.nanoseconds)) return false;
   const Int64 local = secondsOfDay(dayOf(date)) + seconds;
   if (text.atEnd()) {
-    unix_seconds = zone.toUnix(local);
+    instant.seconds = zone.toUnix(local);
     return true;
   }
   text.skip(' ');
   Int32 offset = 0;
   if (!text.skip('Z') && !text.skipWord("UTC") && !takeUtcOffset(text, offset)) return false;
-  unix_seconds = local - offset;
+  instant.seconds = local - offset;
   return text.atEnd();
+}
+
+/// Four, six or eight digits are more likely a year, a month or a date than a moment in the early 1970s.
+bool isLikeDate(std::string_view text) {
+  return (text.size() == 4 || text.size() == 6 || text.size() == 8) && text.find('.') == std::string_view::npos;
 }
 }  // namespace
 
@@ -72,6 +81,15 @@ bool takeDate(TextCursor& text, CivilDate& date) {
   if (isAsciiDigit(separator)) return text.takeNumber(2, 2, date.month) && text.takeNumber(2, 2, date.day);
   return (separator == '-' || separator == '/' || separator == '.') && text.skip(separator) &&
          text.takeNumber(1, 2, date.month) && text.skip(separator) && text.takeNumber(1, 2, date.day);
+}
+
+UInt32 takeNanoseconds(TextCursor& text) {
+  const std::string_view digits = text.takeWhile(isAsciiDigit);
+  UInt32 nanoseconds = 0;
+  for (size_t place = 0; place < Instant::kScale; ++place) {
+    nanoseconds = nanoseconds * 10 + (place < digits.size() ? digits[place] - '0' : 0);
+  }
+  return nanoseconds;
 }
 
 bool takeUtcOffset(TextCursor& text, Int32& seconds) {
@@ -100,9 +118,29 @@ bool parseDate(std::string_view text, UInt16& value) {
 }
 
 bool parseUnixTime(std::string_view text, const TimeZone& zone, Int64& unix_seconds) {
-  // Four, six or eight digits are more likely a year, a month or a date than a moment in the early 1970s.
-  const bool like_date = text.size() == 4 || text.size() == 6 || text.size() == 8;
-  return parseCivilTime(text, zone, unix_seconds) || (!like_date && parseNumber(text, unix_seconds));
+  Instant instant;
+  if (!parseCivilTime(text, zone, instant)) return !isLikeDate(text) && parseNumber(text, unix_seconds);
+  unix_seconds = instant.seconds;
+  return true;
+}
+
+bool parseTimestamp(std::string_view text, Instant& instant) {
+  constexpr size_t kSecondDigits = 10;
+  constexpr int kMaxSecondDigits = 12;
+  constexpr Int64 kNanoseconds = 1'000'000'000;
+  const size_t extra = text.size() - kSecondDigits;
+  const bool is_finer = (extra == 3 || extra == 6 || extra == 9) && std::ranges::all_of(text, isAsciiDigit);
+  const int scale = Instant::kScale - (is_finer ? static_cast<int>(extra) : 0);
+  Int128 total = 0;
+  if (parseDecimal(text, kMaxSecondDigits + Instant::kScale, scale, total) != DecimalReading::Read) return false;
+  const auto fraction = static_cast<UInt32>(floorModulo(static_cast<Int64>(total % kNanoseconds), kNanoseconds));
+  instant = {static_cast<Int64>((total - fraction) / kNanoseconds), fraction};
+  return instant.seconds >= Instant::kFirstSecond && instant.seconds <= Instant::kLastSecond;
+}
+
+bool parseInstant(std::string_view text, const TimeZone& zone, Instant& instant) {
+  instant = {};
+  return parseCivilTime(text, zone, instant) || (!isLikeDate(text) && parseTimestamp(text, instant));
 }
 
 bool parseDateTime(std::string_view text, const TimeZone& zone, UInt32& value) {

@@ -3,7 +3,7 @@
 #pragma once
 #include <limits>
 #include "common/text/text_cursor.h"
-#include "common/time/calendar.h"
+#include "common/time/instant.h"
 
 namespace stoa {
 class TimeZone;
@@ -48,6 +48,8 @@ bool parseBool(std::string_view text, UInt8& value);
 
 /// Takes the fields of a date, year first, without asking whether there is such a day.
 bool takeDate(TextCursor& text, CivilDate& date);
+/// Takes all the digits after a point, as nanoseconds.
+UInt32 takeNanoseconds(TextCursor& text);
 /// Takes an offset from UTC: +05, +0530 or -05:30.
 bool takeUtcOffset(TextCursor& text, Int32& seconds);
 
@@ -61,4 +63,9 @@ bool parseDate(std::string_view text, UInt16& value);
 bool parseUnixTime(std::string_view text, const TimeZone& zone, Int64& unix_seconds);
 /// parseUnixTime(), within the range of DateTime.
 bool parseDateTime(std::string_view text, const TimeZone& zone, UInt32& value);
+/// Digits with an optional sign and fraction, as seconds. Exactly 13, 16 or 19 digits are milli-, micro- or
+/// nanoseconds.
+bool parseTimestamp(std::string_view text, Instant& instant);
+/// parseUnixTime() that keeps the fraction, and takes parseTimestamp()'s forms.
+bool parseInstant(std::string_view text, const TimeZone& zone, Instant& instant);
 }  // namespace stoa

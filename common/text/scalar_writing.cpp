@@ -54,7 +54,7 @@ char* writeNumber(Float32 value, char* out) { return writeFloat(value, out); }
 char* writeNumber(Float64 value, char* out) { return writeFloat(value, out); }
 
 char* writeDate(Int32 day, char* out) {
-  const CivilDate date = civilDate(day);
+  const CivilDate date = civilDate(std::clamp(day, kMinDate32, kMaxDate32));
   out = writeTwoDigits(date.year % 100, writeTwoDigits(date.year / 100, out));
   *out++ = '-';
   out = writeTwoDigits(date.month, out);
@@ -68,6 +68,13 @@ char* writeTimeOfDay(UInt32 seconds, char* out) {
   out = writeTwoDigits(seconds / kSecondsPerMinute % 60, out);
   *out++ = ':';
   return writeTwoDigits(seconds % kSecondsPerMinute, out);
+}
+
+char* writeFraction(UInt64 digits, int scale, char* out) {
+  if (scale == 0) return out;
+  *out = '.';
+  for (int place = scale; place > 0; --place, digits /= 10) out[place] = static_cast<char>('0' + digits % 10);
+  return out + scale + 1;
 }
 
 char* writeDateTime(Int64 local_seconds, char* out) {

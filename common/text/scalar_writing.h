@@ -1,10 +1,11 @@
 // Writes numbers, dates and times. Each function needs kMaxScalarBytes of room and returns where it stopped.
 #pragma once
+#include <algorithm>
 #include <string>
 #include "common/types/physical_type.h"
 
 namespace stoa {
-constexpr size_t kMaxScalarBytes = 32;
+constexpr size_t kMaxScalarBytes = 48;
 
 char* writeNumber(UInt64 value, char* out);
 char* writeNumber(Int64 value, char* out);
@@ -35,4 +36,6 @@ char* writeDate(Int32 day, char* out);
 char* writeTimeOfDay(UInt32 seconds, char* out);
 /// 2024-03-05 06:07:08
 char* writeDateTime(Int64 local_seconds, char* out);
+/// A point and exactly `scale` digits, or nothing if that is 0.
+char* writeFraction(UInt64 digits, int scale, char* out);
 }  // namespace stoa

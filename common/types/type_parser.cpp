@@ -1,138 +1,17 @@
-// The names of types, and a recursive-descent parser for them.
+// A recursive-descent parser for types.
 #include "common/types/type_parser.h"
 #include <algorithm>
-#include <optional>
-#include "common/suggest.h"
+#include <set>
 #include "common/text/ascii.h"
 #include "common/text/escaping.h"
+#include "common/text/scalar_parsing.h"
 #include "common/time/time_zone.h"
+#include "common/types/type_names.h"
 
 namespace stoa {
 namespace {
 constexpr size_t kMaxDepth = 64;
-
-struct TypeName {
-  std::string_view name;
-  TypeId id;
-};
-
-constexpr TypeName kExactNames[] = {
-    {"UInt8", TypeId::UInt8},     {"UInt16", TypeId::UInt16}, {"UInt32", TypeId::UInt32},
-    {"UInt64", TypeId::UInt64},   {"Int8", TypeId::Int8},     {"Int16", TypeId::Int16},
-    {"Int32", TypeId::Int32},     {"Int64", TypeId::Int64},   {"Float32", TypeId::Float32},
-    {"Float64", TypeId::Float64}, {"String", TypeId::String}, {"Nothing", TypeId::Nothing},
-    {"Array", TypeId::Array},     {"Tuple", TypeId::Tuple},   {"Map", TypeId::Map}};
-
-constexpr TypeName kAnyCaseNames[] = {
-    {"Bool", TypeId::Bool},         {"BOOLEAN", TypeId::Bool},        {"Date", TypeId::Date},
-    {"DateTime", TypeId::DateTime}, {"DateTime32", TypeId::DateTime}, {"TIMESTAMP", TypeId::DateTime},
-    {"TINYINT", TypeId::Int8},      {"INT1", TypeId::Int8},           {"BYTE", TypeId::Int8},
-    {"SMALLINT", TypeId::Int16},    {"INT", TypeId::Int32},           {"INTEGER", TypeId::Int32},
-    {"MEDIUMINT", TypeId::Int32},   {"BIGINT", TypeId::Int64},        {"SIGNED", TypeId::Int64},
-    {"UNSIGNED", TypeId::UInt64},   {"BIT", TypeId::UInt64},          {"SET", TypeId::UInt64},
-    {"YEAR", TypeId::UInt16},       {"FLOAT", TypeId::Float32},       {"REAL", TypeId::Float32},
-    {"SINGLE", TypeId::Float32},    {"DOUBLE", TypeId::Float64},      {"DOUBLE PRECISION", TypeId::Float64}};
-
-/// More names of String, in any case.
-constexpr std::string_view kStringNames[] = {"BINARY LARGE OBJECT",
-                                             "BINARY VARYING",
-                                             "BLOB",
-                                             "BYTEA",
-                                             "CHAR",
-                                             "CHAR LARGE OBJECT",
-                                             "CHAR VARYING",
-                                             "CHARACTER",
-                                             "CHARACTER LARGE OBJECT",
-                                             "CHARACTER VARYING",
-                                             "CLOB",
-                                             "LONGBLOB",
-                                             "LONGTEXT",
-                                             "MEDIUMBLOB",
-                                             "MEDIUMTEXT",
-                                             "NATIONAL CHAR",
-                                             "NATIONAL CHAR VARYING",
-                                             "NATIONAL CHARACTER",
-                                             "NATIONAL CHARACTER LARGE OBJECT",
-                                             "NATIONAL CHARACTER VARYING",
-                                             "NCHAR",
-                                             "NCHAR LARGE OBJECT",
-                                             "NCHAR VARYING",
-                                             "NVARCHAR",
-                                             "TEXT",
-                                             "TINYBLOB",
-                                             "TINYTEXT",
-                                             "VARBINARY",
-                                             "VARCHAR",
-                                             "VARCHAR2"};
-
-/// ClickHouse has these.
-constexpr std::string_view kMissingNames[] = {"AggregateFunction",
-                                              "BFloat16",
-                                              "BINARY",
-                                              "Date32",
-                                              "DateTime64",
-                                              "DEC",
-                                              "Decimal",
-                                              "Decimal128",
-                                              "Decimal256",
-                                              "Decimal32",
-                                              "Decimal64",
-                                              "Dynamic",
-                                              "Enum",
-                                              "Enum16",
-                                              "Enum8",
-                                              "FIXED",
-                                              "FixedString",
-                                              "Geometry",
-                                              "INET4",
-                                              "INET6",
-                                              "Int128",
-                                              "Int256",
-                                              "IPv4",
-                                              "IPv6",
-                                              "JSON",
-                                              "LineString",
-                                              "MultiLineString",
-                                              "MultiPoint",
-                                              "MultiPolygon",
-                                              "Nested",
-                                              "NUMERIC",
-                                              "Point",
-                                              "Polygon",
-                                              "QBit",
-                                              "Ring",
-                                              "SimpleAggregateFunction",
-                                              "Time",
-                                              "Time64",
-                                              "UInt128",
-                                              "UInt256",
-                                              "UUID",
-                                              "Variant"};
-
-std::optional<TypeId> findName(std::string_view name) {
-  for (const TypeName& entry : kExactNames) {
-    if (entry.name == name) return entry.id;
-  }
-  for (const TypeName& entry : kAnyCaseNames) {
-    if (equalsIgnoringCase(entry.name, name)) return entry.id;
-  }
-  for (const std::string_view entry : kStringNames) {
-    if (equalsIgnoringCase(entry, name)) return TypeId::String;
-  }
-  return std::nullopt;
-}
-
-[[noreturn]] void rejectName(std::string_view name) {
-  const auto matches = [&](std::string_view missing) { return equalsIgnoringCase(missing, name); };
-  if (std::ranges::any_of(kMissingNames, matches) || name.starts_with("Interval")) {
-    throw Error(ErrorCode::NOT_IMPLEMENTED, "Data type {} is not supported", name);
-  }
-  std::vector<std::string> known = {"Nullable", "LowCardinality"};
-  for (const TypeName& entry : kExactNames) known.emplace_back(entry.name);
-  for (const TypeName& entry : kAnyCaseNames) known.emplace_back(entry.name);
-  known.insert(known.end(), std::begin(kStringNames), std::end(kStringNames));
-  throw Error(ErrorCode::UNKNOWN_TYPE, "Unknown data type family: {}{}", name, suggestNearest(name, known));
-}
+constexpr int kDecimal256Digits = 76;
 
 class TypeParser {
  public:
@@ -142,13 +21,16 @@ class TypeParser {
     if (depth > kMaxDepth) throw Error(ErrorCode::TOO_DEEP_RECURSION, "A type nests deeper than {} levels", kMaxDepth);
     const std::string name = typeName();
     if (name == "Nullable" || name == "LowCardinality") return wrapped(name, arguments(name, 1, depth)[0]);
-    const std::optional<TypeId> id = findName(name);
-    if (!id) rejectName(name);
+    const DataType family = typeFamily(name);
+    const TypeId id = family.id();
     if (id == TypeId::Array) return DataType::array(arguments(name, 1, depth)[0]);
     if (id == TypeId::Map) return map(arguments(name, 2, depth));
     if (id == TypeId::Tuple) return tuple(depth);
-    if (id == TypeId::DateTime) return dateTime();
-    return scalar(*id);
+    if (family.isTime()) return dateTime(family);
+    if (family.isDecimal()) return decimal(name, family.precision());
+    if (family.isEnum()) return enumeration(name, id);
+    if (id == TypeId::FixedString) return fixedString();
+    return scalar(family);
   }
 
   /// A name, which may be quoted.
@@ -274,18 +156,74 @@ class TypeParser {
     return DataType::tuple(std::move(fields), std::move(names));
   }
 
-  DataType dateTime() {
-    if (!accept('(') || accept(')')) return TypeId::DateTime;
-    if (isAsciiDigit(peek())) {
-      if (word() != "0") rejectName("DateTime64");
-      if (accept(')')) return TypeId::DateTime;
-      expect(',');
+  Int64 integer() {
+    const bool negative = accept('-');
+    Int64 number = 0;
+    if (!parseNumber(word(), number)) fail("a number");
+    return negative ? -number : number;
+  }
+
+  std::vector<Int64> integers(std::string_view name, size_t min, size_t max, std::string_view what) {
+    std::vector<Int64> numbers;
+    if (accept('(') && !accept(')')) {
+      do numbers.push_back(integer());
+      while (accept(','));
+      expect(')');
     }
-    if (peek() != '\'') fail("a time zone in quotes");
-    std::string zone = quoted();
-    if (!zone.empty()) TimeZone::byName(zone);
+    if (numbers.size() >= min && numbers.size() <= max) return numbers;
+    throw Error(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "{} takes {}", name, what);
+  }
+
+  DataType dateTime(const DataType& family) {
+    if (!accept('(') || accept(')')) return family;
+    const bool has_scale = peek() != '\'';
+    const Int64 scale = has_scale ? integer() : family.scale();
+    std::string zone;
+    if (!has_scale || accept(',')) {
+      if (peek() != '\'') fail("a time zone in quotes");
+      zone = quoted();
+      if (!zone.empty()) TimeZone::byName(zone);
+    }
     expect(')');
-    return DataType::dateTime(std::move(zone));
+    if (scale == 0 && family.id() == TypeId::DateTime) return DataType::dateTime(std::move(zone));
+    return DataType::dateTime64(scale, std::move(zone));
+  }
+
+  DataType decimal(std::string_view name, int usual_precision) {
+    if (isAsciiDigit(name.back())) return DataType::decimal(usual_precision, integers(name, 1, 1, "a scale")[0]);
+    const std::vector<Int64> given = integers(name, 0, 2, "a precision and a scale");
+    const Int64 precision = given.empty() ? usual_precision : given[0];
+    if (precision > kMaxDecimalDigits && precision <= kDecimal256Digits) {
+      throw Error(ErrorCode::NOT_IMPLEMENTED, "A Decimal of more than {} digits is not supported", kMaxDecimalDigits);
+    }
+    return DataType::decimal(precision, given.size() == 2 ? given[1] : 0);
+  }
+
+  DataType fixedString() {
+    const Int64 length = integers("FixedString", 1, 1, "a length")[0];
+    if (length <= 0) throw Error(ErrorCode::UNEXPECTED_AST_STRUCTURE, "The length of a FixedString must be positive");
+    return DataType::fixedString(length);
+  }
+
+  /// A name without a number gets the next one. Plain `Enum` is as narrow as its numbers allow.
+  DataType enumeration(std::string_view name, TypeId id) {
+    if (!accept('(') || accept(')')) throw Error(ErrorCode::EMPTY_DATA_PASSED, "{} needs at least one value", name);
+    std::vector<EnumValue> values;
+    std::set<std::string> names;
+    std::set<Int64> numbers;
+    do {
+      if (peek() != '\'') fail("a name in quotes");
+      std::string text = quoted();
+      const Int64 number = accept('=') ? integer() : values.empty() ? 1 : values.back().number + 1;
+      if (number != (id == TypeId::Enum8 ? static_cast<Int8>(number) : static_cast<Int16>(number))) {
+        throw Error(ErrorCode::ARGUMENT_OUT_OF_BOUND, "{} cannot hold {} for {}", name, number, quoteExcerpt(text));
+      }
+      if (!names.insert(text).second || !numbers.insert(number).second) fail("a new name with a new number");
+      values.push_back({std::move(text), static_cast<Int16>(number)});
+    } while (accept(','));
+    expect(')');
+    const bool narrow = !isAsciiDigit(name.back()) && *numbers.begin() >= INT8_MIN && *numbers.rbegin() <= INT8_MAX;
+    return DataType::enumeration(narrow ? TypeId::Enum8 : id, std::move(values));
   }
 
   /// Display widths and precisions, as in VARCHAR(255), have no effect in ClickHouse either.
@@ -294,10 +232,8 @@ class TypeParser {
       if (!named.isNumber() && !named.isString()) {
         throw Error(ErrorCode::DATA_TYPE_CANNOT_HAVE_ARGUMENTS, "Data type {} cannot have arguments", named.name());
       }
-      do {
-        if (!isAsciiDigit(peek())) fail("a number");
-        word();
-      } while (accept(','));
+      do integer();
+      while (accept(','));
       expect(')');
     }
     if (!named.isSignedInteger() || acceptWord("SIGNED") || !acceptWord("UNSIGNED")) return named;

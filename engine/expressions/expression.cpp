@@ -106,6 +106,18 @@ bool isAlwaysNull(const ExpressionPtr& expression) {
   return expression->type.id() == TypeId::Nothing && expression->type.isNullable();
 }
 
+ExpressionPtr bindCall(const FunctionEntry& entry, std::string_view name, std::vector<ExpressionPtr> arguments,
+                       const FunctionContext& context) {
+  if (!entry.sees_nulls && std::ranges::any_of(arguments, isAlwaysNull)) return makeLiteral(Value());
+  Call call(name, std::move(arguments), context, entry.sees_nulls);
+  Binding binding = entry.bind(call);
+  if (auto* replacement = std::get_if<ExpressionPtr>(&binding)) return std::move(*replacement);
+  auto bound = std::make_shared<BoundFunction>(std::get<BoundFunction>(std::move(binding)));
+  bound->sees_nulls = call.seesNulls();
+  if (!bound->sees_nulls) bound->result = wrapResult(bound->result, call.arguments());
+  return assembleCall(name, std::move(bound), std::move(call.arguments()));
+}
+
 void collectColumns(const Expression& expression, std::vector<ColumnId>& columns) {
   if (expression.isColumn() && std::ranges::count(columns, expression.column) == 0)
     columns.push_back(expression.column);
@@ -136,14 +148,7 @@ ExpressionPtr makeLiteral(Value value) {
 ExpressionPtr makeCall(std::string_view function, std::vector<ExpressionPtr> arguments,
                        const FunctionContext& context) {
   const FunctionEntry& entry = FunctionRegistry::instance().get(function);
-  if (!entry.sees_nulls && std::ranges::any_of(arguments, isAlwaysNull)) return makeLiteral(Value());
-  Call call(entry.name(), std::move(arguments), context, entry.sees_nulls);
-  Binding binding = entry.bind(call);
-  if (auto* replacement = std::get_if<ExpressionPtr>(&binding)) return std::move(*replacement);
-  auto bound = std::make_shared<BoundFunction>(std::get<BoundFunction>(std::move(binding)));
-  bound->sees_nulls = call.seesNulls();
-  if (!bound->sees_nulls) bound->result = wrapResult(bound->result, call.arguments());
-  return assembleCall(entry.name(), std::move(bound), std::move(call.arguments()));
+  return bindCall(entry, entry.name(), std::move(arguments), context);
 }
 
 ExpressionPtr makeCast(ExpressionPtr expression, const DataType& type, const FunctionContext& context) {
@@ -155,7 +160,8 @@ ExpressionPtr makeCast(ExpressionPtr expression, const DataType& type, const Fun
     const Value& value = expression->value;
     return makeConstant(type.isSignedInteger() ? Value(value.as<Int64>()) : Value(value.as<UInt64>()), type);
   }
-  return makeCall("CAST", {std::move(expression), makeLiteral(Value(type.name()))}, context);
+  return bindCall(FunctionRegistry::instance().get("_CAST"), "CAST",
+                  {std::move(expression), makeLiteral(Value(type.name()))}, context);
 }
 
 ExpressionPtr withArguments(const Expression& call, std::vector<ExpressionPtr> arguments) {

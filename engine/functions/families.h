@@ -50,6 +50,7 @@
   M(registerSubstrings, "Strings") \
   M(registerTemplates, "Formatting") \
   M(registerTimeSteps, "Dates and times") \
+  M(registerToType, "Type conversion") \
   M(registerTuples, "Tuples") \
   M(registerUnicode, "Strings") \
   M(registerUuids, "UUIDs") \

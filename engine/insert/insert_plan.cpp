@@ -56,7 +56,7 @@ Value evaluateAs(std::string_view text, const DataType& type, const FunctionCont
   const ExpressionPtr value = bindConstant(*parseExpression(text), context);
   if (value->value.isNull()) return {};
   Value converted = evaluateConstant(makeCast(value, type.plain(), context));
-  if (value->type.isNumber() && isInteger(type.physical()) && type.id() != TypeId::Bool) {
+  if (value->type.isNumber() && isInteger(type.physical()) && type.id() != TypeId::Bool && type.scale() == 0) {
     const Value whole = value->type.isFloat() ? Value(std::trunc(value->value.as<Float64>())) : value->value;
     if (converted != whole) {
       throw Error(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "it is outside the range of {}", type.plain().name());

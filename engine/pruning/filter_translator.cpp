@@ -10,7 +10,9 @@ using Accepted = std::optional<ValueSet>;
 
 /// Whether Value's order of the two types' values is the one that SQL compares them by.
 bool comparable(const DataType& left, const DataType& right) {
-  return (left.isNumber() && right.isNumber()) || (left.id() == right.id() && !left.isNested());
+  if (left.isNumber() && right.isNumber()) return true;
+  if (left.isEnum() || left.id() == TypeId::FixedString) return left.plain() == right.plain();
+  return left.id() == right.id() && left.scale() == right.scale() && !left.isNested();
 }
 
 /// A call's second and last argument, if it is a constant that its first can be compared with.
@@ -77,7 +79,7 @@ std::pair<std::string, std::string_view> splitPattern(std::string_view pattern) 
 
 /// For 'text' and 'text%', which say no more than a range does.
 Accepted matchingPattern(const Expression& call) {
-  const Value* pattern = comparedConstant(call);
+  const Value* pattern = call.arguments[0]->type.isString() ? comparedConstant(call) : nullptr;
   if (pattern == nullptr) return std::nullopt;
   const auto [prefix, rest] = splitPattern(pattern->string());
   if (rest.find_first_not_of('%') != std::string_view::npos) return std::nullopt;

@@ -2,6 +2,7 @@
 #include "engine/pruning/function_bounds.h"
 #include <algorithm>
 #include <cmath>
+#include "common/types/decimal.h"
 #include "engine/functions/function.h"
 
 namespace stoa {
@@ -24,11 +25,11 @@ Vector applyToEnds(const Expression& call, const Value& min, const Value& max) {
 }  // namespace
 
 std::pair<Value, Value> limitsOf(const DataType& type) {
-  if (type.isString()) return {Value(""), Value()};
+  if (type.isStringOrFixedString()) return {Value(std::string(type.length(), '\0')), Value()};
   if (type.isFloat()) return {Value(-INFINITY), Value(INFINITY)};
-  return dispatchInteger(type.physical(), []<class T> {
-    return std::pair(Value(std::numeric_limits<T>::min()), Value(std::numeric_limits<T>::max()));
-  });
+  if (type.physical() == PhysicalType::UInt128) return {Value(0U), Value(~UInt128{0})};
+  const auto [min, max] = integerLimits(type.physical());
+  return {Value(min), Value(max)};
 }
 
 ExpressionPtr variableArgument(const Expression& expression) {

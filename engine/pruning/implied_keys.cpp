@@ -14,9 +14,9 @@ std::optional<ColumnBounds> coveringBounds(const Interval& interval, const DataT
   const Value min = interval.low.value.isNull() ? limitsOf(type).first : interval.low.value;
   const Value max = interval.high.value.isNull() ? limitsOf(type).second : interval.high.value;
   const auto fits = [&](const Value& end) {
-    if (type.isString()) return true;
+    if (type.isStringOrFixedString()) return true;
     if (end < limitsOf(type).first || end > limitsOf(type).second) return false;
-    return dispatchNumber(type.physical(), [&]<class T> { return Value(end.as<T>()) == end; });
+    return dispatchFixedWidth(type.physical(), [&]<class T> { return Value(end.as<T>()) == end; });
   };
   return fits(min) && fits(max) ? std::optional<ColumnBounds>({min, max}) : std::nullopt;
 }

@@ -40,14 +40,17 @@ std::string underlineThousands(std::string_view number) {
 }
 }  // namespace
 
-bool alignsRight(const DataType& type) { return (type.isNumber() && type.id() != TypeId::Bool) || type.isDateOrTime(); }
+bool alignsRight(const DataType& type) {
+  return (type.isNumber() && type.id() != TypeId::Bool) || type.isDecimal() || type.isDateOrTime() ||
+         type.id() == TypeId::Interval;
+}
 
 std::string visibleValue(std::string_view text) { return withPictures(text, "\t\033\n"); }
 std::string visibleName(std::string_view text) { return withPictures(text, "\t\033"); }
 
 std::string largeNumberTip(const DataType& type, const Vector& column, size_t row) {
-  if (!type.isNumber() || column.isNull(row)) return "";
-  const auto value = column.valueAt(row).as<Float64>();
+  if (!(type.isNumber() || type.isDecimal()) || column.isNull(row)) return "";
+  const auto value = column.valueAt(row).as<Float64>() / static_cast<Float64>(powerOfTen(type.scale()));
   const bool like_hash = std::abs(value) >= 1e18 && std::abs(value) < 2e19;
   return std::isfinite(value) && std::abs(value) > 1e6 && !like_hash ? " -- " + readableQuantity(value) : "";
 }
@@ -61,7 +64,7 @@ std::string Highlighter::grey(std::string_view text) const {
 }
 
 std::string Highlighter::value(const DataType& type, std::string_view text) const {
-  if (enabled && type.isNumber()) return underlineThousands(text);
+  if (enabled && (type.isNumber() || type.isDecimal())) return underlineThousands(text);
   if (!enabled || !text.ends_with(' ')) return std::string(text);
   const size_t spaces = text.find_last_not_of(' ') + 1;
   return fmt::format("{}\033[31m{}", text.substr(0, spaces), colored(kUnderlined, text.substr(spaces)));

@@ -1,8 +1,13 @@
-// The names by which SQL asks for conversions: CAST, accurateCast, and toInt32 with its kin.
+// CAST and accurateCast, which name their target in a string.
+#include "common/text/decimal_text.h"
+#include "common/text/scalar_writing.h"
+#include "common/types/decimal.h"
 #include "common/types/type_parser.h"
+#include "engine/context/settings.h"
 #include "engine/functions/casts/conversion.h"
 #include "engine/functions/dates/time_argument.h"
 #include "engine/functions/dates/zoned_functions.h"
+#include "engine/functions/families.h"
 
 namespace stoa {
 namespace {
@@ -20,7 +25,7 @@ BoundFunction convertFirst(const Call& call, const DataType& to, CastRules rules
   if (from.id() == TypeId::Nothing && from.isNullable() && !to.isNullable() && !rules.or_null) {
     throw Error(ErrorCode::CANNOT_CONVERT_TYPE, "Cannot convert NULL to {}, which is not Nullable", to.name());
   }
-  rules.time_zone = call.context().time_zone;
+  rules.time_zone = &readingZone(from, call.context());
   return bindConversion(from, to, rules);
 }
 
@@ -31,11 +36,36 @@ FunctionBinder castWith(CastRules rules) {
   };
 }
 
-/// The first argument as `to`, or where it has no such value the optional argument `default_index`, else zero.
+/// The digits of a float as it was written: 0.29 is a little less than 29 hundredths. Null if it is no constant.
+ExpressionPtr decimalAsWritten(const Expression& number, const DataType& to) {
+  if (!to.isDecimal() || !number.isConstant() || number.type != TypeId::Float64) return nullptr;
+  Int128 digits = 0;
+  const DecimalReading reading =
+      parseDecimal(formatNumber(number.value.as<Float64>()), decimalDigitsOf(to.physical()), to.scale(), digits);
+  return reading == DecimalReading::Read ? makeConstant(Value(digits), to) : nullptr;
+}
+
+/// The CAST that users write, whose result is not always quite the type named.
+Binding bindCast(Call& call) {
+  call.expectCount(2);
+  const DataType from = call.type(0);
+  DataType to = namedType(call);
+  if (to.isTime() && to.timeZone().empty()) to = withTimeZone(to, from.timeZone());
+  const auto& settings = call.context().settings;
+  if (settings && settings->cast_keep_nullable && from.isNullable() && !to.isNested()) to = to.withNullable();
+  if (ExpressionPtr decimal = decimalAsWritten(*call[0], to)) return decimal;
+  return convertFirst(call, to, {});
+}
+
+Binding bindAccurateOrDefault(Call& call) {
+  call.expectCount(2, 3);
+  return castOrDefault(call, namedType(call), 2);
+}
+}  // namespace
+
 ExpressionPtr castOrDefault(const Call& call, const DataType& to, size_t default_index) {
-  const ExpressionPtr fallback =
-      default_index < call.size() ? call[default_index] : makeConstant(to.defaultValue(), to);
-  if (fallback->type.plain().id() != to.id()) {
+  const ExpressionPtr fallback = default_index < call.size() ? call[default_index] : makeConstant(zeroOf(to), to);
+  if (fallback->type.id() != to.id() || fallback->type.scale() != to.scale()) {
     throw Error(ErrorCode::BAD_ARGUMENTS, "The default of {} must be {}, not {}", call.name(), to.name(),
                 fallback->type.name());
   }
@@ -43,71 +73,12 @@ ExpressionPtr castOrDefault(const Call& call, const DataType& to, size_t default
   return makeCast(call.make("ifNull", {converted, makeCast(fallback, to, call.context())}), to, call.context());
 }
 
-/// The result of toX. Conversions of and to times take a zone as their second argument.
-DataType resultOf(Call& call, TypeId id) {
-  const DataType from = call.type(0).plain();
-  if (id == TypeId::DateTime) return dateTimeInZone(call, 1, from);
-  if (call.size() == 1) return id;
-  const DataType in_zone = dateTimeInZone(call, 1);
-  if (id == TypeId::String) call.expectTypes(from.id() == TypeId::DateTime, "a time zone only after a DateTime");
-  if (from.id() == TypeId::DateTime) call.convert(0, in_zone);
-  return id;
-}
-
-void expectValueAndZone(const Call& call, TypeId id) { call.expectCount(1, DataType(id).isNumber() ? 1 : 2); }
-
-Binding bindTo(Call& call, TypeId id) {
-  expectValueAndZone(call, id);
-  const DataType to = resultOf(call, id);
-  if (call.type(0) == to) return call[0];
-  const TimeZone* zone = &TimeZone::of(dateTimeInZone(call, 1), *call.context().time_zone);
-  const bool is_nullable_text = call.type(0).isString() && call[0]->type.isNullable();
-  return bindConversion(call.type(0), to, {.or_null = is_nullable_text, .time_zone = zone});
-}
-
-BoundFunction parseOrNull(Call& call, TypeId id, bool basic_times) {
-  expectValueAndZone(call, id);
-  call.expectTypes(call.type(0).isString(), "a String");
-  return convertFirst(call, resultOf(call, id), {.or_null = true, .basic_times = basic_times});
-}
-Binding bindToOrNull(Call& call, TypeId id) { return parseOrNull(call, id, true); }
-Binding bindToOrZero(Call& call, TypeId id) { return zeroForNull(parseOrNull(call, id, true)); }
-
-Binding bindToOrDefault(Call& call, TypeId id) {
-  const bool has_zone = id == TypeId::DateTime && call.size() > 1 && call.type(1).isString();
-  call.expectCount(1, has_zone ? 3 : 2);
-  return castOrDefault(call, has_zone ? dateTimeInZone(call, 1) : id, has_zone ? 2 : 1);
-}
-
-Binding bindAccurateOrDefault(Call& call) {
-  call.expectCount(2, 3);
-  return castOrDefault(call, namedType(call), 2);
-}
-
-FunctionBinder withType(Binding (*bind)(Call&, TypeId), TypeId id) {
-  return [=](Call& call) { return bind(call, id); };
-}
-
-void registerTargetType(FunctionRegistry& registry, TypeId id) {
-  const std::string type = DataType(id).name();
-  FunctionEntry& plain = addZoned(registry, "to" + type, fmt::format("The value as {}.", type), withType(bindTo, id));
-  if (id == TypeId::Date) plain.alias("DATE").anyCase();
-  if (id == TypeId::String || id == TypeId::Bool) return;
-  addZoned(registry, fmt::format("to{}OrNull", type), fmt::format("The {} that a string spells, or NULL.", type),
-           withType(bindToOrNull, id));
-  addZoned(registry, fmt::format("to{}OrZero", type), fmt::format("The {} that a string spells, or zero.", type),
-           withType(bindToOrZero, id));
-  addZoned(registry, fmt::format("to{}OrDefault", type),
-           fmt::format("The value as {} if it fits exactly, else a default.", type), withType(bindToOrDefault, id))
-      .seesNulls();
-}
-}  // namespace
-
 void registerCasts(FunctionRegistry& registry) {
-  addZoned(registry, "CAST", "The value as the named type. Integers wrap around, and fractions are dropped.",
-           castWith({}))
+  addZoned(registry, "CAST", "The value as the named type. Integers wrap around, and fractions are dropped.", bindCast)
       .anyCase()
-      .alias("_CAST")
+      .seesNulls();
+  addZoned(registry, "_CAST", "CAST to exactly the named type, whatever the settings and the value's time zone.",
+           castWith({}))
       .seesNulls();
   addZoned(registry, "accurateCast", "CAST that fails if the value does not fit exactly.", castWith({.accurate = true}))
       .seesNulls();
@@ -117,18 +88,5 @@ void registerCasts(FunctionRegistry& registry) {
   addZoned(registry, "accurateCastOrDefault", "CAST that gives a default if the value does not fit exactly.",
            bindAccurateOrDefault)
       .seesNulls();
-  for (const TypeId id : {TypeId::UInt8, TypeId::UInt16, TypeId::UInt32, TypeId::UInt64, TypeId::Int8, TypeId::Int16,
-                          TypeId::Int32, TypeId::Int64, TypeId::Float32, TypeId::Float64, TypeId::Bool, TypeId::String,
-                          TypeId::Date, TypeId::DateTime}) {
-    registerTargetType(registry, id);
-  }
-
-  // Conversions to DateTime already read every form.
-  constexpr std::string_view kBestEffort = "The DateTime that a string spells in any common form";
-  addZoned(registry, "parseDateTimeBestEffort", fmt::format("{}.", kBestEffort), withType(bindTo, TypeId::DateTime));
-  addZoned(registry, "parseDateTimeBestEffortOrNull", fmt::format("{}, or NULL.", kBestEffort),
-           [](Call& call) { return parseOrNull(call, TypeId::DateTime, false); });
-  addZoned(registry, "parseDateTimeBestEffortOrZero", fmt::format("{}, or zero.", kBestEffort),
-           [](Call& call) { return zeroForNull(parseOrNull(call, TypeId::DateTime, false)); });
 }
 }  // namespace stoa

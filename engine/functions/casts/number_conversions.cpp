@@ -1,21 +1,12 @@
-// Conversions between numbers, Date and DateTime.
+// Conversions between numbers.
 #include <cmath>
 #include "common/text/scalar_writing.h"
-#include "common/time/time_zone.h"
+#include "common/types/decimal.h"
 #include "engine/functions/casts/conversion.h"
-#include "engine/functions/dates/time_argument.h"
+#include "engine/functions/casts/number_vectors.h"
 
 namespace stoa {
 namespace {
-template <class From, class Convert>
-auto mapValues(const Vector& column, Convert convert) {
-  Buffer<decltype(convert(From()))> results(column.size());
-  auto* __restrict out = results.data();
-  const From* values = column.data<From>();
-  for (size_t row = 0, rows = column.size(); row < rows; ++row) out[row] = convert(values[row]);
-  return Vector::flat(std::move(results));
-}
-
 /// Drops the fraction. What does not fit gives the same bits as in ClickHouse on x86, and no undefined behaviour.
 template <class Wide>
 Wide truncated(Float64 value) {
@@ -32,52 +23,18 @@ To floatToInteger(Float64 value) {
   return static_cast<To>(truncated<std::conditional_t<kFitsInt32, Int32, Int64>>(value));
 }
 
-/// As C++ would, integers wrapping around.
-Vector convertNumbers(const Vector& column, PhysicalType to) {
-  if (column.type() == to) return column;
-  if (isInteger(column.type()) && isInteger(to) && widthOf(column.type()) == widthOf(to)) return column.reinterpret(to);
-  return dispatchNumber(column.type(), [&]<class From> {
-    if (!isInteger(to)) {
-      if (to == PhysicalType::Float32)
-        return mapValues<From>(column, [](From value) { return static_cast<Float32>(value); });
-      return mapValues<From>(column, [](From value) { return static_cast<Float64>(value); });
-    }
-    if constexpr (std::is_integral_v<From>) {
-      const auto wrap = [&]<class To> {
-        return mapValues<From>(column, [](From value) { return static_cast<To>(value); });
-      };
-      return dispatchWidth(widthOf(to), wrap).reinterpret(to);
-    } else {
-      const Vector doubles = convertNumbers(column, PhysicalType::Float64);
-      return dispatchInteger(to, [&]<class To> { return mapValues<Float64>(doubles, floatToInteger<To>); });
-    }
-  });
-}
-
-void checkFinite(const Vector& column, const DataType& to) {
-  if (isInteger(column.type())) return;
-  const Vector doubles = convertNumbers(column, PhysicalType::Float64);
-  for (const Float64 value : doubles.span<Float64>()) {
-    if (std::isfinite(value)) continue;
-    throw Error(ErrorCode::CANNOT_CONVERT_TYPE, "Cannot convert {} to {}", formatNumber(value), to.name());
+Vector convertWide(const Vector& column, PhysicalType to) {
+  if (to != PhysicalType::Int128) {
+    return convertNumbers(mapValues<Int128>(column, [](Int128 value) { return static_cast<Int64>(value); }), to);
   }
-}
-
-/// The lowest and highest value of an integer type.
-std::pair<Value, Value> rangeOf(PhysicalType type) {
-  return dispatchInteger(type, []<class T> {
-    return std::pair(Value(std::numeric_limits<T>::min()), Value(std::numeric_limits<T>::max()));
-  });
-}
-
-MonotonicityTest increasingWithin(std::pair<Value, Value> range) {
-  return [range = std::move(range)](const Value& low, const Value& high) {
-    return low >= range.first && high <= range.second ? Monotonicity::Increasing : Monotonicity::None;
-  };
+  if (column.type() == PhysicalType::UInt64)
+    return mapValues<UInt64>(column, [](UInt64 value) { return Int128{value}; });
+  return mapValues<Int64>(convertNumbers(column, PhysicalType::Int64), [](Int64 value) { return Int128{value}; });
 }
 
 BoundFunction toNumber(const DataType& from, const DataType& to) {
   const bool needs_finite = from.isFloat() && !to.isFloat();
+  const auto [min, max] = integerLimits(to.physical());
   return {.result = to,
           .kernel =
               [to, needs_finite](Vectors in, size_t /*rows*/) {
@@ -85,52 +42,15 @@ BoundFunction toNumber(const DataType& from, const DataType& to) {
                 return convertNumbers(in[0], to.physical());
               },
           .can_throw = needs_finite,
-          .monotonicity = to.isFloat() ? alwaysIncreasing : increasingWithin(rangeOf(to.physical()))};
+          .monotonicity = to.isFloat() ? alwaysIncreasing : increasingWithin(Value(min), Value(max))};
 }
 
 BoundFunction toBool() {
   return {TypeId::Bool, [](Vectors in, size_t /*rows*/) {
-            return dispatchNumber(in[0].type(), [&]<class From> {
+            return dispatchFixedWidth(in[0].type(), [&]<class From> {
               return mapValues<From>(in[0], [](From value) { return static_cast<UInt8>(value != 0); });
             });
           }};
-}
-
-/// Numbers beyond the range of DateTime give its ends.
-BoundFunction numberToDateTime(const DataType& from, const DataType& to) {
-  return {.result = to,
-          .kernel =
-              [to](Vectors in, size_t /*rows*/) {
-                if (in[0].type() <= PhysicalType::UInt32) return convertNumbers(in[0], PhysicalType::UInt32);
-                checkFinite(in[0], to);
-                return mapValues<Float64>(convertNumbers(in[0], PhysicalType::Float64), [](Float64 value) {
-                  return static_cast<UInt32>(std::clamp<Float64>(value, 0, kMaxDateTime));
-                });
-              },
-          .can_throw = from.isFloat(),
-          .monotonicity = alwaysIncreasing};
-}
-
-/// A number that is too large for a day is a Unix time.
-BoundFunction numberToDate(const DataType& from, const TimeZone& zone) {
-  BoundFunction bound = numberToDateTime(from, TypeId::Date);
-  bound.kernel = [to_time = std::move(bound.kernel), &zone](Vectors in, size_t rows) {
-    return mapValues<UInt32>(to_time(in, rows), [&](UInt32 value) {
-      return clampToDate(value <= kMaxDate ? static_cast<Int32>(value) : zone.dayAt(value));
-    });
-  };
-  bound.monotonicity = increasingWithin({Value(INT64_MIN), Value(kMaxDate)});
-  return bound;
-}
-
-BoundFunction convertFreely(const DataType& from, const DataType& to, const TimeZone& default_zone) {
-  if (to.id() == TypeId::Bool) return toBool();
-  if (to.isNumber()) return toNumber(from, to);
-  const TimeZone& zone = TimeZone::of(to.id() == TypeId::DateTime ? to : from, default_zone);
-  if (from.isNumber()) return to.id() == TypeId::Date ? numberToDate(from, zone) : numberToDateTime(from, to);
-  const TimeArgument argument(from, zone);
-  if (argument.is_date) return argument.byDay(to, [&zone](Int32 day) { return zone.startOfDay(day); });
-  return argument.byDay(to, [](Int32 day) { return day; });
 }
 
 /// Holds every value of every number type exactly, on the platforms that Stoa runs on.
@@ -160,26 +80,51 @@ Vector convertOrNull(const Vector& column, PhysicalType to) {
   throw Error(ErrorCode::CANNOT_CONVERT_TYPE, "The value {} does not fit {} exactly", text, to.name());
 }
 
-BoundFunction convertAccurately(const DataType& to, const CastRules& rules) {
-  // Dates and times are made from any number that a Unix time can be.
-  const DataType exact = to.isDateOrTime() ? TypeId::UInt32 : to;
-  const Kernel finish = convertFreely(exact, to, *rules.time_zone).kernel;
-  return {.result = to,
-          .kernel =
-              [=](Vectors in, size_t rows) {
-                const Vector converted = convertOrNull(in[0], exact.physical());
-                for (size_t row = 0; row < rows && !rules.or_null; ++row) {
-                  if (converted.isNull(row)) failInexact(in[0].valueAt(row), to);
-                }
-                const Vector values = converted.withNulls({});
-                return finish({&values, 1}, rows).withNulls(rules.or_null ? converted.nullMap() : Vector());
-              },
-          .can_throw = !rules.or_null};
+BoundFunction convertAccurately(const DataType& to, bool or_null) {
+  const auto kernel = [=](Vectors in, size_t rows) {
+    const Vector converted = convertOrNull(in[0], to.physical());
+    for (size_t row = 0; row < rows && !or_null; ++row) {
+      if (converted.isNull(row)) failInexact(in[0].valueAt(row), to);
+    }
+    return or_null ? converted : converted.withNulls({});
+  };
+  return {to, kernel, !or_null};
 }
 }  // namespace
 
+Vector convertNumbers(const Vector& column, PhysicalType to) {
+  if (column.type() == to) return column;
+  if (isWide(column.type()) || isWide(to)) return convertWide(column, to);
+  if (isInteger(column.type()) && isInteger(to) && widthOf(column.type()) == widthOf(to)) return column.reinterpret(to);
+  return dispatchNumber(column.type(), [&]<class From> {
+    if (!isInteger(to)) {
+      if (to == PhysicalType::Float32)
+        return mapValues<From>(column, [](From value) { return static_cast<Float32>(value); });
+      return mapValues<From>(column, [](From value) { return static_cast<Float64>(value); });
+    }
+    if constexpr (std::is_integral_v<From>) {
+      const auto wrap = [&]<class To> {
+        return mapValues<From>(column, [](From value) { return static_cast<To>(value); });
+      };
+      return dispatchWidth(widthOf(to), wrap).reinterpret(to);
+    } else {
+      const Vector doubles = convertNumbers(column, PhysicalType::Float64);
+      return dispatchInteger(to, [&]<class To> { return mapValues<Float64>(doubles, floatToInteger<To>); });
+    }
+  });
+}
+
+void checkFinite(const Vector& column, const DataType& to) {
+  if (isInteger(column.type())) return;
+  const Vector doubles = convertNumbers(column, PhysicalType::Float64);
+  for (const Float64 value : doubles.span<Float64>()) {
+    if (std::isfinite(value)) continue;
+    throw Error(ErrorCode::CANNOT_CONVERT_TYPE, "Cannot convert {} to {}", formatNumber(value), to.name());
+  }
+}
+
 BoundFunction bindNumberConversion(const DataType& from, const DataType& to, const CastRules& rules) {
-  if (rules.accurate && from.isNumber() && to.id() != TypeId::Bool) return convertAccurately(to, rules);
-  return convertFreely(from, to, *rules.time_zone);
+  if (to.id() == TypeId::Bool) return toBool();
+  return rules.accurate && from.isNumber() ? convertAccurately(to, rules.or_null) : toNumber(from, to);
 }
 }  // namespace stoa

@@ -1,24 +1,27 @@
-// Conversions to and from String.
+// Conversions to and from String and FixedString.
 #include "common/text/column_parser.h"
 #include "common/text/column_writer.h"
 #include "common/text/escaping.h"
 #include "common/text/lenient_parsing.h"
 #include "common/text/scalar_parsing.h"
 #include "common/time/time_zone.h"
+#include "common/types/decimal.h"
 #include "common/vectors/string_builder.h"
 #include "engine/functions/casts/conversion.h"
+#include "engine/functions/vectorize.h"
 
 namespace stoa {
 namespace {
 [[noreturn]] void failParsing(std::string_view text, const DataType& to) {
-  throw Error(parseErrorCode(to, text), "Cannot parse {} as {}{}", quoteExcerpt(text), to.name(),
-              to.isNested() || to.id() == TypeId::Bool ? "" : ". A cast to a Nullable type gives NULL instead");
+  throw Error(
+      parseErrorCode(to, text), "Cannot parse {} as {}{}", quoteExcerpt(text), to.name(),
+      to.isNested() || to.isEnum() || to.id() == TypeId::Bool ? "" : ". A cast to a Nullable type gives NULL instead");
 }
 
 /// `parse(text, value)` returns whether it could.
 template <class T, class Parse>
 Kernel scalarParser(const DataType& to, bool or_null, Parse parse) {
-  return [=](Vectors in, size_t rows) {
+  return [=, zero = zeroOf(to).as<T>()](Vectors in, size_t rows) {
     const auto* texts = in[0].data<std::string_view>();
     Buffer<T> values(rows);
     Buffer<UInt8> failed(rows);
@@ -26,7 +29,7 @@ Kernel scalarParser(const DataType& to, bool or_null, Parse parse) {
       failed[row] = !parse(texts[row], values[row]);
       if (!failed[row]) continue;
       if (!or_null) failParsing(texts[row], to);
-      values[row] = 0;
+      values[row] = zero;
     }
     return Vector::flat(std::move(values)).withNulls(or_null ? Vector::flat(std::move(failed)) : Vector());
   };
@@ -43,43 +46,85 @@ Kernel numberParser(const DataType& to, const CastRules& rules) {
   });
 }
 
+std::optional<Instant> parseTime(std::string_view text, const TimeZone& zone, TimeSyntax syntax, bool precise) {
+  return syntax == TimeSyntax::Basic ? parseBasicTime(text, zone, precise)
+                                     : parseBestEffortTime(text, zone, syntax == TimeSyntax::MonthFirst);
+}
+
 Kernel timeParser(const DataType& to, const CastRules& rules) {
-  const auto parse = rules.basic_times ? parseBasicTime : parseBestEffortTime;
   const TimeZone& zone = TimeZone::of(to, *rules.time_zone);
-  return scalarParser<UInt32>(to, rules.or_null, [parse, &zone](std::string_view text, UInt32& value) {
-    const std::optional<Int64> time = parse(text, zone);
-    value = clampToDateTime(time.value_or(0));
-    return time.has_value();
+  if (to.id() == TypeId::DateTime) {
+    return scalarParser<UInt32>(to, rules.or_null, [rules, &zone](std::string_view text, UInt32& value) {
+      const std::optional<Instant> time = parseTime(text, zone, rules.time_syntax, false);
+      if (time) value = clampToDateTime(time->seconds);
+      return time.has_value();
+    });
+  }
+  return scalarParser<Int64>(to, rules.or_null, [rules, &zone, to](std::string_view text, Int64& value) {
+    const std::optional<Instant> time = parseTime(text, zone, rules.time_syntax, true);
+    const std::optional<Int64> ticks = time ? time->ticks(to.scale()) : std::nullopt;
+    if (time && !ticks && !rules.or_null) {
+      throw Error(ErrorCode::DECIMAL_OVERFLOW, "The time {} is outside the range of {}", quoteExcerpt(text), to.name());
+    }
+    value = ticks.value_or(0);
+    return ticks.has_value();
   });
 }
 
-Kernel nestedParser(const DataType& to, const CastRules& rules) {
-  return [to, options = TextOptions{rules.time_zone}](Vectors in, size_t /*rows*/) {
-    const auto parser = makeColumnParser(to, options);
+template <class T>
+Kernel dateParser(const DataType& to, const CastRules& rules) {
+  return scalarParser<T>(to, rules.or_null, [zero = zeroOf(to).as<Int32>()](std::string_view text, T& value) {
+    const std::optional<Int32> day = parseLenientDay(text, zero);
+    if (day) value = std::is_same_v<T, UInt16> ? clampToDate(*day) : *day;
+    return day.has_value();
+  });
+}
+
+/// For the types that a conversion reads just as an import does.
+Kernel strictParser(const DataType& to, const CastRules& rules) {
+  const bool or_null = rules.or_null && !to.isNested();
+  return [to, or_null, options = TextOptions{rules.time_zone}](Vectors in, size_t /*rows*/) {
+    const auto parser = makeColumnParser(to.withNullable(or_null), options);
     for (const std::string_view text : in[0].span<std::string_view>()) {
-      if (!parser->append(text)) failParsing(text, to);
+      if (!parser->append(text)) or_null ? parser->appendDefault() : failParsing(text, to);
     }
     return parser->finish();
   };
 }
 
 Kernel parserFor(const DataType& to, const CastRules& rules) {
-  if (to.isNested()) return nestedParser(to, rules);
-  if (to.id() == TypeId::Bool) return scalarParser<UInt8>(to, rules.or_null, parseBool);
-  if (to.id() == TypeId::Date) {
-    return scalarParser<UInt16>(to, rules.or_null, [](std::string_view text, UInt16& value) {
-      const std::optional<Int32> day = parseLenientDay(text);
-      value = clampToDate(day.value_or(0));
-      return day.has_value();
-    });
-  }
-  if (to.id() == TypeId::DateTime) return timeParser(to, rules);
+  if (to.isString()) return [](Vectors in, size_t /*rows*/) { return in[0]; };
+  if (to.id() == TypeId::Date) return dateParser<UInt16>(to, rules);
+  if (to.id() == TypeId::Date32) return dateParser<Int32>(to, rules);
+  if (to.isTime()) return timeParser(to, rules);
+  if (to.isDecimal()) return strictParser(widestDecimal(to.physical(), to.scale()), rules);
+  if (!to.isNumber() || to.id() == TypeId::Bool) return strictParser(to, rules);
   return dispatchNumber(to.physical(), [&]<class T> { return numberParser<T>(to, rules); });
+}
+
+/// Sixteen fixed bytes are the value itself: an address in network order, or a UUID's halves as they lie in memory.
+Kernel fromRawBytes(bool is_address) {
+  return kernelOf([is_address](std::string_view bytes) {
+    UInt128 value = 0;
+    for (size_t index = 0; index < bytes.size(); ++index) {
+      value |= UInt128{static_cast<UInt8>(bytes[index])} << 8 * (is_address ? sizeof(value) - 1 - index : index);
+    }
+    return value;
+  });
 }
 }  // namespace
 
-BoundFunction bindParsing(const DataType& to, const CastRules& rules) {
-  return {.result = to, .kernel = parserFor(to, rules), .can_throw = !rules.or_null || to.isNested()};
+BoundFunction bindParsing(const DataType& from, const DataType& to, const CastRules& rules) {
+  if (from.length() == sizeof(UInt128) && to.physical() == PhysicalType::UInt128) {
+    return {to, fromRawBytes(to.id() == TypeId::IPv6)};
+  }
+  BoundFunction bound{to, parserFor(to, rules), !to.isString() && (!rules.or_null || to.isNested())};
+  if (from.isString() || to.id() == TypeId::FixedString) return bound;
+  bound.kernel = [parse = std::move(bound.kernel)](Vectors in, size_t rows) {
+    const Vector texts = mapRows(in, rows, [](std::string_view bytes) { return withoutPadding(bytes); });
+    return parse({&texts, 1}, rows);
+  };
+  return bound;
 }
 
 BoundFunction bindPrinting(const DataType& from, const CastRules& rules) {

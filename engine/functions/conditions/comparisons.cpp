@@ -1,9 +1,12 @@
 // The six comparisons. They are exact across signedness and floats, and NaN is neither below, at nor above anything.
 #include <cmath>
 #include "common/simd/compare.h"
+#include "common/types/decimal.h"
+#include "common/types/enum_names.h"
 #include "common/types/supertype.h"
 #include "common/vectors/sorting.h"
 #include "engine/expressions/masks.h"
+#include "engine/functions/casts/conversion.h"
 #include "engine/functions/conditions/constants.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
@@ -108,6 +111,12 @@ Vector compare(const Comparison& comparison, Vectors arguments, size_t rows) {
   if (isNumber(left.type())) {
     return dispatchNumber(left.type(), [&]<class T> { return compareNumbers<T>(comparison, left, right); });
   }
+  if (isWide(left.type())) {
+    const UInt128 sign = left.type() == PhysicalType::Int128 ? UInt128{1} << 127 : 0;
+    return pairwise<UInt128, UInt8>(left, right, [=](UInt128 one, UInt128 other) {
+      return comparison.holdsFor(one == other ? 0 : (one ^ sign) < (other ^ sign) ? -1 : 1);
+    });
+  }
   Mask marks(rows);
   for (size_t row = 0; row < rows; ++row) marks[row] = comparison.holdsFor(compareRows(left, row, right, row));
   return Vector::flat(std::move(marks));
@@ -123,17 +132,23 @@ ExpressionPtr foregone(const Call& call, bool outcome) {
   const DataType type = call.type(0);
   if (type.isFloat())
     return call.make((outcome ? kNotEquals : kEquals).name, {call[0], makeConstant(Value(NAN), type)});
-  const Value min = neighboursIn(type.physical(), Value(-INFINITY)).above.value_or(Value());
+  const Value min = Value(integerLimits(type.physical()).first);
   return call.make((outcome ? kGreaterOrEquals : kLess).name, {call[0], makeConstant(min, type)});
 }
 
-/// The left side is a number, Date or DateTime, and stays as it is.
+/// The left side has a fixed width, and stays as it is.
 Binding bindAgainstConstant(const Comparison& comparison, Call& call) {
   const DataType type = call.type(0);
   const Value& given = call.constant(1);
   if (given.isNull()) return makeConstant(Value(), DataType(TypeId::UInt8).withNullable());
-  const Neighbours nearest = neighboursIn(
-      type.physical(), call.type(1).isString() ? parseComparand(given.string(), type, call.context()) : given);
+  if (type.isEnum() && call.type(1).isString() && comparison.isEquality() && !EnumNames(type).find(given.string())) {
+    return foregone(call, !comparison.equal);
+  }
+  const Neighbours nearest = neighboursIn(type, given, call.type(1), call.context());
+  if (nearest.ambiguous()) {
+    for (const size_t i : {0, 1}) call.convert(i, TypeId::Float64);
+    return comparisonFunction(comparison);
+  }
   const std::optional<Value>& bound = comparison.less ? nearest.below : nearest.above;
   if (bound && nearest.exact()) {
     call.arguments()[1] = makeConstant(*bound, type.withNullable(call[1]->type.isNullable()));
@@ -166,8 +181,49 @@ ExpressionPtr compareTuples(const Comparison& comparison, const Call& call) {
   return size == 0 ? makeConstant(Value(comparison.equal), TypeId::UInt8) : compareFields(comparison, call, 0, size);
 }
 
+/// The padding of a FixedString counts for nothing, and neither do zero bytes at the end of what it is compared with.
+BoundFunction bindPadded(const Comparison& comparison, Call& call) {
+  const DataType left = call.type(0);
+  if (!left.isString() && call.isConstant(1) && !call.constant(1).isNull()) {
+    std::string text(withoutPadding(call.constant(1).string()));
+    const DataType type = text.size() <= left.length() ? left : TypeId::String;
+    if (type == left) text.resize(left.length());
+    call.arguments()[1] = makeConstant(Value(text), type.withNullable(call[1]->type.isNullable()));
+  }
+  if (left == call.type(1)) return comparisonFunction(comparison);
+  for (const size_t i : {0, 1}) {
+    if (!call.isConstant(i)) call.convert(i, TypeId::String);
+  }
+  return {TypeId::UInt8, kernelOf([comparison](std::string_view one, std::string_view other) -> UInt8 {
+            return comparison.holdsFor(withoutPadding(one).compare(withoutPadding(other)));
+          })};
+}
+
+/// To one scale, and to a width at which that cannot overflow unless 38 digits are too few.
+void convertScaled(Call& call) {
+  const DataType left = call.type(0);
+  const DataType right = call.type(1);
+  if (left.physical() == right.physical() && left.scale() == right.scale()) return;
+  const int scale = std::max(left.scale(), right.scale());
+  const auto fits_64_bits = [scale](const DataType& type) {
+    return widthOf(type) <= 4 ? scale - type.scale() < 9
+                              : type.physical() == PhysicalType::Int64 && type.scale() == scale;
+  };
+  const PhysicalType width = fits_64_bits(left) && fits_64_bits(right) ? PhysicalType::Int64 : PhysicalType::Int128;
+  const DataType shared = left.isFloat() || right.isFloat() ? TypeId::Float64 : widestDecimal(width, scale);
+  for (const size_t i : {0, 1}) call.convert(i, shared);
+}
+
 void convertNumbers(Call& call) {
-  const DataType types[] = {DataType::of(call.type(0).physical()), DataType::of(call.type(1).physical())};
+  const DataType left = call.type(0);
+  const DataType right = call.type(1);
+  if (left == right) return;
+  if (left.isTime() && right.isTime() && (left.id() != right.id() || left.scale() != right.scale())) {
+    call.convertAllToSupertype();
+    return;
+  }
+  if (left.isDecimal() || right.isDecimal() || left.scale() != right.scale()) return convertScaled(call);
+  const DataType types[] = {DataType::of(left.physical()), DataType::of(right.physical())};
   if (types[0] == types[1]) return;
   const std::optional<DataType> shared = findSupertype(types);
   for (const size_t i : {0, 1}) {
@@ -175,21 +231,46 @@ void convertNumbers(Call& call) {
   }
 }
 
+/// Beside a time, a date is the start of its day in that time's zone. Beside an IPv6, an IPv4 is mapped.
+void widenToKindOfOther(Call& call, size_t index) {
+  const DataType own = call.type(index);
+  const DataType other = call.type(1 - index);
+  if (own.isDate() && other.isTime()) {
+    const bool narrow = own.id() == TypeId::Date && other.id() == TypeId::DateTime;
+    call.convert(index, narrow ? other : DataType::dateTime64(other.scale(), std::string(other.timeZone())));
+  }
+  if (own.id() == TypeId::IPv4 && other.id() == TypeId::IPv6) call.convert(index, other);
+}
+
+bool mayCompare(const DataType& left, const DataType& right) {
+  if (left.isNested() != right.isNested() || (left.isDate() && right.isNumber()) ||
+      (left.isNumber() && right.isDate())) {
+    return false;
+  }
+  const auto is_open = [](const DataType& type) {
+    return type.isStringOrFixedString() || type.isNested() || type.id() == TypeId::Nothing;
+  };
+  return is_open(left) || is_open(right) || left.id() == right.id() || compareAsNumbers(left, right);
+}
+
 Binding bindComparison(const Comparison& comparison, Call& call) {
   call.expectCount(2);
-  const DataType left = call.type(0);
-  const DataType right = call.type(1);
-  if (call.isConstant(0) && (!call.isConstant(1) || (left.isString() && !right.isString()))) {
+  const bool only_left_is_text = call.type(0).isStringOrFixedString() && !call.type(1).isStringOrFixedString();
+  if (call.isConstant(0) && (!call.isConstant(1) || only_left_is_text)) {
     return call.make(mirror(comparison).name, {call[1], call[0]});
   }
+  for (const size_t i : {0, 1}) widenToKindOfOther(call, i);
+  const DataType left = call.type(0);
+  const DataType right = call.type(1);
   if (left.id() == TypeId::Tuple && right.id() == TypeId::Tuple) return compareTuples(comparison, call);
-  call.expectTypes(left.isNested() == right.isNested() && !(left.id() == TypeId::Date && right.isNumber()) &&
-                       !(left.isNumber() && right.id() == TypeId::Date),
-                   "two values of comparable types");
-  if (left.isDateOrTime() && right.isDateOrTime() && left.id() != right.id()) call.convertAllToSupertype();
-  const auto numeric = [](const DataType& type) { return type.isNumber() || type.isDateOrTime(); };
-  if (numeric(left) && call.isConstant(1)) return bindAgainstConstant(comparison, call);
-  if (numeric(left) && numeric(right)) {
+  call.expectTypes(mayCompare(left, right), "two values of comparable types");
+  if (left.isStringOrFixedString() && right.isStringOrFixedString() && left != right)
+    return bindPadded(comparison, call);
+  const bool as_numbers = compareAsNumbers(left, right);
+  const bool reads_text = isFixedWidth(left.physical()) && right.isStringOrFixedString();
+  if (call.isConstant(1) && (as_numbers || reads_text) && left.id() != TypeId::Nothing)
+    return bindAgainstConstant(comparison, call);
+  if (as_numbers) {
     convertNumbers(call);
   } else {
     call.convertAllToSupertype();

@@ -1,9 +1,13 @@
 // Exact conversions of constants.
 #include "engine/functions/conditions/constants.h"
 #include <cmath>
+#include "common/text/column_parser.h"
 #include "common/text/escaping.h"
 #include "common/text/scalar_parsing.h"
 #include "common/time/time_zone.h"
+#include "common/types/decimal.h"
+#include "common/types/enum_names.h"
+#include "engine/functions/casts/conversion.h"
 
 namespace stoa {
 namespace {
@@ -25,6 +29,40 @@ Neighbours neighboursOf(Exact number) {
   }
 }
 
+/// Of the number `digits` / 10^scale.
+Neighbours scaledNeighbours(const DataType& type, Int128 digits, int scale) {
+  const auto [min, max] = integerLimits(type.physical());
+  const Int128 factor = powerOfTen(std::max(type.scale() - scale, 0));
+  const Int128 divisor = powerOfTen(std::max(scale - type.scale(), 0));
+  const Int128 floor = digits / divisor - (digits % divisor < 0 ? 1 : 0);
+  const Int128 ceiling = digits / divisor + (digits % divisor > 0 ? 1 : 0);
+  if (floor < min / factor) return {std::nullopt, Value(min)};
+  if (ceiling > max / factor) return {Value(max), std::nullopt};
+  return {Value(floor * factor), Value(ceiling * factor)};
+}
+
+/// By bisection, since the conversion to a float rounds.
+Neighbours floatNeighbours(const DataType& type, Float64 number) {
+  const auto last_at_most = [&](Float64 limit) -> std::optional<Int128> {
+    Int128 high = integerLimits(type.physical()).second;
+    Int128 low = -high;
+    if (!(decimalToFloat(low, type.scale()) <= limit)) return std::nullopt;
+    while (low < high) {
+      const Int128 middle = high - static_cast<Int128>((static_cast<UInt128>(high) - low) / 2);
+      if (decimalToFloat(middle, type.scale()) <= limit) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return low;
+  };
+  Neighbours nearest;
+  if (const auto below = last_at_most(number)) nearest.below = Value(*below);
+  if (const auto mirrored = last_at_most(-number)) nearest.above = Value(-*mirrored);
+  return nearest;
+}
+
 template <class T>
 std::optional<Value> parseAs(std::string_view text, bool (*parse)(std::string_view, T&)) {
   T parsed{};
@@ -32,15 +70,25 @@ std::optional<Value> parseAs(std::string_view text, bool (*parse)(std::string_vi
 }
 
 std::optional<Value> tryParse(std::string_view text, const DataType& other, const FunctionContext& context) {
-  if (other.id() == TypeId::Date) return parseAs<Int32>(text, parseDay);
-  if (other.id() == TypeId::Bool) return parseAs<UInt8>(text, parseBool);
-  if (other.id() == TypeId::Float32) return parseAs<Float32>(text, parseNumber);
-  if (other.id() == TypeId::Float64) return parseAs<Float64>(text, parseNumber);
-  if (other.isInteger())
+  if (other.isDate()) return parseAs<Int32>(text, parseDay);
+  if (other.isDecimal()) return parseValue(DataType::decimal(kMaxDecimalDigits, other.scale()), text);
+  if (other.isInteger() && other.id() != TypeId::Bool)
     return text.starts_with('-') ? parseAs<Int64>(text, parseNumber) : parseAs<UInt64>(text, parseNumber);
-  Int64 seconds = 0;
-  if (!parseUnixTime(text, TimeZone::of(other, *context.time_zone), seconds)) return std::nullopt;
-  return Value(seconds);
+  if (!other.isTime()) return parseValue(other.plain(), text);
+  Instant time;
+  if (!parseInstant(text, TimeZone::of(other, *context.time_zone), time)) return std::nullopt;
+  return Value(time.seconds * powerOfTen(other.scale()) +
+               time.nanoseconds / powerOfTen(Instant::kScale - other.scale()));
+}
+
+/// What `text` spells as a stored value of `other`, perhaps outside its range.
+Value parseComparand(std::string_view text, const DataType& other, const FunctionContext& context) {
+  if (std::optional<Value> parsed = tryParse(text, other, context)) return std::move(*parsed);
+  constexpr size_t kDateLength = 10;
+  const bool starts_with_date = tryParse(text.substr(0, kDateLength), TypeId::Date, context).has_value();
+  const bool is_mismatch = other.isNumber() || other.isDecimal() || (other.isDateOrTime() && starts_with_date);
+  throw Error(is_mismatch ? ErrorCode::TYPE_MISMATCH : parseErrorCode(other, {}), "Cannot convert string {} to type {}",
+              quoteExcerpt(text), other.name());
 }
 
 std::optional<Value> equalNestedValue(const DataType& target, const Value& value, const DataType& source,
@@ -63,18 +111,26 @@ std::optional<Value> equalNestedValue(const DataType& target, const Value& value
 }
 }  // namespace
 
-Neighbours neighboursIn(PhysicalType type, const Value& number) {
-  return dispatchNumber(type, [&]<class T> { return neighboursOf<T>(number.as<Exact>()); });
+bool compareAsNumbers(const DataType& left, const DataType& right) {
+  const auto holds = [](const DataType& one, const DataType& other) {
+    if (one.isNumber()) return isNumber(other.physical()) || other.isDecimal();
+    if (one.isDecimal()) return other.isDecimal() || other.id() == TypeId::DateTime64;
+    return (one.isDate() && other.isDate()) || (one.isTime() && other.isTime()) || (one.isEnum() && other.isEnum());
+  };
+  return holds(left, right) || holds(right, left) || (left.plain() == right.plain() && isFixedWidth(left.physical()));
 }
 
-Value parseComparand(std::string_view text, const DataType& other, const FunctionContext& context) {
-  if (std::optional<Value> parsed = tryParse(text, other, context)) return std::move(*parsed);
-  ErrorCode code = ErrorCode::TYPE_MISMATCH;
-  constexpr size_t kDateLength = 10;
-  const bool starts_with_date = tryParse(text.substr(0, kDateLength), TypeId::Date, context).has_value();
-  if (other.id() == TypeId::Date && !starts_with_date) code = ErrorCode::CANNOT_PARSE_DATE;
-  if (other.id() == TypeId::DateTime && !starts_with_date) code = ErrorCode::CANNOT_PARSE_DATETIME;
-  throw Error(code, "Cannot convert string {} to type {}", quoteExcerpt(text), other.name());
+Neighbours neighboursIn(const DataType& target, const Value& value, const DataType& source,
+                        const FunctionContext& context) {
+  if (source.isStringOrFixedString()) {
+    const std::string_view text = source.isString() ? value.string() : withoutPadding(value.string());
+    return neighboursIn(target, parseComparand(text, target, context), target, context);
+  }
+  if (target.physical() == PhysicalType::UInt128) return {value, value};
+  if (!target.isFloat() && !source.isFloat()) return scaledNeighbours(target, value.as<Int128>(), source.scale());
+  if (target.isDecimal() || target.scale() > 0) return floatNeighbours(target, value.as<Float64>());
+  const Exact number = source.scale() > 0 ? decimalToFloat(value.as<Int128>(), source.scale()) : value.as<Exact>();
+  return dispatchNumber(target.physical(), [&]<class T> { return neighboursOf<T>(number); });
 }
 
 std::optional<Value> equalValueIn(const DataType& target, const Value& value, const DataType& source,
@@ -84,12 +140,16 @@ std::optional<Value> equalValueIn(const DataType& target, const Value& value, co
   if (target.isNested() || source.isNested()) {
     throw Error(ErrorCode::TYPE_MISMATCH, "Cannot compare {} with {}", target.name(), source.name());
   }
-  if (target.id() == source.id()) return value;
-  if (target.isString() || (target.isDateOrTime() && source.isDateOrTime())) {
+  if (target.plain() == source.plain()) return value;
+  const auto converted = [&] {
     return evaluateConstant(makeCast(makeConstant(value, source), target.plain(), context));
-  }
-  const Neighbours nearest =
-      neighboursIn(target.physical(), source.isString() ? parseComparand(value.string(), target, context) : value);
+  };
+  const bool is_text = source.isStringOrFixedString();
+  if (is_text && target.isEnum() && !EnumNames(target).find(value.string())) return std::nullopt;
+  if (is_text && target.id() == TypeId::FixedString) return parseValue(target.plain(), withoutPadding(value.string()));
+  if (is_text ? !isFixedWidth(target.physical()) : !compareAsNumbers(target, source)) return converted();
+  const Neighbours nearest = neighboursIn(target, value, source, context);
+  if (nearest.ambiguous()) return converted();
   return nearest.exact() ? nearest.below : std::nullopt;
 }
 }  // namespace stoa

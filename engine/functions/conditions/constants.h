@@ -4,18 +4,23 @@
 #include "engine/functions/function.h"
 
 namespace stoa {
-/// The values of a type that are nearest to a number. Both are the number itself if the type holds it.
+/// The greatest value of a type that is at most some constant, and the least that is at least it.
 struct Neighbours {
   std::optional<Value> below;
   std::optional<Value> above;
 
   bool exact() const { return below && below == above; }
+  /// Decimals are compared with a float as floats, and several may then be equal to it.
+  bool ambiguous() const { return below && above && *below > *above; }
 };
-Neighbours neighboursIn(PhysicalType type, const Value& number);
 
-/// The number, day or second that `text` spells when it is compared with a number, Date or DateTime of type `other`.
-/// It may lie outside that type's range. Throws if the text is malformed.
-Value parseComparand(std::string_view text, const DataType& other, const FunctionContext& context);
+/// Whether the two types compare by the numbers that they store, given their scales.
+bool compareAsNumbers(const DataType& left, const DataType& right);
+
+/// Of `value`, which is not NULL, in a fixed-width `target`. The two types compareAsNumbers(), or `source` is a string,
+/// which is read as `target` but may lie outside its range. Throws if it is malformed.
+Neighbours neighboursIn(const DataType& target, const Value& value, const DataType& source,
+                        const FunctionContext& context);
 
 /// The value of type `target` that equals `value`, of type `source`, if there is one. NULL equals nothing.
 std::optional<Value> equalValueIn(const DataType& target, const Value& value, const DataType& source,

@@ -16,6 +16,9 @@ constexpr size_t kShortNumberList = 16;
 constexpr size_t kShortStringList = 4;
 
 UInt64 hashOf(UInt64 bits) { return hashWord(bits); }
+UInt64 hashOf(WideInteger auto bits) {
+  return hashWord(static_cast<UInt64>(bits), hashWord(static_cast<UInt64>(bits >> 64)));
+}
 UInt64 hashOf(std::string_view text) { return hashBytes(text); }
 
 /// The members of a list, ready to be looked up. Immutable.
@@ -30,6 +33,8 @@ class MemberSet {
         if (members_.size() > kShortNumberList) return fillSlots<T>();
         for (const T member : members_.span<T>()) short_list_.push_back(member);
       });
+    } else if (isWide(members_.type()) && members_.size() > kShortStringList) {
+      fillSlots<UInt128>();
     }
   }
 
@@ -43,6 +48,8 @@ class MemberSet {
       for (size_t row = 0; row < marks.size(); ++row) marks[row] = containsNested(values, row);
     } else if (isNumber(values.type())) {
       dispatchWidth(widthOf(values.type()), [&]<class T> { markScalars<T>(values, marks.data()); });
+    } else if (isWide(values.type())) {
+      markScalars<UInt128>(values, marks.data());
     } else {
       markScalars<std::string_view>(values, marks.data());
     }

@@ -1,10 +1,13 @@
 // Addition, subtraction, multiplication, division and signs. Results are one step wider than their operands, and wrap
 // around at 64 bits.
 #include <cmath>
+#include "common/types/decimal.h"
 #include "common/types/supertype.h"
 #include "engine/functions/dates/intervals.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
+#include "engine/functions/numbers/decimal_arithmetic.h"
+#include "engine/functions/numbers/operands.h"
 #include "engine/functions/numbers/pairwise.h"
 #include "engine/functions/vectorize.h"
 
@@ -31,8 +34,9 @@ DataType widenOperands(Call& call, bool always_signed) {
   return result;
 }
 
-bool takesTwoNumbers(const Call& call) {
+bool takesTwoNumbers(Call& call) {
   call.expectCount(2);
+  readAddressesAsNumbers(call);
   return call.type(0).isNumber() && call.type(1).isNumber();
 }
 
@@ -74,8 +78,20 @@ BoundFunction sumOrDifference(const Call& call, const DataType& result) {
   return function;
 }
 
+/// The difference of two times has a fraction if either has.
+void readPreciseTimesAsDecimals(Call& call) {
+  if (call.type(0).id() == TypeId::DateTime && call.type(1).id() == TypeId::DateTime) return;
+  const int scale = call.convertAllToSupertype().scale();
+  for (const size_t i : {0, 1}) call.convert(i, widestDecimal(PhysicalType::Int64, scale));
+}
+
 /// Converts the number in a sum of a date or time and a number of days or seconds.
 DataType prepareShift(Call& call, size_t time, size_t number) {
+  if (const int scale = call.type(time).scale(); scale > 0) {
+    call.convert(number, TypeId::Int64);
+    call.arguments()[number] =
+        call.make("multiply", {call[number], makeConstant(Value(powerOfTen(scale)), TypeId::Int64)});
+  }
   if (call.type(number).isFloat()) call.convert(number, TypeId::Int64);
   call.convert(number, DataType::of(call.type(time).physical()));
   return call.type(time);
@@ -83,6 +99,7 @@ DataType prepareShift(Call& call, size_t time, size_t number) {
 
 Binding bindPlus(Call& call) {
   if (ExpressionPtr result = bindIntervalArithmetic(call)) return result;
+  if (auto decimal = bindDecimalArithmetic(call, DecimalOperation::Plus)) return *std::move(decimal);
   if (takesTwoNumbers(call)) return sumOrDifference<std::plus<>>(call, widenOperands(call, false));
   const size_t time = call.type(0).isDateOrTime() ? 0 : 1;
   call.expectTypes(call.type(time).isDateOrTime() && call.type(1 - time).isNumber(),
@@ -92,6 +109,9 @@ Binding bindPlus(Call& call) {
 
 Binding bindMinus(Call& call) {
   if (ExpressionPtr result = bindIntervalArithmetic(call)) return result;
+  call.expectCount(2);
+  if (call.type(0).isTime() && call.type(1).isTime()) readPreciseTimesAsDecimals(call);
+  if (auto decimal = bindDecimalArithmetic(call, DecimalOperation::Minus)) return *std::move(decimal);
   if (takesTwoNumbers(call)) return sumOrDifference<std::minus<>>(call, widenOperands(call, true));
   const bool two_times = call.type(0).id() == call.type(1).id();
   call.expectTypes(call.type(0).isDateOrTime() && (two_times || call.type(1).isNumber()),
@@ -108,6 +128,7 @@ Monotonicity directionOfFactor(const Value& factor) {
 }
 
 BoundFunction bindMultiply(Call& call) {
+  if (auto decimal = bindDecimalArithmetic(call, DecimalOperation::Multiply)) return *std::move(decimal);
   call.expectTypes(takesTwoNumbers(call), "two numbers");
   BoundFunction function = arithmetic<std::multiplies<>>(widenOperands(call, false));
   if (const Value* factor = finiteConstant(call)) {
@@ -124,6 +145,7 @@ BoundFunction bindMultiply(Call& call) {
 }
 
 BoundFunction bindDivide(Call& call) {
+  if (auto decimal = bindDecimalArithmetic(call, DecimalOperation::Divide)) return *std::move(decimal);
   call.expectTypes(takesTwoNumbers(call), "two numbers");
   call.convert(0, TypeId::Float64);
   call.convert(1, TypeId::Float64);
@@ -136,13 +158,14 @@ BoundFunction bindDivide(Call& call) {
 
 DataType onlyNumber(const Call& call) {
   call.expectCount(1);
-  call.expectTypes(call.type(0).isNumber(), "a number");
+  call.expectTypes(call.type(0).isNumber() || call.type(0).isDecimal(), "a number");
   return call.type(0);
 }
 
 Binding bindNegate(Call& call) {
   if (ExpressionPtr result = bindIntervalArithmetic(call)) return result;
   const DataType type = onlyNumber(call);
+  if (type.isDecimal()) return bindDecimalSign(call, false);
   if (type.id() == TypeId::Float32)
     return BoundFunction{type, kernelOf([](Float32 x) { return -x; }), false, always(Monotonicity::Decreasing)};
   if (type.id() == TypeId::Float64)
@@ -157,6 +180,7 @@ Binding bindNegate(Call& call) {
 
 Binding bindAbs(Call& call) {
   const DataType type = onlyNumber(call);
+  if (type.isDecimal()) return bindDecimalSign(call, true);
   BoundFunction function{type.isFloat() ? type : integerType(false, widthOf(type))};
   dispatchNumber(type.physical(), [&]<class T> {
     if constexpr (std::is_floating_point_v<T>) {
@@ -182,7 +206,7 @@ void registerArithmetic(FunctionRegistry& registry) {
   registry.add("minus", "The difference of two numbers, dates or times, or a date or time moved back: a - b.",
                bindMinus);
   registry.add("multiply", "The product of two numbers: a * b.", bindMultiply);
-  registry.add("divide", "The quotient of two numbers as a Float64: a / b.", bindDivide);
+  registry.add("divide", "The quotient of two numbers, as a Float64 unless they are Decimals: a / b.", bindDivide);
   registry.add("negate", "The number with the opposite sign: -a.", bindNegate);
   registry.add("abs", "The number without its sign.", bindAbs).anyCase();
   registry

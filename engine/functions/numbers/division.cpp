@@ -4,12 +4,15 @@
 #include "common/types/supertype.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
+#include "engine/functions/numbers/decimal_arithmetic.h"
+#include "engine/functions/numbers/operands.h"
 #include "engine/functions/numbers/pairwise.h"
 #include "engine/functions/vectorize.h"
 
 namespace stoa {
 namespace {
-enum class Wanted : UInt8 { Quotient, Remainder, PositiveRemainder };
+/// Quotient, Remainder or PositiveRemainder.
+using Wanted = DecimalOperation;
 
 struct SignAndMagnitude {
   template <class T>
@@ -130,10 +133,12 @@ DataType resultType(Wanted wanted, const DataType& dividend, const DataType& div
 
 FunctionBinder divisionBinder(Wanted wanted, bool or_zero) {
   return [=](Call& call) {
-    call.expectCount(2);
+    if (auto decimal = bindDecimalArithmetic(call, wanted, or_zero)) return *std::move(decimal);
+    readAddressesAsNumbers(call);
     const DataType dividend = call.type(0);
     const DataType divisor = call.type(1);
-    const bool remainder_of_time = wanted != Wanted::Quotient && dividend.isDateOrTime();
+    const bool remainder_of_time =
+        wanted != Wanted::Quotient && (dividend.id() == TypeId::Date || dividend.id() == TypeId::DateTime);
     call.expectTypes((dividend.isNumber() || remainder_of_time) && divisor.isNumber(), "two numbers");
     const bool floats = dividend.isFloat() || divisor.isFloat();
     for (const size_t i : {0, 1})

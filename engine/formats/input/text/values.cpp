@@ -126,7 +126,9 @@ class ValuesParser {
       return true;
     }
     const DataType& type = target_.columns[column].type;
-    if (!type.isNumber() && !type.isNested()) return false;
+    if (!type.isNumber() && !type.isDecimal() && type.id() != TypeId::DateTime64 && !type.isNested()) return false;
+    if (type.isTime() && isIntegerLiteral(text))
+      return false;  // Always seconds, though its digits may look like a date.
     if (rows_.tryAppend(column, text)) return true;
     if (type.isInteger() && type.id() != TypeId::Bool && isIntegerLiteral(text)) {
       rows_.failValue(column, text, text.begin());
