@@ -58,7 +58,7 @@ using TargetBinder = Binding (*)(Call&, const DataType& family, TimeSyntax);
 
 Binding bindTo(Call& call, const DataType& family, TimeSyntax syntax) {
   const Target target(call, family);
-  if (call.type(0) == target.type()) return call[0];
+  if (call.type(0) == target.type() && !staysInServerZone(call.type(0), call.context())) return call[0];
   const bool is_nullable_text =
       call.type(0).isString() && call[0]->type.isNullable() && family.id() != TypeId::FixedString;
   return bindConversion(call.type(0), target.type(),

@@ -160,7 +160,7 @@ BoundFunction changeNumber(Call& call, size_t field) {
     const bool on_clock = numbers[3] < 24 && numbers[4] < 60 && numbers[5] < 60;
     const std::optional<Int64> exact = on_clock ? localTimeFrom(numbers) : std::nullopt;
     const bool is_late = numbers[0] > kLastYear;
-    const Int64 local = exact.value_or(is_late ? kLastLocalTime : kFirstLocalTime);
+    const Int64 local = exact.value_or(is_late ? Instant::kLastSecond : Instant::kFirstSecond);
     if (type.isDate()) return nearestValue(type, dayOfSeconds(local));
     const Int64 time = maker.fromLocal(local, exact ? argument.fraction(value) : is_late ? INT64_MAX : 0);
     return argument.isWide() ? time : clampToDateTime(time);

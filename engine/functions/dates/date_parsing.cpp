@@ -40,10 +40,9 @@ DataType parsedType(const Call& call, const Parser& parser, const TimeFormat& fo
 }
 
 /// Nothing if the type cannot hold the time.
-std::optional<Int64> valueOf(const ParsedTime& time, const TimeArgument& type) {
-  const Int128 ticks = Int128{time.unix_seconds} * type.ticks + time.nanoseconds / (kNanosecondsPerSecond / type.ticks);
-  const bool fits = type.isWide() ? ticks == static_cast<Int64>(ticks) : ticks == static_cast<UInt32>(ticks);
-  return fits ? std::optional(static_cast<Int64>(ticks)) : std::nullopt;
+std::optional<Int64> valueOf(const Instant& time, const TimeArgument& type) {
+  if (!type.isWide() && time.seconds != clampToDateTime(time.seconds)) return std::nullopt;
+  return time.ticks(type.scale);
 }
 
 BoundFunction bindParse(Call& call, const Parser& parser, bool or_null) {
@@ -60,7 +59,7 @@ BoundFunction bindParse(Call& call, const Parser& parser, bool or_null) {
     Buffer<Int64> values(rows);
     Buffer<UInt8> failed(rows);
     for (size_t row = 0; row < rows; ++row) {
-      const std::optional<ParsedTime> time = parseTime(texts[row], format, *result.zone);
+      const std::optional<Instant> time = parseTime(texts[row], format, *result.zone);
       const std::optional<Int64> value = time ? valueOf(*time, result) : std::nullopt;
       if (!value && !or_null) {
         throw Error(ErrorCode::CANNOT_PARSE_DATETIME, "{} is no {} in the format {}", quoteExcerpt(texts[row]),
@@ -86,7 +85,7 @@ Int64 parseDuration(std::string_view whole) {
   const auto rest = parseTime(text.rest(), has_fraction ? kRestWithFraction : kRest, TimeZone::utc());
   if (!has_hours || !rest)
     throw Error(ErrorCode::CANNOT_PARSE_DATETIME, "{} is no time such as 12:30:00", quoteExcerpt(whole));
-  return sign * ((Int64{hours} * kSecondsPerHour + rest->unix_seconds) * 1000000 + rest->nanoseconds / 1000);
+  return sign * ((Int64{hours} * kSecondsPerHour + rest->seconds) * 1000000 + rest->nanoseconds / 1000);
 }
 
 Binding bindTimestamp(Call& call) {

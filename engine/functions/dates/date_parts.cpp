@@ -45,7 +45,7 @@ Binding bindYyyymmddhhmmss(Call& call) {
   const TimeArgument argument = TimeArgument::of(call, 0, 1);
   if (argument.is_date) return argument.byDay(TypeId::UInt64, [](Int32 day) { return yyyymmdd(day) * 1000000; });
   static constexpr auto kDigits = [](Int64 time, Int32 offset) {
-    const Int64 local = std::clamp(time + offset, kFirstLocalTime, kLastLocalTime);
+    const Int64 local = std::clamp(time + offset, Instant::kFirstSecond, Instant::kLastSecond);
     const Int64 seconds = timeOfDay(local);
     const Int64 hhmmss = seconds / kSecondsPerHour * 10000 + seconds / 60 % 60 * 100 + seconds % 60;
     return yyyymmdd(dayOfSeconds(local)) * 1000000 + hhmmss;
@@ -71,7 +71,7 @@ FunctionBinder relativeNumber(Int64 seconds) {
 Binding bindDaysSinceYearZero(Call& call) {
   call.expectCount(1, 2);
   TimeArgument argument = TimeArgument::of(call, 0, 1);
-  argument.zone = &TimeZone::utc();
+  if (argument.id == TypeId::DateTime) argument.zone = &TimeZone::utc();  // As in ClickHouse.
   return argument.byDay(TypeId::UInt32, [](Int32 day) { return day - kMinDate32; });
 }
 
@@ -189,7 +189,7 @@ void registerRelativeNumbers(FunctionRegistry& registry) {
            dayPart(TypeId::UInt16, [](Int32 day) { return yearOf(std::max(day, 0)) - yearOf(0); }));
   addZoned(registry, "toMonthNumSinceEpoch", "Months since January 1970.",
            dayPart(TypeId::UInt32, [](Int32 day) -> Int64 { return monthNumber(std::max(day, 0)) - monthNumber(0); }));
-  addZoned(registry, "toDaysSinceYearZero", "Days since 0000-01-01, in UTC.", bindDaysSinceYearZero)
+  addZoned(registry, "toDaysSinceYearZero", "Days since 0000-01-01; of a DateTime, in UTC.", bindDaysSinceYearZero)
       .alias("TO_DAYS")
       .anyCase();
 }

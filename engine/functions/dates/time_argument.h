@@ -1,6 +1,7 @@
 // What the date functions share: their date or time argument with its time zone, and loops over it.
 #pragma once
 #include <optional>
+#include "common/time/instant.h"
 #include "common/time/time_zone.h"
 #include "engine/functions/function.h"
 
@@ -13,9 +14,6 @@ using TimeFunction = std::function<Int64(Int64 time)>;
 using DateTimeKernel = std::function<Vector(const Vector& times)>;
 
 constexpr Int64 kNanosecondsPerSecond = 1'000'000'000;
-/// What a wall clock can show: the years 0 to 9999.
-constexpr Int64 kFirstLocalTime = secondsOfDay(kMinDate32);
-constexpr Int64 kLastLocalTime = secondsOfDay(kMaxDate32 + 1) - 1;
 
 /// DateTime in the zone that argument `index` names. If there is no such argument, in the zone of `fallback`.
 DataType dateTimeInZone(const Call& call, size_t index, const DataType& fallback = TypeId::DateTime);
@@ -61,7 +59,7 @@ struct TimeArgument {
   }
   Int64 localTime(Int64 value) const {
     if (is_date) return secondsOfDay(day(value));
-    return std::clamp(zone->toLocal(time(value)), kFirstLocalTime, kLastLocalTime);
+    return std::clamp(zone->toLocal(time(value)), Instant::kFirstSecond, Instant::kLastSecond);
   }
   /// Since the start of its second.
   Int64 fraction(Int64 value) const { return ticks == 1 ? 0 : (value % ticks + ticks) % ticks; }
@@ -89,7 +87,7 @@ struct TimeArgument {
 
   /// A Unix time that some zone shows within the calendar, and that calendar.h can therefore take.
   static Int64 nearCalendar(Int64 time) {
-    return std::clamp(time, kFirstLocalTime - kSecondsPerDay, kLastLocalTime + kSecondsPerDay);
+    return std::clamp(time, Instant::kFirstSecond - kSecondsPerDay, Instant::kLastSecond + kSecondsPerDay);
   }
 
   TypeId id;

@@ -50,13 +50,14 @@ class Fields {
     }
   }
 
-  std::optional<ParsedTime> time() {
+  std::optional<Instant> time() {
     const std::optional<Int32> day = at(IsoWeek) || at(IsoYear) ? dayOfWeekDate() : dayOfDate();
     if (!day) return std::nullopt;
     const Int32 hour = at(HourOfHalf) ? *at(HourOfHalf) + at(HalfOfDay).value_or(0) : at(Hour).value_or(0);
     const Int32 seconds = hour * kSecondsPerHour + at(Minute).value_or(0) * kSecondsPerMinute + at(Second).value_or(0);
     const Int64 local = secondsOfDay(*day) + seconds;
-    return ParsedTime{at(Offset) ? local - *at(Offset) : zone_->toUnix(local), at(Fraction).value_or(0)};
+    return Instant{at(Offset) ? local - *at(Offset) : zone_->toUnix(local),
+                   static_cast<UInt32>(at(Fraction).value_or(0))};
   }
 
  private:
@@ -125,7 +126,7 @@ class Fields {
 };
 }  // namespace
 
-std::optional<ParsedTime> parseTime(std::string_view text, const TimeFormat& format, const TimeZone& zone) {
+std::optional<Instant> parseTime(std::string_view text, const TimeFormat& format, const TimeZone& zone) {
   TextCursor cursor(text);
   Fields fields(zone);
   for (const FormatPiece& piece : format) {

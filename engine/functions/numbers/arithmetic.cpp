@@ -94,7 +94,7 @@ DataType prepareShift(Call& call, size_t time, size_t number) {
   }
   if (call.type(number).isFloat()) call.convert(number, TypeId::Int64);
   call.convert(number, DataType::of(call.type(time).physical()));
-  return call.type(time);
+  return call.type(time).asStored(false);
 }
 
 Binding bindPlus(Call& call) {

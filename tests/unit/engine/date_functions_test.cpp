@@ -19,39 +19,43 @@ std::vector<ExpressionPtr> callsOn(const DataType& type, const FunctionContext& 
     calls.push_back(makeCall("toStartOfInterval", {x, makeConstant(Value(count), DataType::interval(unit))}, context));
   };
   for (const char* function :
-       {"toYear",           "toQuarter",      "toMonth",          "toDayOfMonth",     "toDayOfYear",
-        "toDayOfWeek",      "toDaysInMonth",  "toWeek",           "toYearWeek",       "toISOWeek",
-        "toISOYear",        "toYYYYMM",       "toYYYYMMDD",       "toYYYYMMDDhhmmss", "toStartOfYear",
-        "toStartOfISOYear", "toStartOfMonth", "toLastDayOfMonth", "toMonday",         "toStartOfWeek",
-        "toStartOfDay",     "toInt8",         "toInt32",          "toUInt64",         "toFloat32"}) {
+       {"toYear",        "toQuarter",        "toMonth",       "toDayOfMonth",     "toDayOfYear",    "toDayOfWeek",
+        "toDaysInMonth", "toWeek",           "toYearWeek",    "toISOWeek",        "toISOYear",      "toYYYYMM",
+        "toYYYYMMDD",    "toYYYYMMDDhhmmss", "toStartOfYear", "toStartOfISOYear", "toStartOfMonth", "toLastDayOfMonth",
+        "toMonday",      "toStartOfWeek",    "toStartOfDay"}) {
     add(function, {});
+  }
+  if (type.id() == TypeId::Date || type.id() == TypeId::DateTime) {
+    for (const char* function : {"toInt8", "toInt32", "toUInt64", "toFloat32"}) add(function, {});
   }
   for (const char* function : {"addHours", "addDays", "addMonths", "subtractDays", "subtractYears"})
     add(function, {Value(1)});
   for (const IntervalUnit unit : {IntervalUnit::Day, IntervalUnit::Week, IntervalUnit::Month}) add_steps(5, unit);
   add(type.isDate() ? "toDateTime" : "toDate", {});
   if (type.isDate()) return calls;
-  for (const char* function :
-       {"toHour", "toMinute", "toSecond", "toStartOfHour", "toStartOfTenMinutes", "toStartOfMinute"})
+  for (const char* function : {"toHour", "toMinute", "toSecond", "toStartOfHour", "toStartOfTenMinutes",
+                               "toStartOfMinute", "toRelativeHourNum", "toTimeWithFixedDate"})
     add(function, {});
   for (const IntervalUnit unit : {IntervalUnit::Second, IntervalUnit::Minute, IntervalUnit::Hour}) add_steps(7, unit);
   add_steps(2, IntervalUnit::Hour);
   return calls;
 }
 
-/// Rising values, a second to years apart, around the ends of the type, a change of offset, or anywhere.
-std::vector<Value> risingValues(const DataType& type, const TimeZone& zone, std::mt19937& random) {
-  const Int64 max = type.id() == TypeId::Date ? kMaxDate : kMaxDateTime;
+/// Rising values, a second to years apart, around the ends of Date or DateTime, a change of offset, or anywhere.
+std::vector<Value> risingValues(const DataType& type, const TimeZone& zone, std::mt19937_64& random) {
+  const Int64 max = type.isDate() ? kMaxDate : kMaxDateTime;
   const auto anywhere = static_cast<Int64>(random() % (max + 1));
   const Int64 centers[] = {0, max, anywhere, std::min(zone.periodAt(anywhere / 3).end, max)};
-  const Int64 center = centers[std::min<size_t>(random() % 8, 3)];
-  const Int64 reach = Int64{2} << random() % (type.id() == TypeId::Date ? 10 : 24);
+  const auto ticks = static_cast<Int64>(powerOfTen(type.scale()));
+  const Int64 center = centers[std::min<size_t>(random() % 8, 3)] * ticks;
+  const Int64 reach = (Int64{2} << random() % (type.isDate() ? 10 : 24)) * ticks;
+  const bool is_wide = type.id() == TypeId::Date32 || type.id() == TypeId::DateTime64;
   std::vector<Int64> numbers{center - 1, center};
   while (numbers.size() < 24) numbers.push_back(center - reach + static_cast<Int64>(random() % (2 * reach)));
   std::sort(numbers.begin(), numbers.end());
   std::vector<Value> values;
   values.reserve(numbers.size());
-  for (const Int64 number : numbers) values.emplace_back(std::clamp<Int64>(number, 0, max));
+  for (const Int64 number : numbers) values.emplace_back(is_wide ? number : std::clamp<Int64>(number, 0, max));
   return values;
 }
 
@@ -71,9 +75,10 @@ std::vector<Value> resultsOf(const Expression& call, std::span<const Value> valu
 TEST_CASE("date functions rise wherever they say so, and give a row the same result in any block") {
   const char* name = GENERATE("UTC", "America/St_Johns", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia",
                               "Africa/Monrovia", "Antarctica/Troll");
-  const DataType type = GENERATE(TypeId::Date, TypeId::DateTime);
+  const DataType type =
+      GENERATE(as<DataType>(), TypeId::Date, TypeId::DateTime, TypeId::Date32, DataType::dateTime64(3));
   const TimeZone& zone = TimeZone::byName(name);
-  std::mt19937 random(1);
+  std::mt19937_64 random(1);
   for (const ExpressionPtr& call : callsOn(type, {.time_zone = &zone})) {
     for (int round = 0; round < 60; ++round) {
       const std::vector<Value> values = risingValues(type, zone, random);
