@@ -6,6 +6,7 @@
 #include "common/types/value.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/functions/casts/conversion.h"
+#include "engine/functions/casts/number_vectors.h"
 #include "engine/functions/nested/lists.h"
 
 namespace stoa {
@@ -192,14 +193,6 @@ Rewritten toElements(Arguments arrays, ErrorCode mismatch) {
   }
   return {std::move(elements), rowsOfElements(first)};
 }
-
-template <class To, class From>
-Vector convertNumbers(const Vector& flat) {
-  Buffer<To> converted(flat.size());
-  std::transform(flat.data<From>(), flat.data<From>() + flat.size(), converted.data(),
-                 [](From value) { return static_cast<To>(value); });
-  return Vector::flat(std::move(converted));
-}
 }  // namespace
 
 AggregatePtr rewriteRows(AggregatePtr inner, std::function<Rewritten(Arguments)> rewrite) {
@@ -297,13 +290,5 @@ Vector parameterAs(const Value& parameter, const DataType& type, const Aggregate
   return conversion(given, type, call.time_zone)(Vector::constant(given, parameter, 1));
 }
 
-Vector asFloat64(const Vector& numbers) {
-  Vector flat = flatten(numbers);
-  if (flat.type() == PhysicalType::Float64) return flat;
-  return dispatchNumber(flat.type(), [&]<class T> { return convertNumbers<Float64, T>(flat); });
-}
-
-Vector fromFloat64(const Vector& numbers, PhysicalType type) {
-  return dispatchNumber(type, [&]<class T> { return convertNumbers<T, Float64>(numbers); });
-}
+Vector asFloat64(const Vector& numbers) { return convertNumbers(flatten(numbers), PhysicalType::Float64); }
 }  // namespace stoa

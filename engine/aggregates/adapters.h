@@ -50,6 +50,4 @@ ConvertVector conversion(const DataType& from, const DataType& to, const TimeZon
 Vector parameterAs(const Value& parameter, const DataType& type, const AggregateCall& call);
 /// Numbers of any type and encoding, without NULLs, as a flat vector of Float64. Minds no scale.
 Vector asFloat64(const Vector& numbers);
-/// A flat vector of Float64 as numbers of `type`, which must be able to hold them. Fractions are cut off.
-Vector fromFloat64(const Vector& numbers, PhysicalType type);
 }  // namespace stoa

@@ -11,6 +11,7 @@
 #include "engine/aggregates/adapters.h"
 #include "engine/aggregates/collections.h"
 #include "engine/aggregates/quantile_ranks.h"
+#include "engine/functions/casts/number_vectors.h"
 #include "engine/functions/nested/lists.h"
 
 namespace stoa {
@@ -120,7 +121,7 @@ Vector pickAs(PhysicalType result, const Quantiles& quantiles, const Vector& col
   if (result == PhysicalType::UInt64) return pick(quantiles, lists, values.data<UInt64>(), weights);
   if (result == PhysicalType::Int64) return pick(quantiles, lists, values.data<Int64>(), weights);
   if (result == PhysicalType::Int128) return pick(quantiles, lists, values.data<Int128>(), weights);
-  return fromFloat64(pick(quantiles, lists, asFloat64(values).data<Float64>(), weights), result);
+  return convertNumbers(pick(quantiles, lists, asFloat64(values).data<Float64>(), weights), result);
 }
 
 std::vector<Float64> levelsOf(const AggregateCall& call, const Kind& kind) {

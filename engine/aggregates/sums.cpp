@@ -179,7 +179,8 @@ TypedAggregate bindSum(const AggregateCall& call) {
     return {dispatchDecimal(type.physical(), []<class T> { return fromKernel<DecimalSum<T>, T>(); }),
             DataType::decimal(kMaxDecimalDigits, type.scale())};
   }
-  call.require(type.isNumber() || type.isEnum() || type.id() == TypeId::Interval, 0, "a number");
+  if (type.id() == TypeId::Interval) return {fromKernel<Sum<Int64>, Int64>(), type};
+  call.require(type.isNumber() || type.isEnum(), 0, "a number");
   return dispatchNumber(type.physical(), []<class T> {
     return TypedAggregate{fromKernel<Sum<T>, T>(), DataType::of(physicalTypeOf<typename Sum<T>::Result>())};
   });
@@ -187,7 +188,8 @@ TypedAggregate bindSum(const AggregateCall& call) {
 
 TypedAggregate bindSumWithOverflow(const AggregateCall& call) {
   const DataType& type = call.arguments[0];
-  return castResult(bindSum(call), type.isDecimal() ? type : DataType::of(type.physical()));
+  return castResult(bindSum(call),
+                    type.isDecimal() || type.id() == TypeId::Interval ? type : DataType::of(type.physical()));
 }
 
 TypedAggregate bindSumKahan(const AggregateCall& call) {
