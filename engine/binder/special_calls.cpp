@@ -11,12 +11,34 @@ namespace stoa {
 namespace {
 using Kind = ast::Expr::Kind;
 
+/// The brackets around a lambda's parameters may be left out, so that `f(a, x -> a + x, ...)` reads as if the lambda
+/// were a later argument. Returns the whole lambda, or null, and how many arguments it covers.
+std::pair<ast::ExprPtr, size_t> gatherLambda(const ast::Expr& call, const ExpressionBinder& binder) {
+  std::vector<ast::ExprPtr> names;
+  for (const ast::ExprPtr& argument : call.arguments) {
+    const ast::Expr& meant = binder.lookThroughAlias(*argument);
+    if (meant.isCall("lambda") && meant.is_operator) {
+      const size_t covered = names.size() + 1;
+      std::ranges::copy(meant.arguments[0]->arguments, std::back_inserter(names));
+      ast::Expr parameters = *meant.arguments[0];
+      parameters.arguments = std::move(names);
+      ast::Expr whole = meant;
+      whole.arguments[0] = ast::makeExpr(std::move(parameters));
+      return {ast::makeExpr(std::move(whole)), covered};
+    }
+    if (!argument->isBareName()) break;
+    names.push_back(argument);
+  }
+  return {};
+}
+
 ExpressionPtr bindHigherOrder(const ast::Expr& call, ExpressionBinder& binder) {
-  const ast::Expr& written = binder.lookThroughAlias(*call.arguments[0]);
-  if (!written.isCall("lambda") || !written.is_operator) return nullptr;
-  const Lambda lambda{written.arguments[0]->arguments.size(),
-                      [&](std::span<const DataType> types) { return binder.bindLambda(written, types); }};
-  return makeLambdaCall(call.name, lambda, binder.bindList(std::span(call.arguments).subspan(1)), binder.functions());
+  const auto [written, covered] = gatherLambda(call, binder);
+  if (!written) return nullptr;
+  const Lambda lambda{written->arguments[0]->arguments.size(),
+                      [&](std::span<const DataType> types) { return binder.bindLambda(*written, types); }};
+  return makeLambdaCall(call.name, lambda, binder.bindList(std::span(call.arguments).subspan(covered)),
+                        binder.functions());
 }
 }  // namespace
 

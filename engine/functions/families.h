@@ -6,6 +6,10 @@
 #define STOA_FUNCTION_FAMILIES(M) \
   M(registerArithmetic, "Arithmetic") \
   M(registerArrayJoin, "Arrays") \
+  M(registerArrayMaths, "Arrays") \
+  M(registerArrayOrder, "Arrays") \
+  M(registerArrayPositions, "Arrays") \
+  M(registerArraySets, "Arrays") \
   M(registerArraySummaries, "Arrays") \
   M(registerArrays, "Arrays") \
   M(registerBaseEncodings, "Encodings") \
@@ -29,9 +33,14 @@
   M(registerHigherOrder, "Arrays") \
   M(registerIntervals, "Dates and times") \
   M(registerIntrospection, "Introspection") \
+  M(registerIpAddresses, "IP addresses") \
+  M(registerJsonExtraction, "JSON") \
+  M(registerJsonPath, "JSON") \
+  M(registerKeyValuePairs, "Maps") \
   M(registerLike, "String search") \
   M(registerLogic, "Logic") \
   M(registerLookups, "Arrays") \
+  M(registerMaps, "Maps") \
   M(registerMarkup, "Encodings") \
   M(registerMaths, "Maths") \
   M(registerMembership, "Comparison") \
@@ -44,6 +53,7 @@
   M(registerReplacing, "Strings") \
   M(registerRounding, "Rounding") \
   M(registerServerFacts, "Other") \
+  M(registerSimpleJson, "JSON") \
   M(registerSplitting, "Strings") \
   M(registerStringSearch, "String search") \
   M(registerStrings, "Strings") \
@@ -51,8 +61,11 @@
   M(registerTemplates, "Formatting") \
   M(registerTimeSteps, "Dates and times") \
   M(registerToType, "Type conversion") \
+  M(registerTupleArithmetic, "Tuples") \
   M(registerTuples, "Tuples") \
   M(registerUnicode, "Strings") \
+  M(registerUrlHosts, "URLs") \
+  M(registerUrlPaths, "URLs") \
   M(registerUuids, "UUIDs") \
   M(registerValueHashes, "Hashes")
 // clang-format on

@@ -4,6 +4,8 @@
 
 namespace stoa {
 class TimeZone;
+struct TextOptions;
+enum class TextStyle : UInt8;
 
 /// The forms of text that a time is read from: see lenient_parsing.h.
 enum class TimeSyntax : UInt8 { BestEffort, MonthFirst, Basic };
@@ -55,6 +57,7 @@ BoundFunction bindIntervalConversion(const DataType& from, const DataType& to);
 /// From a String or FixedString.
 BoundFunction bindParsing(const DataType& from, const DataType& to, const CastRules& rules);
 BoundFunction bindPrinting(const DataType& from, const CastRules& rules);
+BoundFunction bindWriting(const DataType& from, TextStyle style, const TextOptions& options);
 /// To an Array, Tuple or Map, from anything but String.
 BoundFunction bindNestedConversion(const DataType& from, const DataType& to, const CastRules& rules);
 }  // namespace stoa

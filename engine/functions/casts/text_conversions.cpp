@@ -128,8 +128,12 @@ BoundFunction bindParsing(const DataType& from, const DataType& to, const CastRu
 }
 
 BoundFunction bindPrinting(const DataType& from, const CastRules& rules) {
-  return {TypeId::String, [from, options = TextOptions{rules.time_zone}](Vectors in, size_t rows) {
-            const auto writer = makeColumnWriter(from, in[0], TextStyle::Plain, options);
+  return bindWriting(from, TextStyle::Plain, {rules.time_zone});
+}
+
+BoundFunction bindWriting(const DataType& from, TextStyle style, const TextOptions& options) {
+  return {TypeId::String, [=](Vectors in, size_t rows) {
+            const auto writer = makeColumnWriter(from, in[0], style, options);
             StringBuilder results(rows);
             TextBuffer text;
             for (size_t row = 0; row < rows; ++row) {

@@ -1,4 +1,4 @@
-// Making, joining and cutting arrays.
+// Making and joining arrays.
 #include <algorithm>
 #include "common/types/supertype.h"
 #include "common/vectors/vector_ops.h"
@@ -70,61 +70,6 @@ FunctionBinder pushBinder(bool back) {
   };
 }
 
-/// A negative offset counts from the end, and a negative length leaves that much off the end.
-Vector sliceLists(Vectors arguments, size_t rows) {
-  Buffer<ListRef> slices(rows);
-  for (size_t row = 0; row < rows; ++row) {
-    const ListRef list = Reader<ListRef>(arguments[0])[row];
-    const Int128 offset = Reader<Int64>(arguments[1])[row];
-    const Int128 length = Reader<Int64>(arguments[2])[row];
-    const Int128 start = offset > 0 ? offset - 1 : list.size + offset;
-    const Int128 first = std::clamp<Int128>(start, 0, list.size);
-    const Int128 end = std::clamp<Int128>(length >= 0 ? start + length : list.size + length, first, list.size);
-    slices[row] = {static_cast<UInt32>(list.offset + first), static_cast<UInt32>(end - first)};
-  }
-  return Vector::list(std::move(slices), elementsOf(arguments[0]));
-}
-
-BoundFunction bindSlice(Call& call) {
-  call.expectCount(2, 3);
-  if (call.size() == 2) call.arguments().push_back(makeLiteral(Value(INT64_MAX)));
-  call.expectTypes(call.type(0).id() == TypeId::Array && call.type(1).isInteger() && call.type(2).isInteger(),
-                   "an Array, an offset and optionally a length");
-  for (const size_t i : {1, 2}) call.convert(i, TypeId::Int64);
-  return {call.type(0), sliceLists};
-}
-
-FunctionBinder popBinder(Int64 offset, Int64 length) {
-  return [=](Call& call) {
-    call.expectCount(1);
-    return call.make("arraySlice", {call[0], makeLiteral(Value(offset)), makeLiteral(Value(length))});
-  };
-}
-
-/// A function that makes an array out of some of one array's elements.
-FunctionBinder rearranging(void (*choose)(const RowEquality& equal, ListRef list, Selection& chosen)) {
-  return [choose](Call& call) -> BoundFunction {
-    call.expectCount(1);
-    return {DataType::array(elementType(call, 0)), [choose](Vectors arguments, size_t rows) {
-              const Vector& elements = elementsOf(arguments[0]);
-              const RowEquality equal(elements, elements);
-              return chooseElements(elements, rows, [&](size_t row, Selection& chosen) {
-                choose(equal, arguments[0].data<ListRef>()[row], chosen);
-              });
-            }};
-  };
-}
-
-void chooseBackwards(const RowEquality& /*equal*/, ListRef list, Selection& chosen) {
-  for (size_t i = list.size; i > 0; --i) chosen.append(list.offset + i - 1);
-}
-
-void chooseChanges(const RowEquality& equal, ListRef list, Selection& chosen) {
-  for (size_t at = list.offset; at < list.offset + list.size; ++at) {
-    if (at == list.offset || !equal(at - 1, at)) chosen.append(at);
-  }
-}
-
 Vector joinInnerLists(Vectors arguments, size_t rows) {
   const Vector& inner = elementsOf(arguments[0]);
   return chooseElements(elementsOf(inner), rows, [&](size_t row, Selection& chosen) {
@@ -147,37 +92,34 @@ Binding bindFlatten(Call& call) {
                        }};
 }
 
-Vector zip(Vectors arguments, size_t /*rows*/) { return zipLists(arguments); }
-
 BoundFunction bindZip(Call& call) {
   call.expectCount(1, Call::kAnyNumber);
   std::vector<DataType> fields;
   for (size_t i = 0; i < call.size(); ++i) fields.push_back(elementType(call, i, "Arrays"));
-  return {DataType::array(DataType::tuple(std::move(fields))), zip, call.size() > 1};
+  return {DataType::array(DataType::tuple(std::move(fields))),
+          [](Vectors arguments, size_t /*rows*/) { return zipLists(arguments); }, call.size() > 1};
 }
 
-BoundFunction bindMapFromArrays(Call& call) {
-  call.expectCount(2);
-  const DataType key = elementType(call, 0, "two Arrays");
-  if (key.isNullable()) throw Error(ErrorCode::BAD_ARGUMENTS, "A Map's key cannot be {}", key.name());
-  return {DataType::map(key, elementType(call, 1, "two Arrays")), zip, true};
+BoundFunction bindEnumerate(Call& call) {
+  call.expectCount(1);
+  elementType(call, 0);
+  return {DataType::array(TypeId::UInt32), [](Vectors arguments, size_t rows) {
+            Buffer<ListRef> lists(rows);
+            UInt32 longest = 0;
+            for (size_t row = 0; row < rows; ++row) {
+              lists[row] = {0, arguments[0].data<ListRef>()[row].size};
+              longest = std::max(longest, lists[row].size);
+            }
+            Buffer<UInt32> numbers;
+            chooseRange(numbers, 1, longest);
+            return Vector::list(std::move(lists), Vector::flat(std::move(numbers)));
+          }};
 }
 
-ExpressionPtr bindMap(Call& call) {
-  if (call.size() % 2 != 0)
-    throw Error(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function map takes pairs of a key and a value");
-  std::vector<ExpressionPtr> sides[2];
-  for (size_t i = 0; i < call.size(); ++i) sides[i % 2].push_back(call[i]);
-  return call.make("mapFromArrays", {call.make("array", std::move(sides[0])), call.make("array", std::move(sides[1]))});
-}
-
-FunctionBinder mapSideBinder(size_t side) {
-  return [side](Call& call) -> BoundFunction {
-    call.expectCount(1);
-    call.expectTypes(call.type(0).id() == TypeId::Map, "a Map");
-    return {DataType::array(call[0]->type.children()[0].children()[side]), [side](Vectors arguments, size_t /*rows*/) {
-              return withElements(arguments[0], elementsOf(arguments[0]).children()[side]);
-            }};
+FunctionBinder emptyArray(const DataType& element) {
+  return [element](Call& call) {
+    call.expectCount(0);
+    return makeConstant(Value(Value::List()), DataType::array(element));
   };
 }
 }  // namespace
@@ -189,21 +131,17 @@ void registerArrays(FunctionRegistry& registry) {
   registry.add("arrayConcat", "One array with the elements of all the arguments.", concatBinder(TypeId::Array));
   registry.add("arrayPushBack", "The array with one more element at its end.", pushBinder(true)).seesNulls();
   registry.add("arrayPushFront", "The array with one more element at its start.", pushBinder(false)).seesNulls();
-  registry.add("arraySlice", "The elements from a position, counted from 1 or back from -1, optionally up to a length.",
-               bindSlice);
-  registry.add("arrayPopBack", "The array without its last element.", popBinder(1, -1));
-  registry.add("arrayPopFront", "The array without its first element.", popBinder(2, INT64_MAX));
-  registry.add("arrayReverse", "The array backwards.", rearranging(chooseBackwards));
-  registry.add("arrayCompact", "The array without elements that equal the one before.", rearranging(chooseChanges));
   registry.add("arrayFlatten", "The elements of an array of arrays, to any depth.", bindFlatten)
       .alias("flatten")
       .anyCase();
   registry.add("arrayZip", "An array of tuples, from arrays of one size.", bindZip);
-  registry.add("map", "A map from keys and values in turn.", bindMap).seesNulls();
-  registry.add("mapFromArrays", "A map from an array of keys and one of values.", bindMapFromArrays)
-      .alias("MAP_FROM_ARRAYS");
+  registry.add("arrayEnumerate", "The numbers from 1 to an array's length.", bindEnumerate);
   registry.add("mapConcat", "One map with the entries of all the arguments.", concatBinder(TypeId::Map));
-  registry.add("mapKeys", "An array of a map's keys.", mapSideBinder(0)).alias("map_keys").anyCase();
-  registry.add("mapValues", "An array of a map's values.", mapSideBinder(1)).alias("map_values").anyCase();
+  for (const DataType element :
+       {TypeId::UInt8, TypeId::UInt16, TypeId::UInt32, TypeId::UInt64, TypeId::Int8, TypeId::Int16, TypeId::Int32,
+        TypeId::Int64, TypeId::Float32, TypeId::Float64, TypeId::String, TypeId::Date, TypeId::DateTime}) {
+    registry.add("emptyArray" + element.name(), fmt::format("An empty Array({}).", element.name()),
+                 emptyArray(element));
+  }
 }
 }  // namespace stoa

@@ -12,6 +12,12 @@ DataType elementType(const Call& call, size_t index, std::string_view takes) {
   return call[index]->type.children()[0];
 }
 
+DataType sumType(const DataType& number) {
+  if (number.isDecimal()) return DataType::decimal(kMaxDecimalDigits, number.scale());
+  if (number.isFloat()) return TypeId::Float64;
+  return number.isSignedInteger() ? TypeId::Int64 : TypeId::UInt64;
+}
+
 Vector withElements(const Vector& lists, const Vector& elements) {
   Buffer<ListRef> copy;
   copy.append(lists.base().span<ListRef>());

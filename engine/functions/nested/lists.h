@@ -10,6 +10,9 @@ inline const Vector& elementsOf(const Vector& lists) { return lists.base().child
 /// The type of an argument's elements. Throws, saying what the function `takes`, unless it is an Array.
 DataType elementType(const Call& call, size_t index, std::string_view takes = "an Array");
 
+/// What a sum of numbers of this type is kept in.
+DataType sumType(const DataType& number);
+
 /// The same lists over other elements, which are as many.
 Vector withElements(const Vector& lists, const Vector& elements);
 

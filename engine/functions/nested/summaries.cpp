@@ -1,11 +1,11 @@
 // Functions of all of an array's elements together.
-#include <algorithm>
-#include "common/vectors/sorting.h"
-#include "common/vectors/vector_ops.h"
-#include "engine/aggregates/aggregate_function.h"
+#include "engine/aggregates/adapters.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
+#include "engine/functions/lambdas/array_map.h"
 #include "engine/functions/nested/lists.h"
+#include "engine/functions/nested/tuples.h"
+#include "sql/parser.h"
 
 namespace stoa {
 namespace {
@@ -37,89 +37,59 @@ BoundFunction bindStringConcat(Call& call) {
   return {TypeId::String, joinStrings, true};
 }
 
-/// A stable sort of the whole block puts a row's equal elements together, the first of them first.
-Vector distinctElements(Vectors arguments, size_t rows) {
-  const Vector packed = packLists(arguments[0]);
-  const SortColumn key{elementsOf(packed)};
-  const Selection owners = rowsOfElements(packed);
-  const Selection sorted = sortRows({&key, 1}, owners.size());
-  Buffer<UInt8> is_first(owners.size());
-  for (size_t i = 0; i < sorted.size(); ++i) {
-    is_first[sorted[i]] = i == 0 || owners[sorted[i - 1]] != owners[sorted[i]] ||
-                          compareRows(key.values, sorted[i - 1], key.values, sorted[i]) != 0;
-  }
-  return chooseElements(key.values, rows, [&](size_t row, Selection& chosen) {
-    const ListRef list = packed.data<ListRef>()[row];
-    for (size_t at = list.offset; at < list.offset + list.size; ++at) {
-      if (is_first[at] && !key.values.isNull(at)) chosen.append(at);
+/// Aggregates with -Array, and one group for each row.
+BoundFunction bindReduction(const Call& call, size_t first_array, const std::string& name,
+                            std::span<const Value> parameters) {
+  std::vector<DataType> arrays;
+  for (size_t i = first_array; i < call.size(); ++i) arrays.push_back(DataType::array(elementType(call, i)));
+  const BoundAggregate aggregate = bindAggregate(isAggregateFunction(name) ? name + "Array" : name, parameters, arrays);
+  const auto kernel = [function = aggregate.function, first_array](Vectors arguments, size_t rows) {
+    Selection groups;
+    chooseRange(groups, 0, rows);
+    return aggregateRows(*function, rows, groups, arguments.subspan(first_array));
+  };
+  return {aggregate.result, kernel, true};
+}
+
+/// The function is named as in SQL, with any parameters: 'quantile(0.9)'.
+BoundFunction bindReduce(Call& call) {
+  call.expectCount(2, Call::kAnyNumber);
+  const std::string& text = call.constantString(0);
+  if (text.empty())
+    throw Error(ErrorCode::BAD_ARGUMENTS, "Function {} needs an aggregate function's name", call.name());
+  const size_t bracket = text.find('(');
+  std::vector<Value> parameters;
+  if (bracket != std::string::npos) {
+    const ast::ExprPtr written = parseExpression("tuple" + text.substr(bracket));
+    for (const ast::ExprPtr& parameter : written->arguments) {
+      if (!written->isCall("tuple") || parameter->kind != ast::Expr::Kind::Literal) {
+        throw Error(ErrorCode::PARAMETERS_TO_AGGREGATE_FUNCTIONS_MUST_BE_LITERALS,
+                    "The parameters in {} must be literals", text);
+      }
+      parameters.push_back(parameter->value);
     }
+  }
+  return bindReduction(call, 1, text.substr(0, bracket), parameters);
+}
+
+ExpressionPtr bindReduceInRanges(Call& call) {
+  constexpr std::string_view kTakes = "a function's name, an Array of (position, length), and Arrays";
+  call.expectCount(3, Call::kAnyNumber);
+  const DataType range = elementType(call, 1, kTakes);
+  call.expectTypes(range.id() == TypeId::Tuple && range.children().size() == 2, kTakes);
+  return mapElements(call, {call[1]}, [&](Expressions ranges) {
+    const std::vector<ExpressionPtr> bounds = fieldsOf(call, ranges[0]);
+    std::vector<ExpressionPtr> arguments{call[0]};
+    for (size_t i = 2; i < call.size(); ++i)
+      arguments.push_back(call.make("arraySlice", {call[i], bounds[0], bounds[1]}));
+    return call.make("arrayReduce", std::move(arguments));
   });
 }
 
-BoundFunction bindDistinct(Call& call) {
-  call.expectCount(1);
-  const DataType element = elementType(call, 0).withNullable(false);
-  return {DataType::array(element), [](Vectors arguments, size_t rows) {
-            const Vector lists = distinctElements(arguments, rows);
-            return withElements(lists, elementsOf(lists).withNulls({}));
-          }};
-}
-
-/// Tuples are never NULL, so a NULL element counts as a value.
-ExpressionPtr bindUniq(Call& call) {
-  const ExpressionPtr distinct = call.make("arrayDistinct", {call.make("arrayZip", call.arguments())});
-  return makeCast(call.make("length", {distinct}), TypeId::UInt32, call.context());
-}
-
-BoundFunction bindEnumerate(Call& call) {
-  call.expectCount(1);
-  elementType(call, 0);
-  return {DataType::array(TypeId::UInt32), [](Vectors arguments, size_t rows) {
-            Buffer<ListRef> lists(rows);
-            UInt32 longest = 0;
-            for (size_t row = 0; row < rows; ++row) {
-              lists[row] = {0, arguments[0].data<ListRef>()[row].size};
-              longest = std::max(longest, lists[row].size);
-            }
-            Buffer<UInt32> numbers;
-            chooseRange(numbers, 1, longest);
-            return Vector::list(std::move(lists), Vector::flat(std::move(numbers)));
-          }};
-}
-
-/// Aggregates with one group for each row.
-Vector reduce(const BoundAggregate& aggregate, Vector lists, size_t rows) {
-  if (aggregate.distinct) lists = distinctElements({&lists, 1}, rows);
-  const Vector packed = packLists(lists);
-  const size_t stride = aggregate.function->stateBytes();
-  Buffer<UInt64> memory(rows * stride / sizeof(UInt64), 0);
-  const States states{reinterpret_cast<char*>(memory.data()), stride};
-  Arena arena;
-  aggregate.function->update(states, rowsOfElements(packed), packed.children(), arena);
-  Selection all;
-  chooseRange(all, 0, rows);
-  return aggregate.function->finish(states, all);
-}
-
-BoundFunction reduceLastArgument(const Call& call, std::string_view aggregate_name) {
-  const DataType element = elementType(call, call.size() - 1).withLowCardinality(false);
-  const BoundAggregate aggregate = bindAggregate(aggregate_name, {}, {&element, 1});
-  if (aggregate.filtered)
-    throw Error(ErrorCode::NOT_IMPLEMENTED, "Function arrayReduce does not take the -If combinator");
-  return {aggregate.result,
-          [aggregate](Vectors arguments, size_t rows) { return reduce(aggregate, arguments.back(), rows); }, true};
-}
-
-BoundFunction bindReduce(Call& call) {
-  if (call.size() > 2) throw Error(ErrorCode::NOT_IMPLEMENTED, "Function arrayReduce takes only one array");
-  call.expectCount(2);
-  return reduceLastArgument(call, call.constantString(0));
-}
-
-FunctionBinder reducing(std::string_view aggregate_name) {
+FunctionBinder reducing(const std::string& aggregate_name) {
   return [aggregate_name](Call& call) {
     call.expectCount(1);
-    return reduceLastArgument(call, aggregate_name);
+    return bindReduction(call, 0, aggregate_name, {});
   };
 }
 
@@ -136,11 +106,10 @@ void registerArraySummaries(FunctionRegistry& registry) {
            bindStringConcat)
       .alias("array_to_string")
       .anyCase();
-  registry.add("arrayDistinct", "The first of each different element, leaving out NULLs.", bindDistinct);
-  registry.add("arrayUniq", "How many different elements an array has, or tuples of elements several have.", bindUniq);
-  registry.add("arrayEnumerate", "The numbers from 1 to an array's length.", bindEnumerate);
   registry.add("arrayReduce", "The aggregate function that the first argument names, over an array's elements.",
                bindReduce);
+  registry.add("arrayReduceInRanges", "arrayReduce for each (position, length) of the second argument.",
+               bindReduceInRanges);
   registry.add("arraySum", "The sum of the elements.", reducing("sum"));
   registry.add("arrayMin", "The smallest element.", reducing("min"));
   registry.add("arrayMax", "The largest element.", reducing("max"));

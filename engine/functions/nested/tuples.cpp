@@ -1,4 +1,5 @@
 // Making tuples and taking them apart.
+#include "engine/functions/nested/tuples.h"
 #include <algorithm>
 #include "common/suggest.h"
 #include "common/vectors/vector_ops.h"
@@ -19,8 +20,8 @@ BoundFunction bindTuple(Call& call) {
 /// The position of the field that the second argument names or numbers. Out of range if there is none.
 size_t findField(const Call& call, const DataType& tuple) {
   if (call.type(1).isString()) {
-    const std::span<const std::string> names = tuple.fieldNames();
-    return names.empty() ? SIZE_MAX : std::ranges::find(names, call.constantString(1)) - names.begin();
+    const std::vector<std::string> names = namesOfFields(tuple);
+    return std::ranges::find(names, call.constantString(1)) - names.begin();
   }
   const Int64 number = call.constantInteger(1);
   return number < 0 ? tuple.children().size() + number : number - 1;
@@ -63,19 +64,51 @@ Binding bindTupleElement(Call& call) {
 ExpressionPtr bindTupleConcat(Call& call) {
   call.expectCount(1, Call::kAnyNumber);
   std::vector<ExpressionPtr> fields;
-  for (const ExpressionPtr& tuple : call.arguments()) {
-    call.expectTypes(tuple->type.id() == TypeId::Tuple, "tuples");
-    for (size_t number = 1; number <= tuple->type.children().size(); ++number) {
-      fields.push_back(call.make("tupleElement", {tuple, makeLiteral(Value(number))}));
-    }
-  }
+  for (const ExpressionPtr& tuple : call.arguments())
+    std::ranges::copy(fieldsOf(call, tuple), std::back_inserter(fields));
   return call.make("tuple", std::move(fields));
 }
+
+ExpressionPtr bindTupleNames(Call& call) {
+  call.expectCount(1);
+  call.expectTypes(call.type(0).id() == TypeId::Tuple, "a Tuple");
+  Value::List names;
+  for (const std::string& name : namesOfFields(call.type(0))) names.emplace_back(name);
+  return makeConstant(Value(std::move(names)), DataType::array(TypeId::String));
+}
+
+ExpressionPtr bindNameValuePairs(Call& call) {
+  const ExpressionPtr names = bindTupleNames(call);
+  return call.make("arrayZip", {names, call.make("array", fieldsOf(call, call[0]))});
+}
 }  // namespace
+
+std::vector<ExpressionPtr> fieldsOf(const Call& call, const ExpressionPtr& tuple) {
+  call.expectTypes(tuple->type.id() == TypeId::Tuple, "tuples");
+  std::vector<ExpressionPtr> fields;
+  for (size_t number = 1; number <= tuple->type.children().size(); ++number) {
+    fields.push_back(call.make("tupleElement", {tuple, makeLiteral(Value(number))}));
+  }
+  return fields;
+}
+
+ExpressionPtr sumOfFields(const Call& call, const ExpressionPtr& tuple) {
+  ExpressionPtr sum;
+  for (const ExpressionPtr& field : fieldsOf(call, tuple)) sum = sum ? call.make("plus", {sum, field}) : field;
+  return sum ? sum : makeLiteral(Value(0));
+}
+
+std::vector<std::string> namesOfFields(const DataType& tuple) {
+  std::vector<std::string> names(tuple.fieldNames().begin(), tuple.fieldNames().end());
+  while (names.size() < tuple.children().size()) names.push_back(std::to_string(names.size() + 1));
+  return names;
+}
 
 void registerTuples(FunctionRegistry& registry) {
   registry.add("tuple", "A tuple of the arguments: (a, b).", bindTuple).seesNulls();
   registry.add("tupleElement", "A tuple's field, by name or by number from 1: t.1.", bindTupleElement).seesNulls();
   registry.add("tupleConcat", "One tuple with the fields of all the arguments.", bindTupleConcat);
+  registry.add("tupleNames", "An array of the names of a tuple's fields, or of their numbers.", bindTupleNames);
+  registry.add("tupleToNameValuePairs", "An array of (name, value) for a tuple's fields.", bindNameValuePairs);
 }
 }  // namespace stoa

@@ -6,6 +6,7 @@
 #include "engine/functions/dates/intervals.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
+#include "engine/functions/nested/nested_arithmetic.h"
 #include "engine/functions/numbers/decimal_arithmetic.h"
 #include "engine/functions/numbers/operands.h"
 #include "engine/functions/numbers/pairwise.h"
@@ -202,12 +203,14 @@ Binding bindAbs(Call& call) {
 }  // namespace
 
 void registerArithmetic(FunctionRegistry& registry) {
-  registry.add("plus", "The sum of two numbers, or a date or time moved on by days or seconds: a + b.", bindPlus);
+  registry.add("plus", "The sum of two numbers, or a date or time moved on by days or seconds: a + b.",
+               elementwiseToo(bindPlus));
   registry.add("minus", "The difference of two numbers, dates or times, or a date or time moved back: a - b.",
-               bindMinus);
-  registry.add("multiply", "The product of two numbers: a * b.", bindMultiply);
-  registry.add("divide", "The quotient of two numbers, as a Float64 unless they are Decimals: a / b.", bindDivide);
-  registry.add("negate", "The number with the opposite sign: -a.", bindNegate);
+               elementwiseToo(bindMinus));
+  registry.add("multiply", "The product of two numbers: a * b.", elementwiseToo(bindMultiply));
+  registry.add("divide", "The quotient of two numbers, as a Float64 unless they are Decimals: a / b.",
+               elementwiseToo(bindDivide));
+  registry.add("negate", "The number with the opposite sign: -a.", elementwiseToo(bindNegate));
   registry.add("abs", "The number without its sign.", bindAbs).anyCase();
   registry
       .add("sign", "-1, 0 or 1 for a negative number, zero or a positive number.",

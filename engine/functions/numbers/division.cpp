@@ -4,6 +4,7 @@
 #include "common/types/supertype.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
+#include "engine/functions/nested/nested_arithmetic.h"
 #include "engine/functions/numbers/decimal_arithmetic.h"
 #include "engine/functions/numbers/operands.h"
 #include "engine/functions/numbers/pairwise.h"
@@ -163,11 +164,11 @@ FunctionBinder divisionBinder(Wanted wanted, bool or_zero) {
 
 void registerDivision(FunctionRegistry& registry) {
   registry.add("intDiv", "The quotient of two numbers, rounded toward zero. Fails for a divisor of zero.",
-               divisionBinder(Wanted::Quotient, false));
+               elementwiseToo(divisionBinder(Wanted::Quotient, false)));
   registry.add("intDivOrZero", "intDiv, with zero in place of an error.", divisionBinder(Wanted::Quotient, true));
   registry
       .add("modulo", "The remainder of a division, with the dividend's sign: a % b.",
-           divisionBinder(Wanted::Remainder, false))
+           elementwiseToo(divisionBinder(Wanted::Remainder, false)))
       .alias("mod")
       .anyCase();
   registry.add("moduloOrZero", "modulo, with zero in place of an error.", divisionBinder(Wanted::Remainder, true));
