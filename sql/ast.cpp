@@ -51,7 +51,15 @@ std::vector<ExprPtr> Select::expressions() const {
   all.insert(all.end(), group_by.begin(), group_by.end());
   all.insert(all.end(), {having, qualify});
   for (const NamedWindow& named : windows) std::ranges::copy(named.window.expressions(), std::back_inserter(all));
-  for (const OrderKey& key : order_by) all.push_back(key.expression);
+  for (const OrderKey& key : order_by) {
+    all.push_back(key.expression);
+    if (key.fill) all.insert(all.end(), {key.fill->from, key.fill->to, key.fill->step, key.fill->staleness});
+  }
+  if (interpolate) std::ranges::transform(*interpolate, std::back_inserter(all), &Interpolation::value);
+  if (limit_by) {
+    all.insert(all.end(), {limit_by->limit, limit_by->offset});
+    all.insert(all.end(), limit_by->keys.begin(), limit_by->keys.end());
+  }
   all.insert(all.end(), {limit, offset});
   std::erase(all, nullptr);
   return all;

@@ -37,4 +37,8 @@ std::string formatFrom(const ast::Select& select);
 
 // select_formatter.cpp
 std::string formatOrderKey(const ast::OrderKey& key);
+/// Such as `UNION ALL`.
+std::string setOperatorName(const ast::SetOperation& operation);
+/// WITH ROLLUP, WITH TOTALS and their like, each after a space.
+std::string groupingModifiers(const ast::Select& select);
 }  // namespace stoa::clause_text

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include "sql/column_transformers.h"
 #include "sql/formatter.h"
 #include "sql/lexer.h"
 #include "sql/operators.h"
@@ -92,8 +93,7 @@ std::string formatWithoutAlias(const Expr& node) {
     case Expr::Kind::Asterisk:
       break;
   }
-  const std::string exceptions = join(node.arguments, formatExpression);
-  return formatQualifiers(node) + (exceptions.empty() ? "*" : "* EXCEPT (" + exceptions + ')');
+  return formatQualifiers(node) + formatAsterisk(node);
 }
 
 std::string callName(const Expr& call, const ColumnNamer& name_leaf) {

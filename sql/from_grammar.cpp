@@ -126,6 +126,9 @@ ast::TableSource tableSource(TokenCursor& in) {
     if (in.at("EXPLAIN")) in.refuse("EXPLAIN as a subquery");
     source.subquery = in.peek().isName() && !startsSelect(in) ? bracketedJoins(in) : subquery(in);
     in.expect(")");
+  } else if (in.accept("VIEW (")) {
+    source.subquery = subquery(in);
+    in.expect(")");
   } else if (in.peek().isName() && in.peekAhead().is("(")) {
     std::string function = in.expectName("a table function");
     in.expect("(");

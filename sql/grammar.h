@@ -43,15 +43,28 @@ ast::ExprPtr keywordForm(TokenCursor& in);
 // select_grammar.cpp
 /// Whether a SELECT begins `distance` tokens ahead.
 bool startsSelect(const TokenCursor& in, size_t distance = 0);
-/// Perhaps in brackets.
+/// A single SELECT, or any query in brackets.
+ast::Select selectOperand(TokenCursor& in);
+/// With the UNIONs and their like that follow.
 ast::Select select(TokenCursor& in);
 ast::SelectPtr subquery(TokenCursor& in);
 /// A statement's own SELECT, whose SETTINGS are added to `query_settings`.
 ast::Select outermostSelect(TokenCursor& in, ast::SettingList& query_settings);
-/// `key` with the ASC, DESC and their like that come next.
-ast::OrderKey orderKey(TokenCursor& in, ast::ExprPtr key);
 /// Adds `name = value, ...` to `settings`.
 void settingList(TokenCursor& in, ast::SettingList& settings);
+
+// set_operation_grammar.cpp
+bool atSetOperator(const TokenCursor& in);
+/// `first`, combined with the operands that come next, if any do.
+ast::Select setOperations(TokenCursor& in, ast::Select first);
+
+// order_grammar.cpp
+/// `key` with the ASC, DESC and their like that come next.
+ast::OrderKey orderKey(TokenCursor& in, ast::ExprPtr key);
+/// After ORDER BY.
+void orderByClause(TokenCursor& in, ast::Select& query);
+/// LIMIT BY, LIMIT, OFFSET and FETCH, if they come next.
+void limitClauses(TokenCursor& in, ast::Select& query);
 
 // from_grammar.cpp
 ast::TableName tableName(TokenCursor& in);

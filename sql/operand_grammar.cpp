@@ -1,6 +1,7 @@
 // Parses what operators apply to: literals, names, calls and brackets; and types.
 #include <cctype>
 #include "common/text/escaping.h"
+#include "sql/column_transformers.h"
 #include "sql/grammar.h"
 #include "sql/literals.h"
 
@@ -35,28 +36,13 @@ ExprPtr queryParameter(TokenCursor& in) {
   return cast(ast::makeLiteral(Value(text.view())), type_name);
 }
 
-/// After the `*`.
-ExprPtr asterisk(TokenCursor& in, std::vector<std::string> qualifiers) {
-  Expr node{.kind = Expr::Kind::Asterisk, .qualifiers = std::move(qualifiers)};
-  while (in.at("EXCEPT") && !startsSelect(in, 1) && !startsSelect(in, 2)) {
-    in.take();
-    if (in.at("STRICT") || in.peek().kind == Kind::String) in.refuse("* EXCEPT with STRICT or a pattern");
-    const bool bracketed = in.accept("(");
-    do {
-      node.arguments.push_back(ast::makeIdentifier(in.expectName("a column name")));
-    } while (bracketed && in.accept(","));
-    if (bracketed) in.expect(")");
-  }
-  in.refuseAnyOf({"APPLY", "REPLACE"});
-  return ast::makeExpr(std::move(node));
-}
-
 ExprPtr identifier(TokenCursor& in) {
   Expr node{.kind = Expr::Kind::Identifier, .name = in.expectName("an expression")};
   while (in.at(".") && in.peekAhead().kind != Kind::Number) {
     in.take();
     node.qualifiers.push_back(std::move(node.name));
     if (in.accept("*")) return asterisk(in, std::move(node.qualifiers));
+    if (in.accept("COLUMNS (")) return columnMatcher(in, std::move(node.qualifiers));
     node.name = in.expectName("a name");
   }
   return ast::makeExpr(std::move(node));
@@ -81,8 +67,9 @@ void callArguments(TokenCursor& in, Expr& call) {
 }
 
 ExprPtr call(TokenCursor& in) {
-  if (in.at("COLUMNS")) in.refuse("COLUMNS(...)");
+  if (in.accept("COLUMNS (")) return columnMatcher(in, {});
   Expr node{.kind = Expr::Kind::Call, .name = in.expectName("a function name")};
+  if (equalsIgnoringCase(node.name, "grouping")) node.name = "grouping";
   in.expect("(");
   callArguments(in, node);
   if (in.accept("(")) {
@@ -104,6 +91,10 @@ ExprPtr bracketed(TokenCursor& in) {
   if (startsSelect(in)) return subqueryOperand(in);
   if (in.accept(")")) return makeOperator("tuple", {});
   ExprPtr first = aliasedExpression(in);
+  if (first->kind == Expr::Kind::Subquery && first->alias.empty() && atSetOperator(in)) {
+    const auto query = std::make_shared<const ast::Select>(setOperations(in, *first->subquery));
+    first = ast::makeExpr({.kind = Expr::Kind::Subquery, .subquery = query});
+  }
   if (in.accept(")")) return first;
   if (!in.accept(",")) in.fail("',' or ')'");
   std::vector<ExprPtr> fields = listUntil(in, ")");

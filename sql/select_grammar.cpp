@@ -1,5 +1,6 @@
 // Parses SELECT and its clauses.
 #include <utility>
+#include "common/text/escaping.h"
 #include "sql/grammar.h"
 
 namespace stoa::grammar {
@@ -7,18 +8,48 @@ namespace {
 using ast::ExprPtr;
 using ast::Select;
 
-void withClause(TokenCursor& in, Select& query) {
-  if (in.at("RECURSIVE") && in.peekAhead(2).is("AS")) in.refuse("WITH RECURSIVE");
-  do {
-    const bool names_subquery = in.peek().isName() && in.peekAhead().is("AS") && in.peekAhead(2).is("(");
-    if (!names_subquery) {
-      query.with_aliases.push_back(aliasedExpression(in));
-      continue;
-    }
-    std::string name = in.expectName("a name");
-    in.expect("AS (");
-    query.with_subqueries.push_back({std::move(name), subquery(in)});
+/// `name AS (` or `name (a, b) AS (`.
+bool atNamedSubquery(const TokenCursor& in) {
+  constexpr size_t kMaxLookahead = 200;
+  size_t end = 1;
+  if (in.peekAhead().is("(")) {
+    do {
+      end += 2;
+    } while (end < kMaxLookahead && in.peekAhead(end).is(","));
+    if (!in.peekAhead(end++).is(")")) return false;
+  }
+  if (!in.peek().isName() || !in.peekAhead(end).is("AS")) return false;
+  return in.peekAhead(end + (in.peekAhead(end + 1).is("MATERIALIZED") ? 2 : 1)).is("(");
+}
+
+/// A list of column names becomes `SELECT * FROM (query) AS name (columns)`.
+Select::NamedSubquery namedSubquery(TokenCursor& in, bool recursive) {
+  ast::TableSource source{.alias = in.expectName("a name")};
+  if (in.accept("(")) {
+    do {
+      source.column_names.push_back(in.expectName("a column name"));
+    } while (in.accept(","));
     in.expect(")");
+  }
+  in.expect("AS");
+  in.accept("MATERIALIZED");
+  in.expect("(");
+  source.subquery = subquery(in);
+  in.expect(")");
+  if (source.column_names.empty()) return {source.alias, source.subquery, recursive};
+  Select renamed{.columns = {ast::makeExpr({.kind = ast::Expr::Kind::Asterisk})}, .from = source};
+  renamed.extent.addChild(source.subquery->extent);
+  return {source.alias, std::make_shared<const Select>(std::move(renamed)), recursive};
+}
+
+void withClause(TokenCursor& in, Select& query) {
+  const bool recursive = in.peekAhead().isName() && !in.peekAhead().is("AS") && in.accept("RECURSIVE");
+  do {
+    if (atNamedSubquery(in)) {
+      query.with_subqueries.push_back(namedSubquery(in, recursive));
+    } else {
+      query.with_aliases.push_back(aliasedExpression(in));
+    }
   } while (in.accept(",") && !in.at("SELECT"));
 }
 
@@ -31,13 +62,16 @@ bool startsFromClause(const TokenCursor& in) {
 
 void selectClause(TokenCursor& in, Select& query) {
   in.expect("SELECT");
-  if (in.at("DISTINCT ON (")) in.refuse("DISTINCT ON");
-  if (in.peek().isAnyOf({"DISTINCT", "ALL"}) && !in.peekAhead().isAnyOf({",", "FROM", "AS"})) {
+  if (in.accept("DISTINCT ON (")) {
+    if (in.at(")")) in.fail("an expression");
+    query.limit_by = {.limit = ast::makeLiteral(Value(1U)), .keys = listUntil(in, ")")};
+  } else if (in.peek().isAnyOf({"DISTINCT", "ALL"}) && !in.peekAhead().isAnyOf({",", "FROM", "AS"})) {
     query.distinct = in.take().is("DISTINCT");
   }
   if (in.at("TOP") && in.peekAhead().kind == Token::Kind::Number) {
     in.take();
     query.limit = operand(in);
+    query.with_ties = in.accept("WITH TIES");
   }
   if (startsFromClause(in)) in.fail("an expression");
   do {
@@ -45,44 +79,36 @@ void selectClause(TokenCursor& in, Select& query) {
   } while (in.accept(",") && !startsFromClause(in) && in.peek().kind != Token::Kind::End && !in.at(";"));
 }
 
-void groupByClause(TokenCursor& in, Select& query) {
-  in.refuseAnyOf({"GROUPING SETS"});
-  if (in.at("ROLLUP (") || in.at("CUBE (")) in.refuse(takeKeyword(in));
-  query.group_by_all = in.accept("ALL");
-  if (query.group_by_all) return;
-  do {
-    query.group_by.push_back(aliasedExpression(in));
-  } while (in.accept(","));
-}
-
-void orderByClause(TokenCursor& in, Select& query) {
-  if (!in.peekAhead().is(",") && in.accept("ALL")) {
-    query.order_by.push_back(orderKey(in, nullptr));
+void groupByKeys(TokenCursor& in, Select& query) {
+  if (in.accept("ROLLUP (")) {
+    query.grouping = Select::Grouping::Rollup;
+  } else if (in.accept("CUBE (")) {
+    query.grouping = Select::Grouping::Cube;
+  } else if (in.accept("GROUPING SETS (")) {
+    query.grouping = Select::Grouping::Sets;
+  } else if (in.accept("ALL")) {
+    query.group_by_all = true;
     return;
   }
   do {
-    query.order_by.push_back(orderKey(in, aliasedExpression(in)));
+    if (in.at("ROLLUP (") || in.at("CUBE (") || in.at("GROUPING SETS"))
+      in.refuse(takeKeyword(in) + " among other keys");
+    query.group_by.push_back(aliasedExpression(in));
   } while (in.accept(","));
+  if (query.grouping != Select::Grouping::Plain) in.expect(")");
 }
 
-bool acceptRows(TokenCursor& in) { return in.accept("ROW") || in.accept("ROWS"); }
-
-void limitClauses(TokenCursor& in, Select& query) {
-  if (!query.limit && in.accept("LIMIT")) {
-    query.limit = expression(in);
-    if (in.accept(",")) query.offset = std::exchange(query.limit, expression(in));
+void groupByClause(TokenCursor& in, Select& query) {
+  if (in.accept("GROUP BY")) groupByKeys(in, query);
+  query.with_totals = in.accept("WITH TOTALS");
+  if (query.grouping == Select::Grouping::Plain) {
+    if (in.accept("WITH ROLLUP")) {
+      query.grouping = Select::Grouping::Rollup;
+    } else if (in.accept("WITH CUBE")) {
+      query.grouping = Select::Grouping::Cube;
+    }
   }
-  if (!query.offset && in.accept("OFFSET")) {
-    query.offset = expression(in);
-    acceptRows(in);
-  }
-  if (!query.limit && (in.accept("FETCH FIRST") || in.accept("FETCH NEXT"))) {
-    query.limit = expression(in);
-    if (!acceptRows(in)) in.fail("ROWS");
-    if (!in.at("WITH TIES")) in.expect("ONLY");
-  }
-  if (query.limit && in.at("BY")) in.refuse("LIMIT BY");
-  in.refuseAnyOf({"WITH TIES"});
+  if (!query.with_totals) query.with_totals = in.accept("WITH TOTALS");
 }
 
 void clauses(TokenCursor& in, Select& query) {
@@ -92,8 +118,7 @@ void clauses(TokenCursor& in, Select& query) {
   if (!query.from && in.accept("FROM")) fromClause(in, query);
   if (in.accept("PREWHERE")) query.prewhere = aliasedExpression(in);
   if (in.accept("WHERE")) query.where = aliasedExpression(in);
-  if (in.accept("GROUP BY")) groupByClause(in, query);
-  in.refuseAnyOf({"WITH ROLLUP", "WITH CUBE", "WITH TOTALS"});
+  groupByClause(in, query);
   if (in.accept("HAVING")) query.having = aliasedExpression(in);
   windowClauses(in, query);
   if (in.accept("ORDER BY")) orderByClause(in, query);
@@ -106,7 +131,20 @@ void clauses(TokenCursor& in, Select& query) {
   in.checkExtent(query.extent);
 }
 
+/// From strings to strings, after the `{`. It is kept as text.
+std::string mapText(TokenCursor& in) {
+  std::string text;
+  while (!in.accept("}")) {
+    if (!text.empty()) in.expect(",");
+    text += (text.empty() ? "" : ",") + quoteString(in.expectString("a string"));
+    in.expect(":");
+    text += ':' + quoteString(in.expectString("a string"));
+  }
+  return '{' + text + '}';
+}
+
 Value settingValue(TokenCursor& in) {
+  if (!in.peekAhead().isName() && in.accept("{")) return Value(mapText(in));
   if (std::optional<Value> value = number(in)) return std::move(*value);
   if (in.peek().kind == Token::Kind::String) return Value(in.expectString("a value"));
   if (in.peek().isAnyOf({"TRUE", "FALSE"})) return Value(in.take().is("TRUE"));
@@ -115,20 +153,11 @@ Value settingValue(TokenCursor& in) {
 }
 }  // namespace
 
-ast::OrderKey orderKey(TokenCursor& in, ExprPtr key) {
-  const bool descending = in.accept("DESC") || in.accept("DESCENDING");
-  if (!descending && !in.accept("ASC")) in.accept("ASCENDING");
-  const bool nulls_first = in.accept("NULLS FIRST");
-  if (!nulls_first) in.accept("NULLS LAST");
-  in.refuseAnyOf({"COLLATE", "WITH FILL", "INTERPOLATE"});
-  return {std::move(key), descending, nulls_first};
-}
-
 bool startsSelect(const TokenCursor& in, size_t distance) {
   return in.peekAhead(distance).isAnyOf({"SELECT", "WITH"}) || (distance == 0 && startsFromClause(in));
 }
 
-Select select(TokenCursor& in) {
+Select selectOperand(TokenCursor& in) {
   const TokenCursor::Nesting nesting(in);
   Select query;
   if (in.accept("(")) {
@@ -137,7 +166,12 @@ Select select(TokenCursor& in) {
   } else {
     clauses(in, query);
   }
-  in.refuseAnyOf({"UNION", "INTERSECT", "EXCEPT"});
+  return query;
+}
+
+Select select(TokenCursor& in) {
+  Select query = setOperations(in, selectOperand(in));
+  if (query.set_operation && in.accept("SETTINGS")) settingList(in, query.settings);
   return query;
 }
 

@@ -18,6 +18,8 @@ ExpressionPtr bindExpression(const ast::Expr& expression, const Schema& columns,
 /// throw UnansweredSubquery.
 std::vector<ExpressionPtr> bindRowExpressions(std::vector<ast::ExprPtr> expressions, const Schema& columns,
                                               const Context& context);
+/// `expression`, if its type is one that WHERE takes.
+ExpressionPtr requireCondition(ExpressionPtr expression);
 /// An expression that reads no column, computed. The result isConstant().
 ExpressionPtr bindConstant(const ast::Expr& expression, const FunctionContext& context);
 }  // namespace stoa

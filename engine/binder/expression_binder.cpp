@@ -5,6 +5,7 @@
 #include "common/text/ascii.h"
 #include "engine/binder/binder.h"
 #include "engine/binder/special_calls.h"
+#include "engine/context/settings.h"
 #include "engine/functions/function_registry.h"
 #include "engine/functions/lambdas/lambda.h"
 #include "engine/functions/nested/subcolumns.h"
@@ -76,15 +77,14 @@ std::vector<ExpressionPtr> ExpressionBinder::bindList(std::span<const ast::ExprP
       bound.push_back(bind(*expression));
       continue;
     }
-    limits_.charge({.nodes = source_.schema().size()});
-    for (const size_t position : source_.expand(*expression)) bound.push_back(source_.column(position));
+    for (const ast::ExprPtr& column : expandAsterisk(*expression)) bound.push_back(bindIgnoringAlias(*column));
   }
   return bound;
 }
 
 ExpressionPtr ExpressionBinder::bindAlias(Alias& alias) {
   // Where aggregates are refused, binding it again finds the one to blame.
-  if (alias.bound && (!alias.has_aggregate || no_aggregates_in_.empty())) {
+  if (alias.bound && !after_grouping_ && (!alias.has_aggregate || no_aggregates_in_.empty())) {
     limits_.charge(alias.cost);
     aggregates_met_ += alias.has_aggregate ? 1 : 0;
     return alias.bound;
@@ -111,7 +111,7 @@ ExpressionPtr ExpressionBinder::bindIgnoringAlias(const ast::Expr& expression) {
       limits_.charge({.nodes = weightOf(expression.value)});
       return expression.is_bool ? makeConstant(expression.value, TypeId::Bool) : makeLiteral(expression.value);
     case Kind::Identifier:
-      return bindIdentifier(expression);
+      return grouped(bindIdentifier(expression));
     case Kind::Subquery:
       return bindSubquery(*expression.subquery, {SubqueryUse::Scalar});
     case Kind::Asterisk:
@@ -121,7 +121,11 @@ ExpressionPtr ExpressionBinder::bindIgnoringAlias(const ast::Expr& expression) {
   }
   ExpressionPtr call = bindCall(expression);
   limits_.charge({.nodes = weightOf(call->value)});
-  return call;
+  return grouped(std::move(call));
+}
+
+ExpressionPtr ExpressionBinder::grouped(ExpressionPtr expression) const {
+  return after_grouping_ && no_aggregates_in_.empty() ? after_grouping_(expression) : std::move(expression);
 }
 
 ExpressionPtr ExpressionBinder::findName(const std::string& name) {
@@ -129,7 +133,8 @@ ExpressionPtr ExpressionBinder::findName(const std::string& name) {
     if (lambda_parameters_[i]->name == name) return lambda_parameters_[i];
   }
   if (const auto found = aliases_.find(name); found != aliases_.end()) {
-    if (!found->second.expanding) return bindAlias(found->second);
+    const bool yields = functions_.settings && functions_.settings->prefer_column_name_to_alias && source_.find(name);
+    if (!found->second.expanding && !yields) return bindAlias(found->second);
     if (&found->second != innermost_alias_) ++cycles_cut_;
   }
   if (const std::optional<size_t> position = source_.find(name)) return source_.column(*position);
@@ -164,6 +169,7 @@ ExpressionPtr ExpressionBinder::findIdentifier(const ast::Expr& identifier) {
 }
 
 ExpressionPtr ExpressionBinder::bindIdentifier(const ast::Expr& identifier) {
+  if (!identifier.value.isNull()) return source_.column(identifier.value.as<size_t>());
   if (ExpressionPtr found = findIdentifier(identifier)) return found;
   if (identifier.isBareName() && isBracketlessFunction(identifier.name)) {
     return makeCall(equalsIgnoringCase(identifier.name, "CURRENT_DATE") ? "today" : "now", {}, functions_);
@@ -193,6 +199,7 @@ ExpressionPtr ExpressionBinder::bindCall(const ast::Expr& call) {
   }
   if (call.window) return bindWindowCall(call);
   if (call.nulls != ast::Expr::Nulls::Unspecified) return bindAggregateCall(call);
+  if (call.name == "grouping") return bindGroupingCall(call);
   if (ExpressionPtr special = bindSpecialCall(call, *this)) return special;
   const bool is_scalar = call.is_operator || FunctionRegistry::instance().find(call.name) != nullptr;
   if (!is_scalar && isAggregateFunction(call.name)) return bindAggregateCall(call);
@@ -255,8 +262,7 @@ std::string ExpressionBinder::nameOf(const ast::Expr& expression) {
     if (leaf.kind == Kind::Subquery) return fmt::format("_subquery_{}", ++subqueries_named_);
     if (leaf.kind == Kind::Identifier) return nameOfQualified(leaf);
     std::string names;
-    for (const size_t position : source_.expand(leaf))
-      names += (names.empty() ? "" : ", ") + source_.schema()[position].name;
+    for (const ast::ExprPtr& column : expandAsterisk(leaf)) names += (names.empty() ? "" : ", ") + nameOf(*column);
     return names;
   });
 }

@@ -18,6 +18,8 @@ class EnclosingQuery {
   /// The column that will hold the aggregate's result: the same one for the same call.
   virtual ExpressionPtr addAggregate(BoundAggregate aggregate, std::vector<Value> parameters,
                                      std::vector<ExpressionPtr> arguments) = 0;
+  /// The same for grouping().
+  virtual ExpressionPtr addGrouping(std::vector<ExpressionPtr> keys) = 0;
   /// The same for a call with OVER.
   virtual ExpressionPtr addWindowCall(WindowCall call) = 0;
   virtual std::span<const ast::Select::NamedWindow> namedWindows() const = 0;
@@ -52,8 +54,13 @@ class ExpressionBinder {
   std::vector<ExpressionPtr> bindList(std::span<const ast::ExprPtr> expressions);
   /// Null if neither this query nor one further out has the name.
   ExpressionPtr findIdentifier(const ast::Expr& identifier);
+  /// Replaces each asterisk by what it stands for. A column of the source becomes an Identifier whose `value` is its
+  /// position, so that no alias hides it.
+  std::vector<ast::ExprPtr> expand(std::span<const ast::ExprPtr> expressions);
   /// As a result column.
   std::string nameOf(const ast::Expr& expression);
+  /// From now on, every part of an expression that is bound where aggregates are allowed goes through `read`.
+  void readAfterGrouping(std::function<ExpressionPtr(const ExpressionPtr&)> read) { after_grouping_ = std::move(read); }
 
   // For the forms in special_calls.h.
   const FunctionContext& functions() const { return functions_; }
@@ -81,6 +88,9 @@ class ExpressionBinder {
   std::string nameOfQualified(const ast::Expr& identifier) const;
   [[noreturn]] void failUnknownName(const ast::Expr& identifier) const;
   ExpressionPtr bindCall(const ast::Expr& call);
+  ExpressionPtr grouped(ExpressionPtr expression) const;
+  std::vector<ast::ExprPtr> expandAsterisk(const ast::Expr& asterisk);  // In asterisks.cpp.
+  ExpressionPtr bindGroupingCall(const ast::Expr& call);                // In group_binder.cpp.
   // In aggregate_calls.cpp.
   ExpressionPtr bindAggregateCall(const ast::Expr& call);
   ExpressionPtr bindWindowCall(const ast::Expr& call);
@@ -99,5 +109,6 @@ class ExpressionBinder {
   size_t aggregates_met_ = 0;
   size_t subqueries_named_ = 0;
   std::string_view no_aggregates_in_;
+  std::function<ExpressionPtr(const ExpressionPtr&)> after_grouping_;
 };
 }  // namespace stoa

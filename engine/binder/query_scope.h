@@ -10,10 +10,17 @@ class OuterQuery;
 
 /// The WITH clauses that a query can see, innermost first.
 struct WithScope {
+  /// What a recursive subquery's name means within its own step.
+  struct Recursive {
+    std::shared_ptr<const TableReader> table;
+    bool& is_read;
+  };
+
   const ast::Select& select;
   /// A named subquery sees only those before it, so its own name still means the table.
   size_t visible_subqueries;
   const WithScope* outer;
+  const Recursive* recursive = nullptr;
 };
 
 /// What all the SELECTs of a statement share.

@@ -1,65 +1,103 @@
 #include "engine/binder/select_clauses.h"
+#include <algorithm>
 #include "engine/binder/step_builder.h"
+#include "engine/operators/filling/fill.h"
+#include "engine/operators/limits.h"
 
 namespace stoa {
 namespace {
-void aggregate(StepBuilder& steps, const SelectClauses& clauses) {
-  for (const ExpressionPtr& key : clauses.keys) steps.joinArrays(key);
-  for (const SelectClauses::Aggregate& aggregate : clauses.aggregates) {
-    for (const ExpressionPtr& argument : aggregate.arguments) steps.joinArrays(argument);
-  }
-  Projection inputs(steps.plan());
-  AggregateStep step;
-  ComputedColumns keys;
-  for (const ExpressionPtr& key : clauses.keys) {
-    const ExpressionPtr resolved = steps.resolve(key);
-    const auto [entry, is_new] = keys.try_emplace(resolved, inputs.share(resolved));
-    if (is_new) step.keys.push_back(entry->second);
-  }
-  for (const SelectClauses::Aggregate& aggregate : clauses.aggregates) {
-    AggregateStep::Item item{aggregate.result->column, aggregate.function};
-    for (const ExpressionPtr& argument : aggregate.arguments)
-      item.arguments.push_back(inputs.share(steps.resolve(argument)));
-    step.in_order |= aggregate.function.order_sensitive && isSorted(steps.node());
-    step.items.push_back(std::move(item));
-  }
-  steps.add(inputs.finish());
-  steps.add(std::move(step));
-  steps.noteGrouped(std::move(keys));
-}
+/// The columns that the steps from DISTINCT on work with.
+struct Output {
+  std::vector<ColumnId> columns;
+  SortStep sort;
+  std::vector<ColumnId> limit_by;
+  Filling filling;
+};
 
-void output(StepBuilder& steps, const SelectClauses& clauses) {
+Output computeOutput(StepBuilder& steps, const SelectClauses& clauses) {
+  const std::vector<ExpressionPtr> limit_by = clauses.limit_by ? clauses.limit_by->keys : std::vector<ExpressionPtr>();
   for (const ExpressionPtr& column : clauses.columns) steps.joinArrays(column);
   for (const SelectClauses::SortKey& key : clauses.sort_keys) steps.joinArrays(key.expression);
+  for (const ExpressionPtr& key : limit_by) steps.joinArrays(key);
+
   Projection projection(steps.plan());
-  std::vector<ColumnId> columns;
-  columns.reserve(clauses.columns.size());
-  for (const ExpressionPtr& column : clauses.columns) columns.push_back(projection.append(steps.resolve(column)));
-  SortStep sort;
-  for (const auto& [expression, order] : clauses.sort_keys) {
-    if (!expression->isConstant()) sort.keys.push_back({projection.share(steps.resolve(expression)), order});
+  Output output;
+  const bool fills = clauses.fills();  // A key that is selected twice must then be filled in both places.
+  for (const ExpressionPtr& column : clauses.columns) {
+    const ExpressionPtr resolved = steps.resolve(column);
+    output.columns.push_back(fills ? projection.share(resolved) : projection.append(resolved));
   }
-  ProjectStep computed = projection.finish();
-  const bool has_hidden_keys = computed.items.size() > columns.size();
-  steps.add(std::move(computed));
-  if (clauses.distinct) steps.add(DistinctStep{columns});
-  if (!sort.keys.empty()) steps.add(std::move(sort));
-  if (clauses.limit.limit || clauses.limit.offset > 0) steps.add(clauses.limit);
-  if (!has_hidden_keys) return;
-  ProjectStep visible;
-  for (const ColumnId id : columns) visible.items.push_back({id, columnOf(steps.plan(), id)});
-  steps.add(std::move(visible));
+  for (const SelectClauses::SortKey& key : clauses.sort_keys) {
+    if (key.expression->isConstant() && !fills) continue;
+    const ColumnId id = projection.share(steps.resolve(key.expression));
+    output.sort.keys.push_back({id, key.order});
+    if (key.fill) {
+      output.filling.keys.push_back(*key.fill);
+      output.filling.key_columns.push_back(id);
+    } else if (output.filling.keys.empty() && clauses.fills_by_prefix) {
+      output.filling.prefix.push_back(id);
+    }
+  }
+  for (const ExpressionPtr& key : limit_by) output.limit_by.push_back(projection.share(steps.resolve(key)));
+  steps.add(projection.finish());
+  return output;
+}
+
+void addFill(StepBuilder& steps, const SelectClauses& clauses, Output& output) {
+  for (const ColumnId key : output.filling.key_columns) {
+    if (std::ranges::count(output.filling.prefix, key) == 0) continue;
+    throw Error(ErrorCode::INVALID_WITH_FILL_EXPRESSION, "A key WITH FILL also stands earlier in ORDER BY");
+  }
+  const auto by_id = [&](const ExpressionPtr& part) {
+    return part->isColumn() ? columnOf(steps.plan(), output.columns[part->column]) : nullptr;
+  };
+  for (const auto& [position, expression] : clauses.interpolations) {
+    output.filling.interpolations.push_back({output.columns[position], rewrite(expression, by_id)});
+  }
+  steps.add(fillStep(std::move(output.filling)));
+}
+
+void addLimit(StepBuilder& steps, const SelectClauses& clauses, const SortStep& sort) {
+  if (clauses.relative_limit) {
+    steps.add(*clauses.relative_limit);
+  } else if (clauses.with_ties) {
+    std::vector<ColumnId> keys;
+    for (const SortStep::Key& key : sort.keys) keys.push_back(key.column);
+    steps.add(limitWithTiesStep(std::move(keys), clauses.limit));
+  } else if (clauses.limit.limit || clauses.limit.offset > 0) {
+    steps.add(clauses.limit);
+  }
+}
+
+void addOutputSteps(StepBuilder& steps, const SelectClauses& clauses) {
+  Output output = computeOutput(steps, clauses);
+  if (clauses.distinct) steps.add(DistinctStep{output.columns});
+  if (!output.sort.keys.empty()) steps.add(output.sort);
+  if (clauses.limit_by) steps.add(limitByStep(output.limit_by, clauses.limit_by->limit));
+  if (clauses.fills()) addFill(steps, clauses, output);
+  addLimit(steps, clauses, output.sort);
+  if (steps.node().outputs() == output.columns) return;
+  Projection visible(steps.plan());
+  for (const ColumnId id : output.columns) visible.append(columnOf(steps.plan(), id));
+  steps.add(visible.finish());
 }
 }  // namespace
+
+bool SelectClauses::fills() const {
+  return std::ranges::any_of(sort_keys, [](const SortKey& key) { return key.fill.has_value(); });
+}
 
 void addClauseSteps(const SelectClauses& clauses, PlanNode& node, Plan& plan) {
   StepBuilder steps(node, plan, &clauses.subqueries);
   for (const ExpressionPtr& condition : clauses.filters) steps.filter(condition);
-  if (!clauses.keys.empty() || !clauses.aggregates.empty()) aggregate(steps, clauses);
-  if (clauses.having) steps.filter(clauses.having);
+  if (clauses.groups()) {
+    addGroupSteps(steps, clauses);
+  } else if (clauses.having) {
+    steps.filter(clauses.having);
+  }
   clauses.windows.addSteps(steps);
   if (clauses.qualify) steps.filter(clauses.qualify);
-  output(steps, clauses);
+  addOutputSteps(steps, clauses);
 }
 
 bool isSorted(const PlanNode& node) {

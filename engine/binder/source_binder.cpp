@@ -1,4 +1,6 @@
 #include "engine/binder/source_binder.h"
+#include "engine/binder/named_subqueries.h"
+#include "engine/binder/table_filters.h"
 #include "engine/binder/table_lookup.h"
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
@@ -17,6 +19,7 @@ void rename(Schema& header, std::span<const std::string> names) {
 
 SourceBinder::SourceBinder(const ast::TableSource& source, const FromScope& scope) : source_(source), scope_(scope) {
   bindSource();
+  filter_ = bindTableFilter(source_, *columns_, scope_);
 }
 
 PlanNode SourceBinder::finish() {
@@ -28,6 +31,7 @@ PlanNode SourceBinder::finish() {
     addStep(input_.node, Projection::passing(input_.node, scope_.plan).finish());
   }
   input_.node.max_threads = max_threads;
+  if (filter_) addStep(input_.node, FilterStep{filter_});
   return std::move(input_.node);
 }
 
@@ -35,10 +39,9 @@ void SourceBinder::bindSource() {
   if (source_.subquery) return readSubquery(*source_.subquery, scope_.with);
   if (source_.function) return readTable(bindTableFunction(*source_.function));
   const ast::TableName& name = source_.name;
-  for (const WithScope* with = &scope_.with; name.database.empty() && with != nullptr; with = with->outer) {
-    for (size_t i = 0; i < with->visible_subqueries; ++i) {
-      const ast::Select::NamedSubquery& named = with->select.with_subqueries[i];
-      if (named.name == name.table) return readSubquery(*named.query, {with->select, i, with->outer});
+  if (name.database.empty()) {
+    if (auto named = bindNamedSubquery(name.table, scope_.with, scope_.plan, scope_.around)) {
+      return readBound(*std::move(named));
     }
   }
   readTable({.name = {name.database.empty() ? scope_.around.context.currentDatabase() : name.database, name.table}});
@@ -78,8 +81,12 @@ void SourceBinder::readTable(const TableReference& reference) {
 }
 
 void SourceBinder::readSubquery(const ast::Select& subquery, const WithScope& with) {
+  readBound(bindQuery(subquery, scope_.plan, scope_.around.inner(&with, scope_.around.outer_source)));
+}
+
+void SourceBinder::readBound(BoundQuery query) {
   if (source_.final) throw Error(ErrorCode::UNSUPPORTED_METHOD, "FINAL applies to tables, not to subqueries");
-  input_ = bindQuery(subquery, scope_.plan, scope_.around.inner(&with, scope_.around.outer_source));
+  input_ = std::move(query);
   rename(input_.header, source_.column_names);
   const auto bind_column = [this, ids = input_.node.outputs()](size_t position) {
     const NamedType& column = input_.header[position];

@@ -32,10 +32,12 @@ class SourceBinder {
   TableReference bindTableFunction(const ast::Expr& call) const;
   void readTable(const TableReference& reference);
   void readSubquery(const ast::Select& subquery, const WithScope& with);
+  void readBound(BoundQuery query);
 
   const ast::TableSource& source_;
   const FromScope& scope_;
   BoundQuery input_;
   std::optional<SourceColumns> columns_;
+  ExpressionPtr filter_;
 };
 }  // namespace stoa

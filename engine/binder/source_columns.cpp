@@ -104,8 +104,7 @@ std::vector<size_t> SourceColumns::expand(const ast::Expr& asterisk) const {
   for (size_t position = 0; position < naming_.size(); ++position) {
     const Naming& naming = naming_[position];
     if (table ? naming.table != table || !naming.in_table_star : !naming.in_star) continue;
-    const auto excepts = [&](const ast::ExprPtr& exception) { return exception->name == schema()[position].name; };
-    if (std::none_of(asterisk.arguments.begin(), asterisk.arguments.end(), excepts)) positions.push_back(position);
+    positions.push_back(position);
   }
   return positions;
 }

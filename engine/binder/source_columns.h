@@ -52,7 +52,7 @@ class SourceColumns {
   std::optional<size_t> find(Qualifiers table, std::string_view name) const;
   bool isNamedBy(Qualifiers qualifiers) const { return findTable(qualifiers).has_value(); }
   const ExpressionPtr& column(size_t position);
-  /// The positions that `*` or `t.*` stands for, without those after EXCEPT.
+  /// The positions that `*` or `t.*` stands for.
   std::vector<size_t> expand(const ast::Expr& asterisk) const;
 
   /// What stands before the column's name in a result: as many of the `written` qualifiers, or else of its table's,

@@ -49,8 +49,28 @@ constexpr std::string_view kWithoutEffect[] = {
     "optimize_trivial_count_query", "optimize_trivial_insert_select", "optimize_use_implicit_projections",
     "optimize_use_projections", "output_format_parallel_formatting", "preferred_block_size_bytes", "priority",
     "query_plan_optimize_lazy_materialization", "use_query_cache", "use_uncompressed_cache",
-    "wait_for_async_insert"};
+    "wait_for_async_insert",
+    "join_algorithm", "max_bytes_in_join", "grace_hash_join_initial_buckets",
+    "max_joined_block_size_rows", "query_plan_join_swap_table", "distributed_aggregation_memory_efficient",
+    "aggregation_memory_efficient_merge_threads", "enable_optimize_predicate_expression", "load_balancing",
+    "max_parallel_replicas", "enable_parallel_replicas", "allow_experimental_parallel_reading_from_replicas",
+    "prefer_localhost_replica", "use_hedged_requests", "optimize_skip_unused_shards", "max_streams_to_max_threads_ratio",
+    "merge_tree_min_rows_for_concurrent_read", "merge_tree_min_bytes_for_concurrent_read", "min_bytes_to_use_direct_io",
+    "optimize_distinct_in_order", "optimize_move_to_prewhere_if_final", "optimize_functions_to_subcolumns",
+    "query_cache_ttl", "read_in_order_two_level_merge_threshold", "min_count_to_compile_expression",
+    "select_sequential_consistency", "timeout_before_checking_execution_speed", "max_untracked_memory",
+    "allow_experimental_window_functions", "allow_experimental_correlated_subqueries", "enable_materialized_cte"};
 // clang-format on
+
+/// ClickHouse's settings that change results, and of which Stoa has only the default, 1.
+constexpr std::string_view kAlwaysOn[] = {"enable_analyzer", "allow_experimental_analyzer",
+                                          "enable_global_with_statement", "force_grouping_standard_compatibility"};
+
+void requireOn(Settings& /*settings*/, std::string_view text) {
+  if (text == "1" || text == "true") return;
+  throw Error(ErrorCode::NOT_IMPLEMENTED, "This setting is implemented only with the value 1, not {}",
+              quoteExcerpt(text));
+}
 
 std::vector<SettingRow<Settings>> makeRows() {
 #define STOA_OWN_ROW(type, name, initial, help) STOA_SETTING_ROW(Settings, type, name, name, help)
@@ -61,6 +81,10 @@ std::vector<SettingRow<Settings>> makeRows() {
   for (const std::string_view name : kWithoutEffect) {
     rows.push_back({name, "String", "Accepted for ClickHouse's sake. Has no effect.",
                     [](Settings&, std::string_view) {}, [](const Settings&) { return std::string(); }});
+  }
+  for (const std::string_view name : kAlwaysOn) {
+    rows.push_back({name, "Bool", "Accepted for ClickHouse's sake. Always 1.", requireOn,
+                    [](const Settings&) { return std::string("1"); }});
   }
   std::sort(rows.begin(), rows.end(), [](const auto& left, const auto& right) { return left.name < right.name; });
   return rows;

@@ -3,6 +3,7 @@
 #include "common/error.h"
 #include "common/text/escaping.h"
 #include "common/text/scalar_parsing.h"
+#include "common/text/text_cursor.h"
 #include "common/time/time_zone.h"
 
 namespace stoa::setting_types {
@@ -105,7 +106,33 @@ std::string parseOverflowMode(std::string_view name, std::string_view text) {
   return parseChoice(name, text, {"throw", "break"});
 }
 
-std::string parseMap(std::string_view /*name*/, std::string_view text) { return std::string(text); }
+std::string parseMap(std::string_view name, std::string_view text) {
+  mapEntries(name, text);
+  return std::string(text);
+}
+
+std::vector<std::pair<std::string, std::string>> mapEntries(std::string_view name, std::string_view text) {
+  TextCursor in(text);
+  const auto require = [&](bool holds) {
+    if (!holds) refuse(ErrorCode::BAD_ARGUMENTS, name, text, "a map of strings, such as {'key': 'value'}");
+    in.skipSpaces();
+  };
+  const auto string = [&] {
+    TextBuffer decoded;
+    require(in.peek() == '\'' && !in.take(unquote(in.rest(), decoded)).empty());
+    return std::string(decoded.view());
+  };
+  std::vector<std::pair<std::string, std::string>> entries;
+  require(text.empty() || in.skip('{'));
+  while (!text.empty() && !in.skip('}')) {
+    require(entries.empty() || in.skip(','));
+    std::string key = string();
+    require(in.skip(':'));
+    entries.emplace_back(std::move(key), string());
+  }
+  require(in.atEnd());
+  return entries;
+}
 
 TextOptions::DateTimeOutput parseDateTimeOutputFormat(std::string_view name, std::string_view text) {
   for (size_t index = 0; index < kDateTimeOutputs.size(); ++index) {

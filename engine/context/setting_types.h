@@ -1,6 +1,8 @@
 // Reads, checks and prints the values of settings: one function for each type of row in the tables of settings.
 #pragma once
 #include <string>
+#include <utility>
+#include <vector>
 #include "common/text/text_options.h"
 #include "common/types/physical_type.h"
 
@@ -45,6 +47,7 @@ std::string parseTotalsMode(std::string_view name, std::string_view text);
 std::string parseOverflowMode(std::string_view name, std::string_view text);
 /// From strings to strings: {'key': 'value'}.
 std::string parseMap(std::string_view name, std::string_view text);
+std::vector<std::pair<std::string, std::string>> mapEntries(std::string_view name, std::string_view text);
 TextOptions::DateTimeOutput parseDateTimeOutputFormat(std::string_view name, std::string_view text);
 
 std::string print(bool value);

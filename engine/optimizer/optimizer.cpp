@@ -8,9 +8,16 @@ namespace {
 /// Rules add projections and leave unused columns freely; mergeProjections and pruneColumns tidy up after them.
 constexpr Rule* kRules[] = {
     pruneColumns,  // First, so that no other rule pays for the columns of a `SELECT *` that nobody reads.
-    pushDownPredicates, orderJoins,         relaxOrder,  mergeProjections, splitShiftedSums, simplifyCounts,
-    dropDependentKeys,  pushDownLimits,     limitGroups, mergeProjections, deferProjections, pruneColumns,
-    mergeProjections,   answerFromMetadata, fetchLate,   readLengths,      mergeProjections, filterByJoinKeys,
+    pushDownPredicates, pushConditionsIntoUnions,
+    orderJoins,         relaxOrder,
+    mergeProjections,   splitShiftedSums,
+    simplifyCounts,     dropDependentKeys,
+    pushDownLimits,     pushLimitsIntoUnions,
+    limitGroups,        mergeProjections,
+    deferProjections,   pruneColumns,
+    mergeProjections,   answerFromMetadata,
+    fetchLate,          readLengths,
+    mergeProjections,   filterByJoinKeys,
 };
 }  // namespace
 

@@ -19,8 +19,10 @@ Rule limitGroups;
 Rule mergeProjections;
 Rule orderJoins;
 Rule pruneColumns;
+Rule pushConditionsIntoUnions;  // In push_into_unions.cpp.
 Rule pushDownLimits;
 Rule pushDownPredicates;
+Rule pushLimitsIntoUnions;  // There too.
 Rule readLengths;
 Rule relaxOrder;
 Rule simplifyCounts;

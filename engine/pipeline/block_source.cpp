@@ -48,7 +48,25 @@ class BlockSource final : public Source {
   std::vector<Block> blocks_;
   size_t next_ = 0;
 };
+
+class OneMorselSource final : public Source {
+ public:
+  OneMorselSource(std::string name, std::function<std::unique_ptr<Morsel>()> make)
+      : name_(std::move(name)), make_(std::move(make)) {}
+
+  std::string name() const override { return name_; }
+  size_t start() override { return 1; }
+  Next nextMorsel(const Waker& /*wake*/) override { return make_ ? Next{std::exchange(make_, nullptr)()} : Next(); }
+
+ private:
+  std::string name_;
+  std::function<std::unique_ptr<Morsel>()> make_;
+};
 }  // namespace
+
+std::shared_ptr<Source> makeMorselSource(std::string name, std::function<std::unique_ptr<Morsel>()> make) {
+  return std::make_shared<OneMorselSource>(std::move(name), std::move(make));
+}
 
 std::unique_ptr<Morsel> makeMorsel(std::function<Block()> make) {
   return std::make_unique<OneBlockMorsel>(std::move(make));

@@ -10,9 +10,10 @@ ExpressionPtr readComputed(const ExpressionPtr& expression, const ComputedColumn
   if (computed.empty()) return expression;
   return rewrite(expression, [&](const ExpressionPtr& part) -> ExpressionPtr {
     // A constant must stay one, since functions are bound to their constant arguments.
-    if (part->kind != Expression::Kind::Call) return part;
+    if (part->isConstant()) return part;
     const auto found = computed.find(part);
-    return found == computed.end() ? nullptr : columnOf(plan, found->second);
+    if (found == computed.end()) return nullptr;
+    return part->isColumn() && part->column == found->second ? part : columnOf(plan, found->second);
   });
 }
 

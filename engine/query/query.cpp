@@ -6,6 +6,7 @@
 #include "engine/pipeline/executor.h"
 #include "engine/query/query_services.h"
 #include "engine/query/random_ids.h"
+#include "engine/query/read_limit.h"
 #include "engine/query/statement_kind.h"
 #include "engine/statements/statement_registry.h"
 #include "metrics/stack_sampler.h"
@@ -197,6 +198,8 @@ void Query::run() {
   try {
     const EventTimer timer(ProfileEvent::QueryPlanBuildMicroseconds);
     StatementInput input{context_, request_.session.get(), reader_.takeData(), request_.input};
+    input.counts_rows_before_limit =
+        std::holds_alternative<ast::Select>(statement_->body) && chosenFormat().shows_rows_before_limit;
     prepared = prepareStatement(*statement_, input);
     if (prepared.result) attachOutput(prepared);
     began_ = true;
@@ -205,6 +208,7 @@ void Query::run() {
     next = &Query::runAgain;
   }
   commit_ = std::move(prepared.commit);
+  if (const UInt64 max_rows = context_.settings()->max_rows_to_read) limitRowsRead(prepared.pipelines, max_rows);
   runPipelines(std::move(prepared.pipelines), context_.workers(), group_,
                [self = shared_from_this(), next](const std::exception_ptr& failure) {
                  failure ? self->finish(failure) : self->attempt(next);
@@ -216,18 +220,24 @@ void Query::runAgain() { schedule(context_.workers(), &Query::run); }
 
 void Query::finishOrCommit() { commit_ ? schedule(context_.ioPool(), &Query::commit) : finish(nullptr); }
 
-void Query::attachOutput(PreparedStatement& prepared) {
+const OutputFormat& Query::chosenFormat() const {
   const std::string& named = statement_->output_format;
-  const OutputFormat& format = findOutputFormat(named.empty() ? request_.default_format : named);
-  const auto statistics = [this] {
+  return findOutputFormat(named.empty() ? request_.default_format : named);
+}
+
+void Query::attachOutput(PreparedStatement& prepared) {
+  const OutputFormat& format = chosenFormat();
+  const auto summarize = [this, add_own = std::move(prepared.summarize)] {
     TaskScope::flush();
     const QueryProgress done = progress();
-    return QueryStatistics{std::chrono::duration<double>(done.elapsed).count(), done.read_rows, done.read_bytes};
+    ResultSummary summary{std::chrono::duration<double>(done.elapsed).count(), done.read_rows, done.read_bytes};
+    if (add_own) add_own(summary);
+    return summary;
   };
   Pipeline& last = prepared.pipelines.back();
   last.keepOrder();
   last.transforms.push_back(std::make_shared<CountRows>(result_rows_));
-  last.sink = makeOutputSink(format, *prepared.result, context_.formatOptions(), request_.output, statistics);
+  last.sink = makeOutputSink(format, *prepared.result, context_.formatOptions(), request_.output, summarize);
   output_format_.store(&format, std::memory_order_release);
 }
 

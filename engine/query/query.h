@@ -90,6 +90,7 @@ class Query : public std::enable_shared_from_this<Query> {
   void run();
   void runAgain();
   void finishOrCommit();
+  const OutputFormat& chosenFormat() const;
   void attachOutput(PreparedStatement& prepared);
   void commit();
   void finish(const std::exception_ptr& failure);

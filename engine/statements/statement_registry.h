@@ -16,6 +16,8 @@ struct StatementInput {
   std::string inline_data;
   /// The rest of it; null if there is no more.
   std::shared_ptr<ChunkQueue> data;
+  /// Whether the output format shows how many rows reached a LIMIT.
+  bool counts_rows_before_limit = false;
 };
 
 /// Calls the overload for the statement's kind.

@@ -1,4 +1,4 @@
-// The table of one UInt64 column, `number`, that counts.
+// The tables of one column that counts.
 #pragma once
 #include "engine/catalog/table_reader.h"
 
@@ -9,11 +9,14 @@ class Context;
 struct NumberSequence {
   UInt64 first = 0;
   UInt64 rows = UINT64_MAX;
-  UInt64 step = 1;
+  UInt64 step = 1;  ///< 0 makes a column of UInt8 zeros.
 };
 
-std::shared_ptr<TableReader> makeNumbersReader(std::string name, NumberSequence sequence);
+std::shared_ptr<TableReader> makeNumbersReader(std::string name, NumberSequence sequence,
+                                               std::string column = "number");
 
-/// The table function numbers().
+// The table functions numbers(), generate_series() and zeros().
 std::shared_ptr<TableReader> openNumbers(std::span<const ExpressionPtr> arguments, const Context& context);
+std::shared_ptr<TableReader> openSeries(std::span<const ExpressionPtr> arguments, const Context& context);
+std::shared_ptr<TableReader> openZeros(std::span<const ExpressionPtr> arguments, const Context& context);
 }  // namespace stoa

@@ -10,11 +10,15 @@
 namespace stoa {
 namespace {
 constexpr TableFunction kTableFunctions[] = {
+    {"generate_series", "generate_series(first, last[, step]): UInt64s up or down to `last`, inclusive.", openSeries},
+    {"generateSeries", "The same as generate_series.", openSeries},
     {"merge", "merge([database,] pattern): the tables whose names match, read as one.", openMerge},
     {"numbers", "numbers([first,] length[, step]): UInt64s counted from `first`, or from 0.", openNumbers},
     {"numbers_mt", "The same as numbers, which is parallel too.", openNumbers},
     {"values", "values(['name Type, ...',] row, ...): the rows given, each a tuple or a single value.", openValues,
      true},
+    {"zeros", "zeros([length]): a UInt8 column of zeros.", openZeros},
+    {"zeros_mt", "The same as zeros, which is parallel too.", openZeros},
 };
 
 const TableFunction& findTableFunction(std::string_view name) {

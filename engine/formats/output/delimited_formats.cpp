@@ -4,16 +4,20 @@
 
 namespace stoa {
 namespace {
+std::string afterEmptyLine(const std::string& row) { return '\n' + row; }
+
 LayoutMaker tabSeparated(TextStyle style) {
   return [style](const Schema& /*schema*/, const FormatOptions& options) {
-    return RowLayout{.style = style, .between_fields = "\t", .row_end = options.tsv_crlf ? "\r\n" : "\n"};
+    return RowLayout{
+        .style = style, .between_fields = "\t", .row_end = options.tsv_crlf ? "\r\n" : "\n", .totals = afterEmptyLine};
   };
 }
 
 RowLayout csv(const Schema& /*schema*/, const FormatOptions& options) {
   return {.style = TextStyle::Csv,
           .between_fields = {options.text.csv_delimiter},
-          .row_end = options.csv_crlf ? "\r\n" : "\n"};
+          .row_end = options.csv_crlf ? "\r\n" : "\n",
+          .totals = afterEmptyLine};
 }
 
 RowLayout values(const Schema& /*schema*/, const FormatOptions& /*options*/) {

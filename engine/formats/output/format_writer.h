@@ -10,7 +10,7 @@ class FormatWriter {
   virtual ~FormatWriter() = default;
   virtual void writePrefix(TextBuffer& /*out*/) {}
   virtual void writeRows(const Block& block, TextBuffer& out) = 0;
-  virtual void writeSuffix(const QueryStatistics& /*statistics*/, TextBuffer& /*out*/) {}
+  virtual void writeSuffix(const ResultSummary& /*summary*/, TextBuffer& /*out*/) {}
   /// Whether bytes that are not UTF-8 must be replaced before they leave.
   virtual bool needsValidUtf8() const { return false; }
 };

@@ -24,21 +24,36 @@ std::string documentStart(const Schema& schema, const FormatOptions& options) {
   return "{\n\t\"meta\":\n\t[\n" + columns + "\n\t],\n\n\t\"data\":\n\t[\n";
 }
 
-std::string documentEnd(UInt64 rows, const QueryStatistics& statistics, bool with_statistics) {
-  std::string text = fmt::format("\n\t],\n\n\t\"rows\": {}", rows);
+std::string documentEnd(UInt64 rows, const ResultSummary& summary, bool with_statistics) {
+  std::string text = fmt::format(",\n\n\t\"rows\": {}", rows);
+  if (const auto count = summary.rows_before_limit)
+    text += fmt::format(",\n\n\t\"rows_before_limit_at_least\": {}", *count);
   if (with_statistics) {
     text += fmt::format(
         ",\n\n\t\"statistics\":\n\t{{\n\t\t\"elapsed\": {},\n\t\t\"rows_read\": {},\n\t\t\"bytes_read\": {}\n\t}}",
-        formatNumber(statistics.elapsed_seconds), statistics.rows_read, statistics.bytes_read);
+        formatNumber(summary.elapsed_seconds), summary.rows_read, summary.bytes_read);
   }
   return text + "\n}\n";
+}
+
+/// Totals stand a level further out than rows do. An array of them stays on its key's line.
+std::string totalsEntry(const std::string& row) {
+  std::string text = ",\n\n\t\"totals\":";
+  if (row.back() == ']') return text + ' ' + row.substr(2);
+  text += '\n';
+  for (size_t i = 1; i < row.size(); ++i) {
+    if (row[i - 1] != '\n') text += row[i];
+  }
+  return text;
 }
 
 RowLayout inDocument(RowLayout rows, const Schema& schema, const FormatOptions& options) {
   rows.between_rows = ",\n";
   rows.prefix = documentStart(schema, options);
-  rows.suffix = [with_statistics = options.write_statistics](UInt64 count, const QueryStatistics& statistics) {
-    return documentEnd(count, statistics, with_statistics);
+  rows.after_rows = "\n\t]";
+  rows.totals = totalsEntry;
+  rows.suffix = [with_statistics = options.write_statistics](UInt64 count, const ResultSummary& summary) {
+    return documentEnd(count, summary, with_statistics);
   };
   rows.valid_utf8 = true;
   return rows;
@@ -84,11 +99,14 @@ LayoutMaker arrayLines(TextStyle style) {
 }  // namespace
 
 void addJsonFormats(OutputFormats& formats) {
-  const std::string document = "application/json; charset=UTF-8";
-  addRowFormat(formats, "JSON", document, objectsInDocument(TextStyle::IndentedJson));
-  addRowFormat(formats, "JSONStrings", document, objectsInDocument(TextStyle::JsonString));
-  addRowFormat(formats, "JSONCompact", document, arraysInDocument(TextStyle::Json));
-  addRowFormat(formats, "JSONCompactStrings", document, arraysInDocument(TextStyle::JsonString));
+  const auto add_document = [&](std::string name, LayoutMaker layout) {
+    addRowFormat(formats, std::move(name), "application/json; charset=UTF-8", std::move(layout));
+    formats.back().shows_rows_before_limit = true;
+  };
+  add_document("JSON", objectsInDocument(TextStyle::IndentedJson));
+  add_document("JSONStrings", objectsInDocument(TextStyle::JsonString));
+  add_document("JSONCompact", arraysInDocument(TextStyle::Json));
+  add_document("JSONCompactStrings", arraysInDocument(TextStyle::JsonString));
 
   const std::string lines = "application/x-ndjson; charset=UTF-8";
   for (const char* name : {"JSONEachRow", "JSONLines", "JSONL", "NDJSON"}) {

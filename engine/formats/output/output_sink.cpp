@@ -14,18 +14,18 @@ constexpr size_t kChunkBytes = size_t{256} << 10;
 class OutputSink final : public Sink {
  public:
   OutputSink(std::string format, std::unique_ptr<FormatWriter> writer, std::shared_ptr<ChunkQueue> output,
-             std::function<QueryStatistics()> statistics)
+             std::function<ResultSummary()> summarize)
       : format_(std::move(format)),
         writer_(std::move(writer)),
         output_(std::move(output)),
-        statistics_(std::move(statistics)) {}
+        summarize_(std::move(summarize)) {}
 
   std::string name() const override { return "Output " + format_; }
   std::unique_ptr<Lane> openLane() override { return std::make_unique<OutputLane>(*this); }
   bool isReady(const Waker& wake) override { return output_->hasRoom(wake); }
   void finish() override {
     start();
-    writer_->writeSuffix(statistics_ ? statistics_() : QueryStatistics(), text_);
+    writer_->writeSuffix(summarize_ ? summarize_() : ResultSummary(), text_);
     flush();
   }
 
@@ -69,15 +69,15 @@ class OutputSink final : public Sink {
   std::string format_;
   std::unique_ptr<FormatWriter> writer_;
   std::shared_ptr<ChunkQueue> output_;
-  std::function<QueryStatistics()> statistics_;
+  std::function<ResultSummary()> summarize_;
   TextBuffer text_;
   bool started_ = false;
 };
 }  // namespace
 
 std::shared_ptr<Sink> makeOutputSink(const OutputFormat& format, const Schema& schema, const FormatOptions& options,
-                                     std::shared_ptr<ChunkQueue> output, std::function<QueryStatistics()> statistics) {
+                                     std::shared_ptr<ChunkQueue> output, std::function<ResultSummary()> summarize) {
   return std::make_shared<OutputSink>(format.name, format.make_writer(schema, options), std::move(output),
-                                      std::move(statistics));
+                                      std::move(summarize));
 }
 }  // namespace stoa

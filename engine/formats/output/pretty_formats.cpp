@@ -28,8 +28,15 @@ class PrettyWriter final : public FormatWriter {
     while (tail_rows_ > max_tail_rows_) dropFromTail(tail_rows_ - max_tail_rows_);
   }
 
-  void writeSuffix(const QueryStatistics& /*statistics*/, TextBuffer& out) override {
-    if (total_rows_ == 0) return;
+  void writeSuffix(const ResultSummary& summary, TextBuffer& out) override {
+    if (total_rows_ > 0) drawRows(out);
+    if (!summary.totals) return;
+    out.append("\nTotals:\n");
+    drawTable(schema_, {concatenate({&*summary.totals, 1}), 1, 1}, grid_, options_, out);
+  }
+
+ private:
+  void drawRows(TextBuffer& out) {
     head_.insert(head_.end(), tail_.begin(), tail_.end());
     if (!head_.empty()) drawTable(schema_, {concatenate(head_), head_rows_, total_rows_}, grid_, options_, out);
     if (total_rows_ >= options_.pretty.max_rows) {
@@ -38,7 +45,6 @@ class PrettyWriter final : public FormatWriter {
     }
   }
 
- private:
   void dropFromTail(size_t max_rows) {
     Block& oldest = tail_.front();
     const size_t rows = std::min(max_rows, oldest.rows);

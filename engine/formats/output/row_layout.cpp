@@ -17,12 +17,28 @@ class RowWriter final : public FormatWriter {
 
   void writePrefix(TextBuffer& out) override { out.append(layout_.prefix); }
   void writeRows(const Block& block, TextBuffer& out) override {
+    write(block, rows_ == 0, out);
+    rows_ += block.rows;
+  }
+  void writeSuffix(const ResultSummary& summary, TextBuffer& out) override {
+    out.append(layout_.after_rows);
+    if (summary.totals && layout_.totals) {
+      TextBuffer row;
+      write(*summary.totals, true, row);
+      out.append(layout_.totals(std::string(row.view())));
+    }
+    if (layout_.suffix) out.append(layout_.suffix(rows_, summary));
+  }
+  bool needsValidUtf8() const override { return layout_.valid_utf8; }
+
+ private:
+  void write(const Block& block, bool is_first, TextBuffer& out) const {
     std::vector<std::unique_ptr<ColumnWriter>> writers(schema_.size());
     for (size_t column = 0; column < writers.size(); ++column) {
       writers[column] = makeColumnWriter(schema_[column].type, block.columns[column], layout_.style, options_);
     }
     for (size_t row = 0; row < block.rows; ++row) {
-      if (rows_++ > 0) out.append(layout_.between_rows);
+      if (row > 0 || !is_first) out.append(layout_.between_rows);
       for (size_t column = 0; column < writers.size(); ++column) {
         appendShort(before_[column], out);
         writers[column]->write(row, out);
@@ -30,12 +46,7 @@ class RowWriter final : public FormatWriter {
       appendShort(layout_.row_end, out);
     }
   }
-  void writeSuffix(const QueryStatistics& statistics, TextBuffer& out) override {
-    if (layout_.suffix) out.append(layout_.suffix(rows_, statistics));
-  }
-  bool needsValidUtf8() const override { return layout_.valid_utf8; }
 
- private:
   /// Spares the usual one-byte delimiter a call of memcpy.
   static void appendShort(std::string_view text, TextBuffer& out) {
     text.size() == 1 ? out.append(text[0]) : out.append(text);

@@ -12,7 +12,10 @@ struct RowLayout {
   /// If not empty, what stands before each column's value.
   std::vector<std::string> labels;
   std::string prefix;
-  std::function<std::string(UInt64 rows, const QueryStatistics&)> suffix;
+  std::string after_rows;
+  /// If set, makes the text that shows totals from that of their row.
+  std::function<std::string(const std::string& row)> totals;
+  std::function<std::string(UInt64 rows, const ResultSummary&)> suffix;
   bool valid_utf8 = false;
 
   /// A row of strings, for headers.

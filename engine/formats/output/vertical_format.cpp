@@ -20,28 +20,42 @@ class VerticalWriter final : public FormatWriter {
   void writeRows(const Block& block, TextBuffer& out) override {
     const UInt64 before = std::exchange(rows_, rows_ + block.rows);
     if (before >= options_.pretty.max_rows) return;
-    std::vector<std::unique_ptr<ColumnWriter>> writers(schema_.size());
-    for (size_t column = 0; column < writers.size(); ++column) {
-      writers[column] = makeColumnWriter(schema_[column].type, block.columns[column], TextStyle::Plain, options_.text);
-    }
+    const Writers writers = writersOf(block);
     for (size_t row = 0; row < block.rows && before + row < options_.pretty.max_rows; ++row) {
       writeTitle(before + row + 1, out);
-      for (size_t column = 0; column < writers.size(); ++column) {
-        value_.clear();
-        writers[column]->write(row, value_);
-        out.append(labels_[column]);
-        out.append(highlight_.value(schema_[column].type, visibleValue(value_.view())));
-        out.append(highlight_.grey(largeNumberTip(schema_[column].type, block.columns[column], row)));
-        out.append('\n');
-      }
+      writeValues(block, writers, row, out);
     }
   }
 
-  void writeSuffix(const QueryStatistics& /*statistics*/, TextBuffer& out) override {
+  void writeSuffix(const ResultSummary& summary, TextBuffer& out) override {
     if (rows_ > options_.pretty.max_rows) out.append(fmt::format("\nShowed first {}.\n", options_.pretty.max_rows));
+    if (!summary.totals) return;
+    out.append("\n\nTotals:\n───────\n");
+    writeValues(*summary.totals, writersOf(*summary.totals), 0, out);
   }
 
  private:
+  using Writers = std::vector<std::unique_ptr<ColumnWriter>>;
+
+  Writers writersOf(const Block& block) const {
+    Writers writers(schema_.size());
+    for (size_t column = 0; column < writers.size(); ++column) {
+      writers[column] = makeColumnWriter(schema_[column].type, block.columns[column], TextStyle::Plain, options_.text);
+    }
+    return writers;
+  }
+
+  void writeValues(const Block& block, const Writers& writers, size_t row, TextBuffer& out) {
+    for (size_t column = 0; column < writers.size(); ++column) {
+      value_.clear();
+      writers[column]->write(row, value_);
+      out.append(labels_[column]);
+      out.append(highlight_.value(schema_[column].type, visibleValue(value_.view())));
+      out.append(highlight_.grey(largeNumberTip(schema_[column].type, block.columns[column], row)));
+      out.append('\n');
+    }
+  }
+
   static void writeTitle(UInt64 number, TextBuffer& out) {
     out.append(fmt::format("{}Row {}:\n", number > 1 ? "\n" : "", number));
     out.repeat("─", fmt::format("Row {}:", number + 1).size());  // ClickHouse's line grows one row early.

@@ -1,0 +1,153 @@
+// The part of ExpressionBinder that turns `*` and COLUMNS(...), with what follows them, into expressions.
+#include <algorithm>
+#include "engine/binder/expression_binder.h"
+#include "engine/functions/strings/regex.h"
+#include "sql/formatter.h"
+
+namespace stoa {
+namespace {
+using ast::Expr;
+using ast::ExprPtr;
+/// Gives null for a name that stays.
+using Substitute = std::function<ExprPtr(const std::string& name)>;
+
+struct Matched {
+  std::string column;  ///< What EXCEPT and REPLACE know it by; empty after APPLY.
+  ExprPtr source;
+  ExprPtr value;
+  std::string name;  ///< In the result, if it is not the value's.
+};
+using Matches = std::vector<Matched>;
+
+ExprPtr withAlias(const Expr& expression, std::string alias) {
+  Expr copy = expression;
+  copy.alias = std::move(alias);
+  return ast::makeExpr(std::move(copy));
+}
+
+ExprPtr replaceNames(const ExprPtr& expression, const Substitute& substitute) {
+  if (expression->isBareName()) {
+    const ExprPtr found = substitute(expression->name);
+    return found ? found : expression;
+  }
+  if (expression->kind != Expr::Kind::Call) return expression;
+  Expr call = *expression;
+  const auto unless_hidden = [&](const std::string& name) {
+    const auto hides = [&](const ExprPtr& parameter) { return parameter->name == name; };
+    return std::ranges::any_of(expression->arguments[0]->arguments, hides) ? nullptr : substitute(name);
+  };
+  const Substitute within = call.isCall("lambda") && call.is_operator ? unless_hidden : substitute;
+  for (ExprPtr& argument : call.arguments) argument = replaceNames(argument, within);
+  return ast::makeExpr(std::move(call));
+}
+
+/// Keeps the columns whose names hold a match, or those that do not.
+void keepByPattern(Matches& matches, const std::string& pattern, bool matching) {
+  Regex::Matcher matcher((Regex(pattern)));
+  std::erase_if(matches, [&](const Matched& one) {
+    std::string_view found;
+    return !one.column.empty() && matcher.find(one.column, 0, {&found, 1}) != matching;
+  });
+}
+
+void requireColumn(const Matches& matches, const std::string& name, const Expr& transformer) {
+  if (!transformer.name.ends_with("STRICT") || std::ranges::count(matches, name, &Matched::column) > 0) return;
+  throw Error(ErrorCode::BAD_ARGUMENTS, "{} names `{}`, which is not among the columns", transformer.name, name);
+}
+
+void except(Matches& matches, const Expr& transformer) {
+  for (const ExprPtr& argument : transformer.arguments) {
+    if (argument->isLiteral()) {
+      keepByPattern(matches, argument->value.string(), false);
+      continue;
+    }
+    requireColumn(matches, argument->name, transformer);
+    std::erase_if(matches, [&](const Matched& one) { return one.column == argument->name; });
+  }
+}
+
+/// Each replacement is also an alias in the other clauses. Among themselves, they see the columns as they were.
+void replace(Matches& matches, const Expr& transformer) {
+  const Substitute source_column = [&](const std::string& name) {
+    const auto found = std::ranges::find(matches, name, &Matched::column);
+    return found == matches.end() ? nullptr : found->source;
+  };
+  for (const ExprPtr& argument : transformer.arguments) {
+    requireColumn(matches, argument->alias, transformer);
+    for (Matched& one : matches) {
+      if (one.column != argument->alias) continue;
+      one.value = replaceNames(withAlias(*argument, {}), source_column);
+      one.name = one.column;
+    }
+  }
+}
+
+void apply(Matches& matches, const Expr& transformer) {
+  const Expr& lambda = *transformer.arguments[0];
+  const std::string& parameter = lambda.arguments[0]->arguments[0]->name;
+  for (Matched& one : matches) {
+    const bool has_prefix = transformer.arguments.size() > 1;
+    one.name = has_prefix ? transformer.arguments[1]->value.string() + one.source->name : "";
+    one.column.clear();
+    one.value =
+        replaceNames(lambda.arguments[1], [&](const auto& name) { return name == parameter ? one.value : nullptr; });
+    if (one.value->extent.height > kMaxSyntaxDepth) {
+      throw Error(ErrorCode::TOO_DEEP_AST, "APPLY makes an expression more than {} levels deep", kMaxSyntaxDepth);
+    }
+  }
+}
+
+std::vector<size_t> positionsOf(const Expr& asterisk, const SourceColumns& source) {
+  if (asterisk.arguments.empty() || asterisk.arguments[0]->isLiteral()) return source.expand(asterisk);
+  std::vector<size_t> positions;
+  for (const ExprPtr& name : asterisk.arguments) {
+    const std::vector<std::string>& table = name->isBareName() ? asterisk.qualifiers : name->qualifiers;
+    const std::optional<size_t> position = table.empty() ? source.find(name->name) : source.find(table, name->name);
+    if (!position) throw Error(ErrorCode::UNKNOWN_IDENTIFIER, "Unknown column {} in COLUMNS", formatExpression(*name));
+    positions.push_back(*position);
+  }
+  return positions;
+}
+}  // namespace
+
+std::vector<ExprPtr> ExpressionBinder::expandAsterisk(const Expr& asterisk) {
+  Matches matches;
+  for (const size_t position : positionsOf(asterisk, source_)) {
+    const std::string& name = source_.schema()[position].name;
+    const auto replaces = [&](const ExprPtr& transformer) {
+      return std::ranges::any_of(transformer->arguments, [&](const ExprPtr& one) { return one->alias == name; });
+    };
+    const bool is_hidden = hasAlias(name) && std::ranges::none_of(asterisk.parameters, replaces);
+    const ExprPtr column = ast::makeExpr({.kind = Expr::Kind::Identifier,
+                                          .value = Value(position),
+                                          .name = source_.prefixOf(position, is_hidden) + name});
+    matches.push_back({name, column, column});
+  }
+  limits_.charge({.nodes = matches.size()});
+  if (!asterisk.arguments.empty() && asterisk.arguments[0]->isLiteral()) {
+    keepByPattern(matches, asterisk.arguments[0]->value.string(), true);
+  }
+  for (const ExprPtr& transformer : asterisk.parameters) {
+    const bool applies = transformer->name == "APPLY";
+    if (applies) limits_.charge({.nodes = matches.size() * transformer->extent.bytes / 8});
+    (applies ? apply : transformer->name.starts_with("EXCEPT") ? except : replace)(matches, *transformer);
+  }
+  std::vector<ExprPtr> expressions;
+  expressions.reserve(matches.size());
+  for (const Matched& one : matches)
+    expressions.push_back(one.name.empty() ? one.value : withAlias(*one.value, one.name));
+  return expressions;
+}
+
+std::vector<ExprPtr> ExpressionBinder::expand(std::span<const ExprPtr> expressions) {
+  std::vector<ExprPtr> expanded;
+  for (const ExprPtr& expression : expressions) {
+    if (expression->kind == Expr::Kind::Asterisk) {
+      std::ranges::move(expandAsterisk(*expression), std::back_inserter(expanded));
+    } else {
+      expanded.push_back(expression);
+    }
+  }
+  return expanded;
+}
+}  // namespace stoa
