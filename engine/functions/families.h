@@ -14,6 +14,7 @@
   M(registerArrays, "Arrays") \
   M(registerBaseEncodings, "Encodings") \
   M(registerBits, "Bits") \
+  M(registerBuckets, "Rounding") \
   M(registerCasts, "Type conversion") \
   M(registerClockAndZones, "Dates and times") \
   M(registerComparisons, "Comparison") \
@@ -25,6 +26,7 @@
   M(registerDateParts, "Dates and times") \
   M(registerDateRounding, "Dates and times") \
   M(registerDateShifts, "Dates and times") \
+  M(registerDecimalFunctions, "Arithmetic") \
   M(registerDigests, "Hashes") \
   M(registerDigits, "Encodings") \
   M(registerDistances, "Strings") \
@@ -50,6 +52,7 @@
   M(registerRandom, "Random numbers") \
   M(registerReadable, "Formatting") \
   M(registerRegexFunctions, "String search") \
+  M(registerReinterpret, "Type conversion") \
   M(registerReplacing, "Strings") \
   M(registerRounding, "Rounding") \
   M(registerServerFacts, "Other") \

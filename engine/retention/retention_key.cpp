@@ -25,12 +25,12 @@ Days readMonthDigits(const Value& digits, const TimeZone& /*zone*/) {
 }
 
 constexpr std::pair<std::string_view, RetentionKey::ReadDays> kDateFunctions[] = {
-    {"toDate", readDate}, {"toYYYYMMDD", readDayDigits}, {"toStartOfDay", readMidnight}, {"toYYYYMM", readMonthDigits}};
+    {"toDate", readDate}, {"toDate32", readDate}, {"toYYYYMMDD", readDayDigits}, {"toStartOfDay", readMidnight}, {"toYYYYMM", readMonthDigits}};
 
 /// Null if the element is no date. The type does not tell: toMonday() gives a Date too, but one that stands for a week.
 RetentionKey::ReadDays dateReaderOf(const std::string& text, const Expression& element) {
   if (element.type.isNullable()) return nullptr;
-  if (element.isColumn() && element.type.id() == TypeId::Date) return readDate;
+  if (element.isColumn() && element.type.isDate()) return readDate;
   const ast::ExprPtr written = parseExpression(text);
   for (const auto& [name, read] : kDateFunctions) {
     if (written->isCall(name)) return read;

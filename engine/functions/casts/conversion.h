@@ -30,7 +30,7 @@ BoundFunction zeroForNull(BoundFunction parser);
 /// The call's first argument as `to`; where it has no such value, the optional argument `default_index`, else zero.
 ExpressionPtr castOrDefault(const Call& call, const DataType& to, size_t default_index);
 
-/// What a failed conversion gives: the type's default, except that a Date32's is 1900-01-01.
+/// What a failed conversion or an omitted column gives: the type's default, except that a Date32's is 1900-01-01.
 Value zeroOf(const DataType& type);
 /// The same DateTime or DateTime64 in another zone. An empty one stands for the query's.
 DataType withTimeZone(const DataType& time, std::string_view zone);

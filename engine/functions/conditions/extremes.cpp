@@ -1,4 +1,4 @@
-// greatest and least, which pass over NULLs.
+// greatest and least, which pass over NULLs, and clamp.
 #include "common/types/supertype.h"
 #include "common/vectors/sorting.h"
 #include "common/vectors/vector_ops.h"
@@ -45,13 +45,25 @@ void clampMixedIntegers(Call& call, bool greatest) {
   }
 }
 
+/// Two operands of which one is a Decimal get the type of their sum, as in ClickHouse.
+DataType convertOperands(Call& call) {
+  const auto is_numeric = [](const DataType& type) { return type.isNumber() || type.isDecimal(); };
+  const std::vector<DataType> types = call.types();
+  if (call.size() != 2 || !std::ranges::all_of(types, is_numeric) || std::ranges::none_of(types, &DataType::isDecimal)) {
+    return call.convertAllToSupertype();
+  }
+  DataType sum = call.make("plus", call.arguments())->type;
+  for (const size_t i : {0, 1}) call.convert(i, sum);
+  return sum;
+}
+
 Binding bindExtreme(Call& call, bool greatest) {
   call.expectCount(1, Call::kAnyNumber);
   if (const std::vector<DataType> types = call.types();
       std::ranges::all_of(types, &DataType::isInteger) && !findSupertype(types)) {
     clampMixedIntegers(call, greatest);
   }
-  const DataType result = call.convertAllToSupertype();
+  const DataType result = convertOperands(call);
   if (call.size() == 1) return call[0];
   return BoundFunction{
       result, [greatest](Vectors arguments, size_t rows) {
@@ -59,12 +71,27 @@ Binding bindExtreme(Call& call, bool greatest) {
         return plain ? extremeOfIntegers(arguments, greatest) : extremeOfAny(arguments, rows, greatest);
       }};
 }
+
+BoundFunction bindClamp(Call& call) {
+  call.expectCount(3);
+  const auto kernel = [](Vectors in, size_t rows) {
+    Selection chosen(rows);
+    for (size_t row = 0; row < rows; ++row) {
+      const auto exceeds = [&](size_t one, size_t other) { return compareRows(in[one], row, in[other], row) > 0; };
+      if (exceeds(1, 2)) throw Error(ErrorCode::BAD_ARGUMENTS, "The minimum of clamp is greater than its maximum");
+      chosen[row] = row + rows * (exceeds(1, 0) ? 1 : exceeds(0, 2) ? 2 : 0);
+    }
+    return gather(concatenate(in), chosen);
+  };
+  return {call.convertAllToSupertype(), kernel, true};
+}
 }  // namespace
 
 void registerExtremes(FunctionRegistry& registry) {
   registry.add("greatest", "The largest argument that is not NULL.", [](Call& call) { return bindExtreme(call, true); })
       .anyCase()
       .seesNulls();
+  registry.add("clamp", "The value, moved into the range from a minimum to a maximum.", bindClamp);
   registry.add("least", "The smallest argument that is not NULL.", [](Call& call) { return bindExtreme(call, false); })
       .anyCase()
       .seesNulls();

@@ -5,11 +5,13 @@
 #include "engine/functions/function_registry.h"
 #include "engine/functions/numbers/pairwise.h"
 #include "engine/functions/vectorize.h"
+#include "engine/functions/numbers/operands.h"
 
 namespace stoa {
 namespace {
-DataType resultOfTwo(const Call& call) {
+DataType resultOfTwo(Call& call) {
   call.expectCount(2);
+  readAddressesAsNumbers(call);
   call.expectTypes(call.type(0).isInteger() && call.type(1).isInteger(), "two integers");
   return integerType(call.type(0).isSignedInteger() || call.type(1).isSignedInteger(),
                      std::max(widthOf(call.type(0)), widthOf(call.type(1))));
@@ -36,8 +38,17 @@ ExpressionPtr bindNot(Call& call) {
   return call.make("bitXor", {call[0], makeConstant(ones, DataType::of(type))});
 }
 
+UInt64 countInBytes(std::string_view bytes) noexcept {
+  UInt64 count = 0;
+  for (const char byte : bytes) count += std::popcount(static_cast<UInt8>(byte));
+  return count;
+}
+
 BoundFunction bindCount(Call& call) {
-  return {TypeId::UInt8, dispatchWidth(widthOf(onlyInteger(call)), []<class T> {
+  call.expectCount(1);
+  if (call.type(0).isStringOrFixedString()) return vectorize<countInBytes>()(call);
+  call.expectTypes(call.type(0).isNumber(), "a number or a string");
+  return {TypeId::UInt8, dispatchWidth(widthOf(call.type(0)), []<class T> {
             return kernelOf([](T bits) -> UInt8 { return std::popcount(bits); });
           })};
 }
@@ -74,6 +85,43 @@ BoundFunction bindTest(Call& call) {
     return (value >> bit) & 1;
   })(call);
 }
+
+FunctionBinder testsBinder(std::string_view connective) {
+  return [connective](Call& call) {
+    call.expectCount(2, Call::kAnyNumber);
+    std::vector<ExpressionPtr> tests;
+    for (size_t i = 1; i < call.size(); ++i) tests.push_back(call.make("bitTest", {call[0], call[i]}));
+    return tests.size() == 1 ? tests[0] : call.make(connective, std::move(tests));
+  };
+}
+
+ExpressionPtr bindHammingDistance(Call& call) {
+  resultOfTwo(call);
+  for (const size_t i : {0, 1}) call.convert(i, TypeId::UInt64);
+  return call.make("bitCount", {call.make("bitXor", call.arguments())});
+}
+
+FunctionBinder rotationBinder(bool left) {
+  return [left](Call& call) -> BoundFunction {
+    const DataType result = resultOfTwo(call);
+    for (const size_t i : {0, 1}) call.convert(i, result);
+    return {result, [left](Vectors in, size_t /*rows*/) {
+              return dispatchWidth(widthOf(in[0].type()), [&]<class T> {
+                const auto rotate = [left](T bits, T places) { return std::rotl(bits, static_cast<int>(places % 64) * (left ? 1 : -1)); };
+                return pairwise<T>(in[0], in[1], rotate).reinterpret(in[0].type());
+              });
+            }};
+  };
+}
+
+BoundFunction bindByteSwap(Call& call) {
+  const PhysicalType type = onlyInteger(call);
+  return {call.type(0), [type](Vectors in, size_t rows) {
+            return dispatchWidth(widthOf(type), [&]<class T> {
+              return mapRows(in, rows, [](T bits) -> T { return __builtin_bswap64(bits) >> (64 - 8 * sizeof(T)); }).reinterpret(type);
+            });
+          }};
+}
 }  // namespace
 
 void registerBits(FunctionRegistry& registry) {
@@ -85,6 +133,12 @@ void registerBits(FunctionRegistry& registry) {
   registry.add("bitShiftRight", "The integer's bits moved down by so many places, keeping its sign.",
                shiftBinder(false));
   registry.add("bitTest", "One bit of an integer, counted from 0.", bindTest);
-  registry.add("bitCount", "How many bits of an integer are set.", bindCount);
+  registry.add("bitTestAll", "Whether all the given bits of an integer are set.", testsBinder("and"));
+  registry.add("bitTestAny", "Whether any of the given bits of an integer is set.", testsBinder("or"));
+  registry.add("bitRotateLeft", "The integer's bits rotated up by so many places.", rotationBinder(true));
+  registry.add("bitRotateRight", "The integer's bits rotated down by so many places.", rotationBinder(false));
+  registry.add("bitHammingDistance", "In how many bits two integers differ.", bindHammingDistance);
+  registry.add("byteSwap", "The integer with its bytes in reverse order.", bindByteSwap).anyCase();
+  registry.add("bitCount", "How many bits of a number or string are set.", bindCount);
 }
 }  // namespace stoa

@@ -160,6 +160,13 @@ FunctionBinder divisionBinder(Wanted wanted, bool or_zero) {
     return function;
   };
 }
+
+FunctionBinder nullForZero(std::string_view division) {
+  return [division](Call& call) {
+    call.expectCount(2);
+    return call.make(division, {call[0], call.make("nullIf", {call[1], makeLiteral(Value(0))})});
+  };
+}
 }  // namespace
 
 void registerDivision(FunctionRegistry& registry) {
@@ -171,6 +178,10 @@ void registerDivision(FunctionRegistry& registry) {
            elementwiseToo(divisionBinder(Wanted::Remainder, false)))
       .alias("mod")
       .anyCase();
+  registry.add("divideOrNull", "divide, with NULL for a divisor of zero.", nullForZero("divide"));
+  registry.add("intDivOrNull", "intDiv, with NULL for a divisor of zero.", nullForZero("intDiv"));
+  registry.add("moduloOrNull", "modulo, with NULL for a divisor of zero.", nullForZero("modulo")).alias("modOrNull");
+  registry.add("positiveModuloOrNull", "positiveModulo, with NULL for a divisor of zero.", nullForZero("positiveModulo")).alias("pmodOrNull");
   registry.add("moduloOrZero", "modulo, with zero in place of an error.", divisionBinder(Wanted::Remainder, true));
   registry
       .add("positiveModulo", "The remainder of a division, never negative.",

@@ -1,9 +1,13 @@
-// Powers, logarithms, trigonometry, and the tests for special floats. All compute in Float64.
+// Powers, logarithms, trigonometry, and the tests for special floats, which compute in Float64; and the maths of integers.
 #include <cmath>
 #include <numbers>
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
 #include "engine/functions/vectorize.h"
+#include "common/types/supertype.h"
+#include "engine/functions/casts/number_vectors.h"
+#include "engine/functions/numbers/pairwise.h"
+#include <numeric>
 
 namespace stoa {
 namespace {
@@ -19,6 +23,44 @@ FunctionBinder constantNumber(Float64 value) {
   return [value](Call& call) {
     call.expectCount(0);
     return makeLiteral(Value(value));
+  };
+}
+
+/// Saturates at both ends.
+template <UInt64 kBase>
+UInt64 integerPower(Float64 exponent) noexcept {
+  UInt64 power = exponent > -1 ? 1 : 0;
+  for (int step = 1; step <= exponent; ++step) {
+    if (__builtin_mul_overflow(power, kBase, &power)) return UINT64_MAX;
+  }
+  return power;
+}
+
+UInt64 factorial(Int64 number) {
+  if (number > 20) throw Error(ErrorCode::BAD_ARGUMENTS, "The factorial of {} does not fit UInt64: the limit is 20", number);
+  return number <= 1 ? 1 : number * factorial(number - 1);
+}
+
+Float64 logGamma(Float64 x) {
+  int sign = 0;
+  return lgamma_r(x, &sign);  // std::lgamma writes to a global.
+}
+
+FunctionBinder divisorBinder(bool least_multiple) {
+  return [least_multiple](Call& call) -> BoundFunction {
+    call.expectCount(2);
+    call.expectTypes(call.type(0).isInteger() && call.type(1).isInteger(), "two integers");
+    const DataType result = integerType(call.type(0).isSignedInteger() || call.type(1).isSignedInteger(),
+                                        2 * std::max(widthOf(call.type(0)), widthOf(call.type(1))));
+    for (const size_t i : {0, 1}) {
+      call.arguments()[i] = call.make("abs", {call[i]});
+      call.convert(i, TypeId::UInt64);
+    }
+    const auto compute = [least_multiple](UInt64 left, UInt64 right) {
+      if (left == 0 || right == 0) throw Error(ErrorCode::ILLEGAL_DIVISION, "Division by zero");
+      return least_multiple ? left / std::gcd(left, right) * right : std::gcd(left, right);
+    };
+    return {result, [=](Vectors in, size_t rows) { return convertNumbers(mapRows(in, rows, compute), result.physical()); }, true};
   };
 }
 
@@ -55,6 +97,20 @@ void registerMaths(FunctionRegistry& registry) {
   registry.add("sinh", "The hyperbolic sine.", ofOne(std::sinh));
   registry.add("cosh", "The hyperbolic cosine.", ofOne(std::cosh));
   registry.add("tanh", "The hyperbolic tangent.", ofOne(std::tanh)).anyCase();
+  registry.add("asinh", "The inverse hyperbolic sine.", ofOne(std::asinh));
+  registry.add("acosh", "The inverse hyperbolic cosine.", ofOne(std::acosh));
+  registry.add("atanh", "The inverse hyperbolic tangent.", ofOne(std::atanh));
+  registry.add("sigmoid", "1 / (1 + exp(-x)).", ofOne([](Float64 x) { return 1 / (1 + std::exp(-x)); }));
+  registry.add("tgamma", "The gamma function.", ofOne(std::tgamma));
+  registry.add("lgamma", "The logarithm of the gamma function.", ofOne(logGamma));
+  registry.add("max2", "The greater of two numbers, as a Float64.", ofTwo([](Float64 x, Float64 y) { return x > y ? x : y; })).anyCase();
+  registry.add("min2", "The lesser of two numbers, as a Float64.", ofTwo([](Float64 x, Float64 y) { return x < y ? x : y; })).anyCase();
+  registry.add("intExp2", "2 to the power of a number, as a UInt64.", vectorize<integerPower<2>>());
+  registry.add("intExp10", "10 to the power of a number, as a UInt64.", vectorize<integerPower<10>>());
+  registry.add("factorial", "The product of the integers from 1 to a number, at most 20.", vectorize<factorial>()).anyCase();
+  registry.add("gcd", "The greatest common divisor of two integers.", divisorBinder(false));
+  registry.add("lcm", "The least common multiple of two integers.", divisorBinder(true));
+  registry.add("erfc", "The complementary error function.", ofOne(std::erfc));
   registry.add("erf", "The error function.", ofOne(std::erf));
   registry.add("hypot", "The distance of the point (x, y) from the origin.", ofTwo(std::hypot)).anyCase();
   registry.add("degrees", "Radians as degrees.", ofOne([](Float64 x) { return x * (180 / pi); })).anyCase();

@@ -163,7 +163,8 @@ Vector inUnitsOf(const DataType& type, const ParquetColumn& column, const Parque
 Converted convertValues(const ParquetColumn& column, const ParquetValues& stored, const DataType& type,
                         const TextOptions& options) {
   if (column.kind == Kind::String && type.isString()) return {stored.values};
-  if (column.kind == Kind::String || column.kind == Kind::Decimal || !isNumber(type.physical())) {
+  const bool is_plain_count = type.isNumber() || type.id() == TypeId::Date || type.id() == TypeId::DateTime;
+  if (column.kind == Kind::String || column.kind == Kind::Decimal || !is_plain_count) {
     return convertThroughText(column, stored, type, options);
   }
   return convertNumbers(inUnitsOf(type, column, stored, options), type);

@@ -93,7 +93,7 @@ class SimdjsonRowParser final : public JsonRowParser {
     if (type.isNumber() && (token == "true" || token == "false")) {
       return rows_.append(column, token == "true" ? "1" : "0", position_);
     }
-    if (UInt16 days = 0; type.id() == TypeId::Date && parseNumber(token, days)) {
+    if (Int32 days = 0; type.isDate() && parseNumber(token, days) && (type.id() == TypeId::Date32 || days == clampToDate(days))) {
       return rows_.appendValue(column, Value(days));
     }
     rows_.append(column, token, position_);
