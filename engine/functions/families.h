@@ -27,6 +27,7 @@
   M(registerDateRounding, "Dates and times") \
   M(registerDateShifts, "Dates and times") \
   M(registerDecimalFunctions, "Arithmetic") \
+  M(registerDefaultTests, "Conditionals") \
   M(registerDigests, "Hashes") \
   M(registerDigits, "Encodings") \
   M(registerDistances, "Strings") \

@@ -9,6 +9,7 @@
 #include "common/types/type_parser.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/expressions/masks.h"
+#include "engine/functions/casts/conversion.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
 #include "engine/functions/vectorize.h"
@@ -85,7 +86,7 @@ ExpressionPtr bindIdentity(Call& call) {
   return call[0];
 }
 
-ExpressionPtr defaultOf(const DataType& type) { return makeConstant(type.defaultValue(), type); }
+ExpressionPtr defaultOf(const DataType& type) { return makeConstant(zeroOf(type), type); }
 
 ExpressionPtr bindDefaultOfArgument(Call& call) {
   call.expectCount(1);

@@ -24,8 +24,11 @@ Days readMonthDigits(const Value& digits, const TimeZone& /*zone*/) {
   return {dayInMonth(month, 1), dayInMonth(month, 31)};
 }
 
-constexpr std::pair<std::string_view, RetentionKey::ReadDays> kDateFunctions[] = {
-    {"toDate", readDate}, {"toDate32", readDate}, {"toYYYYMMDD", readDayDigits}, {"toStartOfDay", readMidnight}, {"toYYYYMM", readMonthDigits}};
+constexpr std::pair<std::string_view, RetentionKey::ReadDays> kDateFunctions[] = {{"toDate", readDate},
+                                                                                  {"toDate32", readDate},
+                                                                                  {"toYYYYMMDD", readDayDigits},
+                                                                                  {"toStartOfDay", readMidnight},
+                                                                                  {"toYYYYMM", readMonthDigits}};
 
 /// Null if the element is no date. The type does not tell: toMonday() gives a Date too, but one that stands for a week.
 RetentionKey::ReadDays dateReaderOf(const std::string& text, const Expression& element) {

@@ -40,15 +40,19 @@ Vector asNumbers(const DataType& from, const DataType& to, const Vector& column)
   });
 }
 
-size_t fixedBytesOf(const DataType& type) { return type.isStringOrFixedString() ? type.length() : widthOf(type.physical()); }
+size_t fixedBytesOf(const DataType& type) {
+  return type.isStringOrFixedString() ? type.length() : widthOf(type.physical());
+}
 
 BoundFunction reinterpretAs(const Call& call, const DataType& to) {
   const DataType from = call.type(0);
   if (from.isNested() || to.isNested()) {
     throw Error(ErrorCode::NOT_IMPLEMENTED, "Function {} is not supported for an Array, Tuple or Map", call.name());
   }
-  call.expectTypes(!to.isEnum() && to == to.plain() && to.id() != TypeId::Nothing, "a value and a plain type other than Enum");
-  call.expectTypes(to.id() != TypeId::FixedString || to.length() == fixedBytesOf(from), "a value as wide as the FixedString");
+  call.expectTypes(!to.isEnum() && to == to.plain() && to.id() != TypeId::Nothing,
+                   "a value and a plain type other than Enum");
+  call.expectTypes(to.id() != TypeId::FixedString || to.length() == fixedBytesOf(from),
+                   "a value as wide as the FixedString");
   return {to, [from, to](Vectors in, size_t /*rows*/) {
             return to.isStringOrFixedString() ? asStrings(from, to, in[0]) : asNumbers(from, to, in[0]);
           }};
@@ -60,13 +64,14 @@ void registerReinterpret(FunctionRegistry& registry) {
     call.expectCount(2);
     return reinterpretAs(call, parseDataType(call.constantString(1)));
   });
-  for (const DataType type : {TypeId::UInt8, TypeId::UInt16, TypeId::UInt32, TypeId::UInt64, TypeId::Int8, TypeId::Int16,
-                              TypeId::Int32, TypeId::Int64, TypeId::Float32, TypeId::Float64, TypeId::Date,
-                              TypeId::DateTime, TypeId::UUID, TypeId::String}) {
-    registry.add("reinterpretAs" + type.name(), fmt::format("The value's bytes as {}.", type.name()), [type](Call& call) {
-      call.expectCount(1);
-      return reinterpretAs(call, type);
-    });
+  for (const DataType type : {TypeId::UInt8, TypeId::UInt16, TypeId::UInt32, TypeId::UInt64, TypeId::Int8,
+                              TypeId::Int16, TypeId::Int32, TypeId::Int64, TypeId::Float32, TypeId::Float64,
+                              TypeId::Date, TypeId::DateTime, TypeId::UUID, TypeId::String}) {
+    registry.add("reinterpretAs" + type.name(), fmt::format("The value's bytes as {}.", type.name()),
+                 [type](Call& call) {
+                   call.expectCount(1);
+                   return reinterpretAs(call, type);
+                 });
   }
   registry.add("reinterpretAsFixedString", "The value's bytes as a FixedString of their number.", [](Call& call) {
     call.expectCount(1);

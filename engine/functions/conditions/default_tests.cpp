@@ -17,7 +17,8 @@ ExpressionPtr bindFirstNonDefault(Call& call) {
   if (type.id() == TypeId::Nothing) return call[0];
   const ExpressionPtr zero = makeConstant(type.plain().defaultValue(), type.plain());
   std::vector<ExpressionPtr> cases;
-  for (const ExpressionPtr& value : call.arguments()) cases.insert(cases.end(), {call.make("notEquals", {value, zero}), value});
+  for (const ExpressionPtr& value : call.arguments())
+    cases.insert(cases.end(), {call.make("notEquals", {value, zero}), value});
   cases.push_back(makeConstant(type.defaultValue(), type));
   return call.make("multiIf", std::move(cases));
 }
@@ -25,6 +26,8 @@ ExpressionPtr bindFirstNonDefault(Call& call) {
 
 void registerDefaultTests(FunctionRegistry& registry) {
   registry.add("isZeroOrNull", "Whether a number is zero or NULL.", bindIsZeroOrNull).seesNulls();
-  registry.add("firstNonDefault", "The first argument that is neither NULL nor its type's default.", bindFirstNonDefault).seesNulls();
+  registry
+      .add("firstNonDefault", "The first argument that is neither NULL nor its type's default.", bindFirstNonDefault)
+      .seesNulls();
 }
 }  // namespace stoa

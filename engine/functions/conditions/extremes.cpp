@@ -49,7 +49,8 @@ void clampMixedIntegers(Call& call, bool greatest) {
 DataType convertOperands(Call& call) {
   const auto is_numeric = [](const DataType& type) { return type.isNumber() || type.isDecimal(); };
   const std::vector<DataType> types = call.types();
-  if (call.size() != 2 || !std::ranges::all_of(types, is_numeric) || std::ranges::none_of(types, &DataType::isDecimal)) {
+  if (call.size() != 2 || !std::ranges::all_of(types, is_numeric) ||
+      std::ranges::none_of(types, &DataType::isDecimal)) {
     return call.convertAllToSupertype();
   }
   DataType sum = call.make("plus", call.arguments())->type;

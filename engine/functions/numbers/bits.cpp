@@ -3,9 +3,9 @@
 #include "common/types/supertype.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
+#include "engine/functions/numbers/operands.h"
 #include "engine/functions/numbers/pairwise.h"
 #include "engine/functions/vectorize.h"
-#include "engine/functions/numbers/operands.h"
 
 namespace stoa {
 namespace {
@@ -107,7 +107,9 @@ FunctionBinder rotationBinder(bool left) {
     for (const size_t i : {0, 1}) call.convert(i, result);
     return {result, [left](Vectors in, size_t /*rows*/) {
               return dispatchWidth(widthOf(in[0].type()), [&]<class T> {
-                const auto rotate = [left](T bits, T places) { return std::rotl(bits, static_cast<int>(places % 64) * (left ? 1 : -1)); };
+                const auto rotate = [left](T bits, T places) {
+                  return std::rotl(bits, static_cast<int>(places % 64) * (left ? 1 : -1));
+                };
                 return pairwise<T>(in[0], in[1], rotate).reinterpret(in[0].type());
               });
             }};
@@ -118,7 +120,8 @@ BoundFunction bindByteSwap(Call& call) {
   const PhysicalType type = onlyInteger(call);
   return {call.type(0), [type](Vectors in, size_t rows) {
             return dispatchWidth(widthOf(type), [&]<class T> {
-              return mapRows(in, rows, [](T bits) -> T { return __builtin_bswap64(bits) >> (64 - 8 * sizeof(T)); }).reinterpret(type);
+              return mapRows(in, rows, [](T bits) -> T { return __builtin_bswap64(bits) >> (64 - 8 * sizeof(T)); })
+                  .reinterpret(type);
             });
           }};
 }

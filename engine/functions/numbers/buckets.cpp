@@ -1,12 +1,12 @@
 // Sorts numbers into buckets: by a list of bounds, by powers of two, or by equal widths.
 #include <algorithm>
-#include <cmath>
 #include <bit>
+#include <cmath>
 #include "common/types/supertype.h"
+#include "engine/functions/casts/number_vectors.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
 #include "engine/functions/vectorize.h"
-#include "engine/functions/casts/number_vectors.h"
 
 namespace stoa {
 namespace {
@@ -15,14 +15,16 @@ ExpressionPtr lastReached(const Call& call, const Value::List& bounds, const Dat
   if (bounds.size() == 1) return makeConstant(bounds[0], type);
   std::vector<ExpressionPtr> cases;
   for (size_t i = 1; i < bounds.size(); ++i) {
-    cases.insert(cases.end(), {call.make("less", {call[0], makeConstant(bounds[i], type)}), makeConstant(bounds[i - 1], type)});
+    cases.insert(cases.end(),
+                 {call.make("less", {call[0], makeConstant(bounds[i], type)}), makeConstant(bounds[i - 1], type)});
   }
   cases.push_back(makeConstant(bounds.back(), type));
   return call.make("multiIf", std::move(cases));
 }
 
 ExpressionPtr keepingNull(const Call& call, const ExpressionPtr& result) {
-  return call[0]->type.isNullable() ? call.make("if", {call.make("isNull", {call[0]}), makeLiteral(Value()), result}) : result;
+  return call[0]->type.isNullable() ? call.make("if", {call.make("isNull", {call[0]}), makeLiteral(Value()), result})
+                                    : result;
 }
 
 ExpressionPtr bindRoundDown(Call& call) {
@@ -36,7 +38,8 @@ ExpressionPtr bindRoundDown(Call& call) {
   Value::List bounds = call.constant(1).list();
   std::sort(bounds.begin(), bounds.end());
   const ExpressionPtr reached = lastReached(call, bounds, type);
-  return keepingNull(call, types[0].isFloat() ? call.make("if", {call.make("isNaN", {call[0]}), call[0], reached}) : reached);
+  return keepingNull(call,
+                     types[0].isFloat() ? call.make("if", {call.make("isNaN", {call[0]}), call[0], reached}) : reached);
 }
 
 UInt8 roundAge(Float64 age) noexcept {
@@ -73,7 +76,8 @@ UInt64 widthBucket(Float64 value, Float64 low, Float64 high, Float64 count) {
 
 BoundFunction bindWidthBucket(Call& call) {
   call.expectCount(4);
-  call.expectTypes(call.type(3).isInteger() && !call.type(3).isSignedInteger(), "a number, two bounds and an unsigned count");
+  call.expectTypes(call.type(3).isInteger() && !call.type(3).isSignedInteger(),
+                   "a number, two bounds and an unsigned count");
   const DataType result = integerType(false, std::max<size_t>(2, widthOf(call.type(3).physical())));
   const Kernel buckets = vectorize<widthBucket>()(call).kernel;
   return {result, [=](Vectors in, size_t rows) { return convertNumbers(buckets(in, rows), result.physical()); }, true};
@@ -81,10 +85,14 @@ BoundFunction bindWidthBucket(Call& call) {
 }  // namespace
 
 void registerBuckets(FunctionRegistry& registry) {
-  registry.add("roundDown", "The greatest element of an array that is at most the number, else the least.", bindRoundDown);
+  registry.add("roundDown", "The greatest element of an array that is at most the number, else the least.",
+               bindRoundDown);
   registry.add("roundAge", "An age rounded to 0, 17, 18, 25, 35, 45 or 55.", vectorize<roundAge>());
   registry.add("roundDuration", "Seconds rounded down to a usual duration, up to 36000.", vectorize<roundDuration>());
   registry.add("roundToExp2", "A number rounded toward zero to a power of two.", bindRoundToExp2);
-  registry.add("widthBucket", "Which of so many equal buckets between two bounds a number is in, from 1.", bindWidthBucket).alias("width_bucket").anyCase();
+  registry
+      .add("widthBucket", "Which of so many equal buckets between two bounds a number is in, from 1.", bindWidthBucket)
+      .alias("width_bucket")
+      .anyCase();
 }
 }  // namespace stoa

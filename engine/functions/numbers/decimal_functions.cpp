@@ -61,7 +61,8 @@ FunctionBinder exactBinder(bool divides) {
     call.expectCount(2, 3);
     call.expectTypes(call.type(0).isDecimal() && call.type(1).isDecimal(), "two Decimals and optionally a scale");
     const int scales[] = {call.type(0).scale(), call.type(1).scale()};
-    const DataType result = DataType::decimal(kMaxDecimalDigits, call.size() == 3 ? call.constantInteger(2) : std::max(scales[0], scales[1]));
+    const DataType result = DataType::decimal(
+        kMaxDecimalDigits, call.size() == 3 ? call.constantInteger(2) : std::max(scales[0], scales[1]));
     for (const size_t i : {0, 1}) call.convert(i, DataType::decimal(kMaxDecimalDigits, scales[i]));
     const int shift = result.scale() - scales[0] + (divides ? scales[1] : -scales[1]);
     const auto compute = [=](Int128 left, Int128 right) -> Int128 {
@@ -102,7 +103,8 @@ void writeFloatPlaces(Float64 number, UInt64 places, std::string& out) {
   checkPlaces(places);
   const bool is_half = std::abs(std::fmod(std::ldexp(number, static_cast<int>(places) + 1), 2)) == 1;
   const long double wide = number;
-  out = is_half ? fmt::format("{:.{}f}", std::nextafter(wide, 2 * wide), places) : fmt::format("{:.{}f}", number, places);
+  out =
+      is_half ? fmt::format("{:.{}f}", std::nextafter(wide, 2 * wide), places) : fmt::format("{:.{}f}", number, places);
 }
 
 BoundFunction bindToDecimalString(Call& call) {
@@ -130,7 +132,8 @@ void registerDecimalFunctions(FunctionRegistry& registry) {
   registry.add("multiplyDecimal", "The product of two Decimals, optionally at a given scale.", exactBinder(false));
   registry.add("divideDecimal", "The quotient of two Decimals, optionally at a given scale.", exactBinder(true));
   registry.add("countDigits", "The digits of an integer or a Decimal, those of its scale included.", bindCountDigits);
-  registry.add("isDecimalOverflow", "Whether a Decimal has more digits than its precision, or than a given one.", bindIsOverflow);
+  registry.add("isDecimalOverflow", "Whether a Decimal has more digits than its precision, or than a given one.",
+               bindIsOverflow);
   registry.add("toDecimalString", "A number as text with exactly so many places.", bindToDecimalString);
 }
 }  // namespace stoa

@@ -181,7 +181,9 @@ void registerDivision(FunctionRegistry& registry) {
   registry.add("divideOrNull", "divide, with NULL for a divisor of zero.", nullForZero("divide"));
   registry.add("intDivOrNull", "intDiv, with NULL for a divisor of zero.", nullForZero("intDiv"));
   registry.add("moduloOrNull", "modulo, with NULL for a divisor of zero.", nullForZero("modulo")).alias("modOrNull");
-  registry.add("positiveModuloOrNull", "positiveModulo, with NULL for a divisor of zero.", nullForZero("positiveModulo")).alias("pmodOrNull");
+  registry
+      .add("positiveModuloOrNull", "positiveModulo, with NULL for a divisor of zero.", nullForZero("positiveModulo"))
+      .alias("pmodOrNull");
   registry.add("moduloOrZero", "modulo, with zero in place of an error.", divisionBinder(Wanted::Remainder, true));
   registry
       .add("positiveModulo", "The remainder of a division, never negative.",

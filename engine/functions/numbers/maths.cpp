@@ -1,13 +1,14 @@
-// Powers, logarithms, trigonometry, and the tests for special floats, which compute in Float64; and the maths of integers.
+// Powers, logarithms, trigonometry, and the tests for special floats, which compute in Float64; and the maths of
+// integers.
 #include <cmath>
 #include <numbers>
-#include "engine/functions/families.h"
-#include "engine/functions/function_registry.h"
-#include "engine/functions/vectorize.h"
+#include <numeric>
 #include "common/types/supertype.h"
 #include "engine/functions/casts/number_vectors.h"
+#include "engine/functions/families.h"
+#include "engine/functions/function_registry.h"
 #include "engine/functions/numbers/pairwise.h"
-#include <numeric>
+#include "engine/functions/vectorize.h"
 
 namespace stoa {
 namespace {
@@ -37,7 +38,8 @@ UInt64 integerPower(Float64 exponent) noexcept {
 }
 
 UInt64 factorial(Int64 number) {
-  if (number > 20) throw Error(ErrorCode::BAD_ARGUMENTS, "The factorial of {} does not fit UInt64: the limit is 20", number);
+  if (number > 20)
+    throw Error(ErrorCode::BAD_ARGUMENTS, "The factorial of {} does not fit UInt64: the limit is 20", number);
   return number <= 1 ? 1 : number * factorial(number - 1);
 }
 
@@ -60,7 +62,9 @@ FunctionBinder divisorBinder(bool least_multiple) {
       if (left == 0 || right == 0) throw Error(ErrorCode::ILLEGAL_DIVISION, "Division by zero");
       return least_multiple ? left / std::gcd(left, right) * right : std::gcd(left, right);
     };
-    return {result, [=](Vectors in, size_t rows) { return convertNumbers(mapRows(in, rows, compute), result.physical()); }, true};
+    return {result,
+            [=](Vectors in, size_t rows) { return convertNumbers(mapRows(in, rows, compute), result.physical()); },
+            true};
   };
 }
 
@@ -103,11 +107,18 @@ void registerMaths(FunctionRegistry& registry) {
   registry.add("sigmoid", "1 / (1 + exp(-x)).", ofOne([](Float64 x) { return 1 / (1 + std::exp(-x)); }));
   registry.add("tgamma", "The gamma function.", ofOne(std::tgamma));
   registry.add("lgamma", "The logarithm of the gamma function.", ofOne(logGamma));
-  registry.add("max2", "The greater of two numbers, as a Float64.", ofTwo([](Float64 x, Float64 y) { return x > y ? x : y; })).anyCase();
-  registry.add("min2", "The lesser of two numbers, as a Float64.", ofTwo([](Float64 x, Float64 y) { return x < y ? x : y; })).anyCase();
+  registry
+      .add("max2", "The greater of two numbers, as a Float64.",
+           ofTwo([](Float64 x, Float64 y) { return x > y ? x : y; }))
+      .anyCase();
+  registry
+      .add("min2", "The lesser of two numbers, as a Float64.",
+           ofTwo([](Float64 x, Float64 y) { return x < y ? x : y; }))
+      .anyCase();
   registry.add("intExp2", "2 to the power of a number, as a UInt64.", vectorize<integerPower<2>>());
   registry.add("intExp10", "10 to the power of a number, as a UInt64.", vectorize<integerPower<10>>());
-  registry.add("factorial", "The product of the integers from 1 to a number, at most 20.", vectorize<factorial>()).anyCase();
+  registry.add("factorial", "The product of the integers from 1 to a number, at most 20.", vectorize<factorial>())
+      .anyCase();
   registry.add("gcd", "The greatest common divisor of two integers.", divisorBinder(false));
   registry.add("lcm", "The least common multiple of two integers.", divisorBinder(true));
   registry.add("erfc", "The complementary error function.", ofOne(std::erfc));

@@ -93,7 +93,8 @@ class SimdjsonRowParser final : public JsonRowParser {
     if (type.isNumber() && (token == "true" || token == "false")) {
       return rows_.append(column, token == "true" ? "1" : "0", position_);
     }
-    if (Int32 days = 0; type.isDate() && parseNumber(token, days) && (type.id() == TypeId::Date32 || days == clampToDate(days))) {
+    if (Int32 days = 0;
+        type.isDate() && parseNumber(token, days) && (type.id() == TypeId::Date32 || days == clampToDate(days))) {
       return rows_.appendValue(column, Value(days));
     }
     rows_.append(column, token, position_);
