@@ -1,8 +1,10 @@
-// Making UUIDs, and taking them apart. A UUID's low word is the first half of its text.
+// Making UUIDs, and taking them and Snowflake IDs apart. A UUID's low word is the first half of its text.
 #include <openssl/rand.h>
 #include <atomic>
 #include <chrono>
 #include "common/hashes/words.h"
+#include "common/text/address_text.h"
+#include "common/text/scalar_writing.h"
 #include "common/time/time_zone.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
@@ -105,11 +107,23 @@ BoundFunction bindBytesToText(Call& call) {
   const auto write = [order](Text bytes, std::string& out) {
     UInt128 uuid = 0;
     for (size_t i = 0; i < bytes.size(); ++i) uuid |= UInt128{static_cast<UInt8>(bytes[i])} << (8 * order[i]);
-    out = fmt::format("{:016x}{:016x}", static_cast<UInt64>(uuid), static_cast<UInt64>(uuid >> 64));
-    for (const size_t at : {8, 13, 18, 23}) out.insert(at, 1, '-');
+    char text[kMaxScalarBytes];
+    out.assign(text, writeUuid(uuid, text));
   };
   return {TypeId::String, kernelOf(write)};
 }
+
+ExpressionPtr bindTimeOfSnowflake(Call& call) {
+  call.expectCount(1, 3);
+  call.expectTypes(call.type(0).isInteger(), "an integer, and optionally an epoch and a time zone");
+  call.convert(0, TypeId::UInt64);
+  std::vector<ExpressionPtr> arguments = {call.make("bitShiftRight", {call[0], makeLiteral(Value(kCounterBits))})};
+  if (call.size() > 1) arguments[0] = call.make("plus", {arguments[0], call[1]});
+  if (call.size() > 2) arguments.push_back(call[2]);
+  return call.make("fromUnixTimestamp64Milli", std::move(arguments));
+}
+
+ExpressionPtr bindSecondOfSnowflake(Call& call) { return call.make("toDateTime", {bindTimeOfSnowflake(call)}); }
 }  // namespace
 
 void registerUuids(FunctionRegistry& registry) {
@@ -122,5 +136,9 @@ void registerUuids(FunctionRegistry& registry) {
   registry.add("UUIDToNum", "A UUID's 16 bytes: in the order of its text, or with 2 in Microsoft's.", bindToBytes);
   registry.add("UUIDStringToNum", "UUIDToNum of a UUID's text.", bindTextToBytes);
   registry.add("UUIDNumToString", "The inverse of UUIDStringToNum.", bindBytesToText);
+  registry.add("snowflakeIDToDateTime64",
+               "When a Snowflake ID was made, optionally given its epoch in milliseconds and a time zone.",
+               bindTimeOfSnowflake);
+  registry.add("snowflakeIDToDateTime", "snowflakeIDToDateTime64, to the second.", bindSecondOfSnowflake);
 }
 }  // namespace stoa

@@ -14,6 +14,7 @@ constexpr int kHexBits = 4;
 constexpr int kBinaryBits = 1;
 
 void appendDigits(Text bytes, int digit_bits, std::string& out) {
+  checkStringSize(bytes.size() * 8 / digit_bits);
   for (const char byte : bytes) {
     for (int shift = 8 - digit_bits; shift >= 0; shift -= digit_bits)
       out += "0123456789ABCDEF"[(static_cast<UInt8>(byte) >> shift) & ((1 << digit_bits) - 1)];
@@ -34,7 +35,7 @@ FunctionBinder toDigits(int digit_bits) {
     const DataType type = call.type(0);
     call.expectTypes(!type.isNested() && !type.isEnum(), "a string, number, date, time, UUID or IP address");
     if (type.isStringOrFixedString())
-      return vectorize([=](Text text, std::string& out) noexcept { appendDigits(text, digit_bits, out); })(call);
+      return vectorize([=](Text text, std::string& out) { appendDigits(text, digit_bits, out); })(call);
     return {TypeId::String, [=](Vectors arguments, size_t rows) {
               const size_t width = widthOf(type.physical());
               std::string bytes;

@@ -52,7 +52,7 @@ class Conversion {
     text.take(1);
   }
 
-  /// `values` holds strings, Float64, Int64 or UInt64.
+  /// `values` holds strings, Float64 or UInt64.
   void append(const Vector& values, size_t row, std::string& out) const {
     if (values.type() == PhysicalType::String) {
       expectLetter("s", "a string");
@@ -64,16 +64,13 @@ class Conversion {
       expectLetter("cdiouxX", "an integer");
       const UInt64 bits = Reader<UInt64>(values)[row];
       if (letter_ == 'c') return appendPadded({reinterpret_cast<const char*>(&bits), 1}, out);
-      const bool exceeds_signed = values.type() == PhysicalType::UInt64 && bits > INT64_MAX;
-      appendNumber(fmt::format("l{}", exceeds_signed && isOneOf("di") ? 'u' : letter_), bits, out);
+      appendNumber(fmt::format("l{}", letter_), bits, out);
     }
   }
 
  private:
-  bool isOneOf(Text letters) const { return letters.find(letter_) != Text::npos; }
-
   void expectLetter(Text letters, Text kind) const {
-    if (isOneOf(letters)) return;
+    if (letters.find(letter_) != Text::npos) return;
     throw Error(ErrorCode::BAD_ARGUMENTS, "Function printf writes {} with % and one of the letters {}, not {}", kind,
                 letters, quoteString({&letter_, 1}));
   }
@@ -121,7 +118,7 @@ BoundFunction bindPrintf(Call& call) {
     const DataType type = call.type(i);
     if (type.isStringOrFixedString()) continue;
     call.expectTypes(i > 0 && type.isNumber(), "a String, and strings or numbers");
-    call.convert(i, type.isFloat() ? TypeId::Float64 : type.isSignedInteger() ? TypeId::Int64 : TypeId::UInt64);
+    call.convert(i, type.isFloat() ? TypeId::Float64 : TypeId::UInt64);
   }
   const auto kernel = [](Vectors arguments, size_t rows) {
     return buildStrings(rows, [&](size_t row, std::string& out) { printRow(arguments, row, out); });

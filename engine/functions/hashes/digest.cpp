@@ -12,7 +12,8 @@ using Text = std::string_view;
 
 FunctionBinder digesting(const char* algorithm) {
   return [algorithm](Call& call) {
-    if (call.size() == 1 && call.type(0).id() == TypeId::IPv6) call.convert(0, DataType::fixedString(sizeof(UInt128)));
+    if (call.size() == 1 && call.type(0).id() == TypeId::IPv6)
+      call.arguments()[0] = call.make("unhex", {call.make("hex", call.arguments())});
     const auto kernel = [algorithm](Vectors arguments, size_t rows) {
       Digest digest(algorithm);
       StringBuilder results(rows);
