@@ -9,10 +9,6 @@
 
 namespace stoa {
 namespace {
-ExpressionPtr converted(const Call& call, const ExpressionPtr& value, const DataType& type) {
-  return makeCast(value, type.withNullable(value->type.isNullable()), call.context());
-}
-
 bool isSmallUnsigned(const DataType& type, size_t max_bytes) {
   return type.isInteger() && !type.isSignedInteger() && widthOf(type.physical()) <= max_bytes;
 }
@@ -49,12 +45,22 @@ BoundFunction bindClassC(Call& call) {
           })};
 }
 
+/// Makes the call give an IPv6 `address` as its bytes, in network order.
+BoundFunction asBytes(Call& call, const ExpressionPtr& address) {
+  call.arguments() = {address};
+  return {DataType::fixedString(16), kernelOf([](UInt128 bits, std::string& out) {
+            for (int shift = 120; shift >= 0; shift -= 8) out += static_cast<char>(bits >> shift);
+          })};
+}
+
 /// The conversion `parser`, with its address given as a number or as bytes.
-FunctionBinder parsingTo(const std::string& parser, const DataType& result) {
-  return [=](Call& call) {
+FunctionBinder parsingWith(const std::string& parser) {
+  return [parser](Call& call) -> Binding {
     call.expectCount(1);
     call.expectTypes(call.type(0).isString(), "a String");
-    return converted(call, call.make(parser, call.arguments()), result);
+    const ExpressionPtr address = call.make(parser, call.arguments());
+    if (address->type.id() == TypeId::IPv6) return asBytes(call, address);
+    return call.make("toUInt32", {address});
   };
 }
 
@@ -62,8 +68,8 @@ Binding bindIPv4ToIPv6(Call& call) {
   call.expectCount(1);
   const bool is_number = call.type(0).isInteger();
   expectIPv4(call, "an IPv4 or a UInt32");
-  const ExpressionPtr mapped = converted(call, call[0], TypeId::IPv6);
-  return is_number ? converted(call, mapped, DataType::fixedString(16)) : mapped;
+  const ExpressionPtr mapped = call.make("toIPv6", call.arguments());
+  return is_number ? Binding(asBytes(call, mapped)) : mapped;
 }
 
 /// The bits of an address that lie beyond a prefix.
@@ -142,32 +148,35 @@ Vector inSubnets(Vectors arguments, size_t rows) {
   });
 }
 
-BoundFunction bindInRange(Call& call) {
+Binding bindInRange(Call& call) {
   call.expectCount(2);
   const TypeId given = call.type(0).id();
   call.expectTypes(
       (given == TypeId::String || given == TypeId::IPv4 || given == TypeId::IPv6) && call.type(1).isString(),
       "an address or its text, and a subnet such as '10.0.0.0/8'");
-  if (given == TypeId::String) return {TypeId::UInt8, inSubnets<std::string_view>, true};
-  return {TypeId::UInt8, given == TypeId::IPv4 ? inSubnets<UInt32> : inSubnets<UInt128>, true};
+  if (call[0]->type.isNullable()) {  // NULL lies in no subnet.
+    return call.make("and", {call.make("isNotNull", {call[0]}), call.make(call.name(), {call.make("assumeNotNull", {call[0]}), call[1]})});
+  }
+  if (given == TypeId::String) return BoundFunction{TypeId::UInt8, inSubnets<std::string_view>, true};
+  return BoundFunction{TypeId::UInt8, given == TypeId::IPv4 ? inSubnets<UInt32> : inSubnets<UInt128>, true};
 }
 
-void addParsers(FunctionRegistry& registry, const std::string& version, const DataType& result,
+void addParsers(FunctionRegistry& registry, const std::string& version, std::string_view result,
                 std::string_view alias) {
   const std::string name = version + "StringToNum";
   registry
-      .add(name, fmt::format("The text of an {} address as a {}.", version, result.name()),
-           parsingTo("to" + version, result))
+      .add(name, fmt::format("The text of an {} address as a {}.", version, result),
+           parsingWith("to" + version))
       .alias(alias)
       .anyCase();
-  registry.add(name + "OrNull", name + ", or NULL for other text.", parsingTo("to" + version + "OrNull", result));
-  registry.add(name + "OrDefault", name + ", or zero for other text.", parsingTo("to" + version + "OrZero", result));
+  registry.add(name + "OrNull", name + ", or NULL for other text.", parsingWith("to" + version + "OrNull"));
+  registry.add(name + "OrDefault", name + ", or zero for other text.", parsingWith("to" + version + "OrZero"));
 }
 }  // namespace
 
 void registerIpAddresses(FunctionRegistry& registry) {
-  addParsers(registry, "IPv4", TypeId::UInt32, "INET_ATON");
-  addParsers(registry, "IPv6", DataType::fixedString(16), "INET6_ATON");
+  addParsers(registry, "IPv4", "UInt32", "INET_ATON");
+  addParsers(registry, "IPv6", "FixedString(16)", "INET6_ATON");
   registry.add("IPv4NumToString", "The text of an IPv4 or a UInt32.", bindIPv4ToString).alias("INET_NTOA").anyCase();
   registry.add("IPv6NumToString", "The text of an IPv6 or a FixedString(16).", bindIPv6ToString)
       .alias("INET6_NTOA")

@@ -80,13 +80,13 @@ class ParsedColumn final : public JsonColumn {
  private:
   bool suits(JsonValue value) const {
     if (type_.isStringOrFixedString()) return !value.is_null();
-    return value.is_string() || (value.is_number() && (type_.isDecimal() || type_.isTime() || type_.isEnum()));
+    return value.is_string() || (value.is_number() && (type_.isDecimal() || type_.isTime())) || (value.is_int64() && type_.isEnum());
   }
   std::string_view textOf(JsonValue value) {
     if (value.is_string()) return value.get_string().value_unsafe();
     text_.clear();
     writeJson(value, text_);
-    return text_.view();
+    return type_.id() == TypeId::DateTime ? text_.view().substr(0, text_.view().find('.')) : text_.view();
   }
 
   DataType type_;

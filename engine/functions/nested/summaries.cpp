@@ -93,10 +93,14 @@ FunctionBinder reducing(const std::string& aggregate_name) {
   };
 }
 
+/// Unlike with avg, the mean of Decimals keeps only their digits.
 ExpressionPtr bindAverage(Call& call) {
   call.expectCount(1);
-  return call.make("if", {call.make("empty", {call[0]}), makeLiteral(Value(0.0)),
-                          call.make("arrayReduce", {makeLiteral(Value("avg")), call[0]})});
+  const ExpressionPtr mean =
+      elementType(call, 0).isDecimal()
+          ? call.make("toFloat64", {call.make("divide", {call.make("arraySum", {call[0]}), call.make("length", {call[0]})})})
+          : call.make("arrayReduce", {makeLiteral(Value("avg")), call[0]});
+  return call.make("if", {call.make("empty", {call[0]}), makeLiteral(Value(0.0)), mean});
 }
 }  // namespace
 
