@@ -1,6 +1,7 @@
-// The part of ExpressionBinder that turns `*` and COLUMNS(...), with what follows them, into expressions.
+// The part of ExpressionBinder that turns `*` and COLUMNS(...), with what follows them, and untuple into expressions.
 #include <algorithm>
 #include "engine/binder/expression_binder.h"
+#include "engine/functions/nested/tuples.h"
 #include "engine/functions/strings/regex.h"
 #include "sql/formatter.h"
 
@@ -108,6 +109,20 @@ std::vector<size_t> positionsOf(const Expr& asterisk, const SourceColumns& sourc
   }
   return positions;
 }
+
+std::vector<ExprPtr> untuple(const Expr& call, ExpressionBinder& binder) {
+  const Call bound(call.name, binder.bindList(call.arguments), binder.functions(), true);
+  bound.expectCount(1);
+  bound.expectTypes(bound.type(0).id() == TypeId::Tuple && call.arguments.size() == 1, "a Tuple");
+  std::vector<ExprPtr> fields;
+  for (const std::string& name : namesOfFields(bound.type(0))) {
+    Expr field{.kind = Expr::Kind::Call, .name = "tupleElement"};
+    field.arguments = {call.arguments[0], ast::makeExpr({.kind = Expr::Kind::Literal, .value = Value(name)})};
+    if (!call.alias.empty()) field.alias = call.alias + '.' + name;
+    fields.push_back(ast::makeExpr(std::move(field)));
+  }
+  return fields;
+}
 }  // namespace
 
 std::vector<ExprPtr> ExpressionBinder::expandAsterisk(const Expr& asterisk) {
@@ -144,6 +159,8 @@ std::vector<ExprPtr> ExpressionBinder::expand(std::span<const ExprPtr> expressio
   for (const ExprPtr& expression : expressions) {
     if (expression->kind == Expr::Kind::Asterisk) {
       std::ranges::move(expandAsterisk(*expression), std::back_inserter(expanded));
+    } else if (expression->isCall("untuple")) {
+      std::ranges::move(untuple(*expression, *this), std::back_inserter(expanded));
     } else {
       expanded.push_back(expression);
     }

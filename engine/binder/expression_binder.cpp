@@ -73,11 +73,11 @@ std::vector<ExpressionPtr> ExpressionBinder::bindList(std::span<const ast::ExprP
   std::vector<ExpressionPtr> bound;
   bound.reserve(expressions.size());
   for (const ast::ExprPtr& expression : expressions) {
-    if (expression->kind != Kind::Asterisk) {
+    if (expression->kind != Kind::Asterisk && !expression->isCall("untuple")) {
       bound.push_back(bind(*expression));
       continue;
     }
-    for (const ast::ExprPtr& column : expandAsterisk(*expression)) bound.push_back(bindIgnoringAlias(*column));
+    for (const ast::ExprPtr& column : expand({&expression, 1})) bound.push_back(bindIgnoringAlias(*column));
   }
   return bound;
 }

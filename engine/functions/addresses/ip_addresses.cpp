@@ -155,7 +155,8 @@ Binding bindInRange(Call& call) {
       (given == TypeId::String || given == TypeId::IPv4 || given == TypeId::IPv6) && call.type(1).isString(),
       "an address or its text, and a subnet such as '10.0.0.0/8'");
   if (call[0]->type.isNullable()) {  // NULL lies in no subnet.
-    return call.make("and", {call.make("isNotNull", {call[0]}), call.make(call.name(), {call.make("assumeNotNull", {call[0]}), call[1]})});
+    return call.make("and", {call.make("isNotNull", {call[0]}),
+                             call.make(call.name(), {call.make("assumeNotNull", {call[0]}), call[1]})});
   }
   if (given == TypeId::String) return BoundFunction{TypeId::UInt8, inSubnets<std::string_view>, true};
   return BoundFunction{TypeId::UInt8, given == TypeId::IPv4 ? inSubnets<UInt32> : inSubnets<UInt128>, true};
@@ -164,9 +165,7 @@ Binding bindInRange(Call& call) {
 void addParsers(FunctionRegistry& registry, const std::string& version, std::string_view result,
                 std::string_view alias) {
   const std::string name = version + "StringToNum";
-  registry
-      .add(name, fmt::format("The text of an {} address as a {}.", version, result),
-           parsingWith("to" + version))
+  registry.add(name, fmt::format("The text of an {} address as a {}.", version, result), parsingWith("to" + version))
       .alias(alias)
       .anyCase();
   registry.add(name + "OrNull", name + ", or NULL for other text.", parsingWith("to" + version + "OrNull"));

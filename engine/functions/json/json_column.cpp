@@ -80,7 +80,8 @@ class ParsedColumn final : public JsonColumn {
  private:
   bool suits(JsonValue value) const {
     if (type_.isStringOrFixedString()) return !value.is_null();
-    return value.is_string() || (value.is_number() && (type_.isDecimal() || type_.isTime())) || (value.is_int64() && type_.isEnum());
+    return value.is_string() || (value.is_number() && (type_.isDecimal() || type_.isTime())) ||
+           (value.is_int64() && type_.isEnum());
   }
   std::string_view textOf(JsonValue value) {
     if (value.is_string()) return value.get_string().value_unsafe();

@@ -98,7 +98,8 @@ ExpressionPtr bindAverage(Call& call) {
   call.expectCount(1);
   const ExpressionPtr mean =
       elementType(call, 0).isDecimal()
-          ? call.make("toFloat64", {call.make("divide", {call.make("arraySum", {call[0]}), call.make("length", {call[0]})})})
+          ? call.make("toFloat64",
+                      {call.make("divide", {call.make("arraySum", {call[0]}), call.make("length", {call[0]})})})
           : call.make("arrayReduce", {makeLiteral(Value("avg")), call[0]});
   return call.make("if", {call.make("empty", {call[0]}), makeLiteral(Value(0.0)), mean});
 }

@@ -108,6 +108,9 @@ void registerTuples(FunctionRegistry& registry) {
   registry.add("tuple", "A tuple of the arguments: (a, b).", bindTuple).seesNulls();
   registry.add("tupleElement", "A tuple's field, by name or by number from 1: t.1.", bindTupleElement).seesNulls();
   registry.add("tupleConcat", "One tuple with the fields of all the arguments.", bindTupleConcat);
+  registry.add("untuple", "Among result columns or arguments, one for each of a tuple's fields.", [](Call&) -> Binding {
+    throw Error(ErrorCode::UNSUPPORTED_METHOD, "untuple may stand only among result columns or a function's arguments");
+  });
   registry.add("tupleNames", "An array of the names of a tuple's fields, or of their numbers.", bindTupleNames);
   registry.add("tupleToNameValuePairs", "An array of (name, value) for a tuple's fields.", bindNameValuePairs);
 }
