@@ -129,10 +129,16 @@ void ClauseBinder::bindInterpolations(const Schema& header) const {
     if (!is_key(position))
       clauses.interpolations.push_back({position, makeColumn(position, {}, header[position].type)});
   }
+  SourceColumns previous_row = SourceColumns::byPosition(header);
+  BindLimits limits;
+  ExpressionBinder over_row(previous_row, binder.functions(), limits, nullptr);
+  for (const ast::ExprPtr& named : select.with_aliases) {
+    if (!previous_row.find(named->alias)) over_row.declareAliases(*named);
+  }
   for (const auto& [name, value] : *select.interpolate) {
     const ColumnId position = bindExpression(*ast::makeIdentifier(name), header, binder.functions())->column;
     if (is_key(position)) throw Error(kInvalid, "Column `{}` cannot be both in ORDER BY and in INTERPOLATE", name);
-    const ExpressionPtr computed = bindExpression(*value, header, binder.functions());
+    const ExpressionPtr computed = over_row.bind(*value);
     clauses.interpolations.push_back({position, makeCast(computed, header[position].type, binder.functions())});
   }
 }

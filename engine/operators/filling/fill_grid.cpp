@@ -1,5 +1,4 @@
 #include "engine/operators/filling/fill_grid.h"
-#include <algorithm>
 #include <cmath>
 #include <limits>
 #include "common/scheduler/task_group.h"
@@ -11,7 +10,7 @@ Value infinity(bool negative) { return Value((negative ? -1 : 1) * std::numeric_
 bool isFinite(const Value& value) { return value.kind() != Value::Kind::Float || std::isfinite(value.as<Float64>()); }
 }  // namespace
 
-FillGrid::FillGrid(std::vector<FillKey> keys) : keys_(std::move(keys)), point_(keys_.size()) {
+FillGrid::FillGrid(std::vector<FillKey> keys) : keys_(std::move(keys)), point_(keys_.size()), stale_at_(keys_.size()) {
   for (const FillKey& key : keys_) end_.push_back(infinity(key.order.descending));
   restart();
 }
@@ -22,13 +21,15 @@ Value FillGrid::placeOf(size_t key, Value value) const {
 }
 
 bool FillGrid::next(const Target& target) {
-  while (waiting_ || advance(target)) {
+  while (waiting_ || advance(target) || skipStale(target)) {
     const size_t key = firstDifference(target);
     if (key == keys_.size() || point_[key].isNull()) {  // The row stands for the point.
       waiting_ = key == 0;
       return false;
     }
-    waiting_ = !isBefore(key, point_[key], target[key]);
+    bool has_end = isFinite(target[key]);
+    for (size_t i = key; i < keys_.size(); ++i) has_end |= hasEnd(i);
+    waiting_ = !has_end || !isBefore(key, point_[key], target[key]);
     if (waiting_) return false;
     bool within_bounds = true;
     for (size_t i = 0; i < keys_.size(); ++i) within_bounds &= point_[i].isNull() || isWithinBounds(i, point_[i]);
@@ -43,13 +44,11 @@ void FillGrid::pass(const Target& row) {
     if (!keys_[key].staleness) continue;
     const Value stale_at = keys_[key].staleness(row[key]);
     stale_at_[key] = stale_at.isNull() ? end_[key] : stale_at;
-    if (std::ranges::all_of(row, isFinite)) point_ = row;
   }
 }
 
 void FillGrid::restart() {
   restartFrom(0);
-  stale_at_.assign(keys_.size(), Value());
   waiting_ = true;
 }
 
@@ -57,7 +56,7 @@ bool FillGrid::advance(const Target& target) {
   const size_t first = firstDifference(target);
   if (first == keys_.size() || point_[first].isNull() || !isBefore(first, point_[first], target[first])) return false;
   for (size_t key = keys_.size(); key-- > first;) {
-    const bool has_end = !keys_[key].to.isNull() || !stale_at_[key].isNull() || (key == first && isFinite(target[key]));
+    const bool has_end = hasEnd(key) || (key == first && isFinite(target[key]));
     if (!has_end || point_[key].isNull()) continue;
     Value moved = keys_[key].step(point_[key]);
     if (moved.isNull() || !isBefore(key, point_[key], moved) || !isWithinBounds(key, moved)) continue;
@@ -68,6 +67,18 @@ bool FillGrid::advance(const Target& target) {
   }
   return false;
 }
+
+/// A key with STALENESS counts on from each row, not from the first.
+bool FillGrid::skipStale(const Target& target) {
+  const size_t key = firstDifference(target);
+  if (key == keys_.size() || !keys_[key].staleness || !isFinite(target[key])) return false;
+  if (!isBefore(key, point_[key], target[key])) return false;
+  restartFrom(key);
+  point_[key] = target[key];
+  return true;
+}
+
+bool FillGrid::hasEnd(size_t key) const { return !keys_[key].to.isNull() || !stale_at_[key].isNull(); }
 
 /// On the way, keys that have no value yet take the target's.
 size_t FillGrid::firstDifference(const Target& target) {
@@ -88,6 +99,9 @@ bool FillGrid::isWithinBounds(size_t key, const Value& value) const {
 }
 
 void FillGrid::restartFrom(size_t key) {
-  for (; key < keys_.size(); ++key) point_[key] = keys_[key].from;
+  for (; key < keys_.size(); ++key) {
+    point_[key] = keys_[key].from;
+    stale_at_[key] = {};
+  }
 }
 }  // namespace stoa

@@ -40,6 +40,8 @@ class FillGrid {
 
  private:
   bool advance(const Target& target);
+  bool skipStale(const Target& target);
+  bool hasEnd(size_t key) const;
   size_t firstDifference(const Target& target);
   bool isBefore(size_t key, const Value& left, const Value& right) const;
   bool isWithinBounds(size_t key, const Value& value) const;
