@@ -13,6 +13,12 @@ TEST_CASE("a statement that is written as the formatter writes it comes back unc
       "a "
       "WHERE (b AS c) GROUP BY a, b HAVING c ORDER BY a DESC NULLS FIRST, b ASC LIMIT 1 OFFSET 2 SETTINGS x = 'y' "
       "FORMAT JSON",
+      "WITH RECURSIVE t AS (SELECT 1) SELECT 1 UNION ALL (SELECT 2 INTERSECT SELECT 3) UNION ALL (SELECT 4 SETTINGS a "
+      "= 1)",
+      "SELECT COLUMNS('a') REPLACE STRICT (1 AS a) APPLY ((x,) -> f(x)) GROUP BY a, b WITH CUBE WITH TOTALS",
+      "SELECT 1 GROUP BY GROUPING SETS ((a, b), a, ()) ORDER BY a ASC WITH FILL FROM 1 TO 2 STEP 3 INTERPOLATE (b AS "
+      "c) "
+      "LIMIT 1 OFFSET 2 BY a LIMIT 3 OFFSET 4 WITH TIES",
       "SELECT `from` FROM numbers(1) GROUP BY ALL ORDER BY ALL ASC",
       "CREATE OR REPLACE TABLE d.t (`a` Nullable(Int8) DEFAULT 1 + 1 COMMENT 'c' CODEC(ZSTD(1)), `b` DEFAULT a) ENGINE "
       "= "
