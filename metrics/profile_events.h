@@ -38,6 +38,8 @@
   M(BufferPoolHits, "Pages and footers found in the buffer pool.") \
   M(BufferPoolMisses, "Pages and footers loaded into the buffer pool.") \
   M(BufferPoolEvictions, "Pages and footers dropped from the buffer pool to make room.") \
+  M(ExternalProcessingFilesTotal, "Temporary files made by queries that were short of memory.") \
+  M(ExternalProcessingCompressedBytesTotal, "Bytes written to those files.") \
   M(InsertedRows, "Rows written to tables: a query's written_rows.") \
   M(InsertedBytes, "Bytes written to tables, before encoding: a query's written_bytes.") \
   M(Merge, "Merges of parts, in the background or by OPTIMIZE.") \

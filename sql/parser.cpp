@@ -90,12 +90,14 @@ StatementBody explain(TokenCursor& in, ast::SettingList& query_settings) {
     explain.kind = ast::Explain::Kind::Syntax;
   } else if (in.accept("PIPELINE")) {
     explain.kind = ast::Explain::Kind::Pipeline;
+  } else if (in.accept("ANALYZE")) {
+    explain.kind = ast::Explain::Kind::Analyze;
   } else {
     in.accept("PLAN");
   }
   if (in.peekAhead().is("=")) grammar::settingList(in, explain.options);
   if (in.at("QUERY TREE")) in.refuse("EXPLAIN QUERY TREE");
-  if (in.peek().isAnyOf({"ESTIMATE", "ANALYZE", "INSERT", "CREATE", "ALTER", "DROP", "TABLE"})) {
+  if (in.peek().isAnyOf({"ESTIMATE", "INSERT", "CREATE", "ALTER", "DROP", "TABLE"})) {
     in.refuse("EXPLAIN " + grammar::takeKeyword(in));
   }
   explain.select = ownSelect(in, query_settings);

@@ -283,7 +283,7 @@ struct Exists {
 };
 
 struct Explain {
-  enum class Kind : UInt8 { Ast, Syntax, Plan, Pipeline };
+  enum class Kind : UInt8 { Ast, Syntax, Plan, Pipeline, Analyze };
   Kind kind = Kind::Plan;
   SettingList options;  ///< indexes = 1
   SelectPtr select;

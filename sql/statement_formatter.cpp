@@ -23,7 +23,7 @@ const char* ifNotExists(bool present) { return present ? "IF NOT EXISTS " : ""; 
 std::string format(const ast::Select& select) { return formatSelect(select); }
 
 std::string format(const ast::Explain& explain) {
-  constexpr std::string_view kKinds[] = {"AST", "SYNTAX", "PLAN", "PIPELINE"};
+  constexpr std::string_view kKinds[] = {"AST", "SYNTAX", "PLAN", "PIPELINE", "ANALYZE"};
   return fmt::format("EXPLAIN {} {}{}{}", kKinds[static_cast<size_t>(explain.kind)], formatSettings(explain.options),
                      explain.options.empty() ? "" : " ", formatSelect(*explain.select));
 }

@@ -126,7 +126,7 @@ void narrow(PlanNode& root, SubqueryUse use) {
 [[noreturn]] void ask(Plan plan, SubqueryUse use, const Context& context) {
   narrow(plan.root, use);
   optimize(plan, context);
-  std::vector<Pipeline> pipelines = buildPipelines(plan);
+  std::vector<Pipeline> pipelines = buildPipelines(plan, context);
   pipelines.back().keepOrder();
   pipelines.back().sink = std::make_shared<AnswerSink>(context.subqueryAnswers(), use);
   throw UnansweredSubquery{std::move(pipelines)};

@@ -8,6 +8,7 @@
 #include "engine/context/configuration.h"
 #include "engine/context/machine.h"
 #include "engine/merges/merge_scheduler.h"
+#include "engine/operators/spilling/spill_space.h"
 #include "engine/profiler/metric_log.h"
 #include "engine/profiler/trace_log.h"
 #include "engine/query/query_services.h"
@@ -37,8 +38,10 @@ size_t bufferPoolSize(const ServerSettings& settings) {
   return std::min(memoryLimit(settings), availableMemoryBytes()) / 2;
 }
 
+size_t threadCount(size_t setting) { return std::min(setting ? setting : availableCores(), kMaxThreads); }
+
 std::unique_ptr<WorkerPool> makePool(const std::string& name, size_t threads) {
-  return std::make_unique<WorkerPool>(name, std::min(threads ? threads : availableCores(), kMaxThreads));
+  return std::make_unique<WorkerPool>(name, threadCount(threads));
 }
 }  // namespace
 
@@ -52,6 +55,8 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
       catalog_(std::make_unique<Catalog>(CatalogOptions{configuration.server.path, &time_zone_,
                                                         std::min(open_file_limit_ / 4, kMaxOpenPartFiles), hooks_.warn,
                                                         buffer_pool_.get()})),
+      spill_space_(std::make_unique<SpillSpace>(catalog_->temporaryDirectory(), memory_, *buffer_pool_,
+                                                threadCount(configuration.server.max_thread_pool_size))),
       merges_(std::make_unique<MergeScheduler>(*catalog_, *buffer_pool_, memory_, hooks_.warn)),
       retention_(std::make_unique<RetentionScheduler>(
           *this, std::chrono::milliseconds(std::min<UInt64>(configuration.server.retention_interval_ms, UINT32_MAX)))),
@@ -74,6 +79,7 @@ std::shared_ptr<const Configuration> ContextSharedPart::configuration() const {
 void ContextSharedPart::reconfigure(Configuration configuration) {
   auto next = std::make_shared<const Configuration>(std::move(configuration));
   memory_->setLimit(memoryLimit(next->server));
+  spill_space_->setLimit(next->server.max_temporary_data_on_disk_size);
   buffer_pool_->setCapacity(bufferPoolSize(next->server));
   condition_cache_->setCapacity(next->server.query_condition_cache_size);
   queries_->configure(next->server);

@@ -14,6 +14,7 @@ class MetricLog;
 class MergeScheduler;
 class QueryServices;
 class RetentionScheduler;
+class SpillSpace;
 class TimeZone;
 class TraceLog;
 class WorkerPool;
@@ -46,6 +47,7 @@ class ContextSharedPart {
   BufferPool& bufferPool() const { return *buffer_pool_; }
   ConditionCache& conditionCache() const { return *condition_cache_; }
   Catalog& catalog() const { return *catalog_; }
+  SpillSpace& spillSpace() const { return *spill_space_; }
   MergeScheduler& merges() const { return *merges_; }
   QueryServices& queries() const { return *queries_; }
   TraceLog& traceLog() const { return *trace_log_; }
@@ -69,6 +71,7 @@ class ContextSharedPart {
   const std::unique_ptr<BufferPool> buffer_pool_;
   const std::unique_ptr<ConditionCache> condition_cache_;
   const std::unique_ptr<Catalog> catalog_;
+  const std::unique_ptr<SpillSpace> spill_space_;
   const std::unique_ptr<MergeScheduler> merges_;
   const std::unique_ptr<RetentionScheduler> retention_;
   const std::unique_ptr<QueryServices> queries_;

@@ -93,7 +93,7 @@ InsertPlan planInsertOfSelect(const InsertTarget& target, const Plan& select, co
                 target.table->fullName(), given.positions.size());
   }
   for (const NamedType& column : select.header) given.types.push_back(column.type);
-  return finishPlan(buildPipelines(select), target, given, context, 0);
+  return finishPlan(buildPipelines(select, context), target, given, context, 0);
 }
 
 InsertPlan planInsertOfData(const InsertTarget& target, const std::string& format, StatementInput& input) {

@@ -42,7 +42,7 @@ class RecursiveRows final : public Morsel {
     running_.reset();
     plan_ = plain;
     optimize(plan_, context_);
-    running_ = runSerially(buildPipelines(plan_));
+    running_ = runSerially(buildPipelines(plan_, context_));
   }
 
   const std::shared_ptr<const Recursion> recursion_;

@@ -31,7 +31,7 @@ class TaskSource final : public Source {
 
 class NoSink final : public Sink {
  public:
-  std::string name() const override { return "(no rows)"; }
+  std::string name() const override { return "Discard"; }
   std::unique_ptr<Lane> openLane() override { return std::make_unique<NoLane>(); }
 
  private:
@@ -41,9 +41,11 @@ class NoSink final : public Sink {
 };
 }  // namespace
 
+std::shared_ptr<Sink> makeDiscardingSink() { return std::make_shared<NoSink>(); }
+
 Pipeline makeTaskPipeline(std::string name, size_t max_lanes, std::function<Tasks()> list) {
   return {.source = std::make_shared<TaskSource>(std::move(name), std::move(list)),
-          .sink = std::make_shared<NoSink>(),
+          .sink = makeDiscardingSink(),
           .max_lanes = max_lanes};
 }
 }  // namespace stoa

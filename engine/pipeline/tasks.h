@@ -11,4 +11,6 @@ struct Tasks {
 
 /// Calls `list` when the pipeline starts, and runs those jobs in any order.
 Pipeline makeTaskPipeline(std::string name, size_t max_lanes, std::function<Tasks()> list);
+
+std::shared_ptr<Sink> makeDiscardingSink();
 }  // namespace stoa

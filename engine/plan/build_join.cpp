@@ -1,8 +1,8 @@
 // Turns a join into pipelines: two that build the right side's table, and then those of the left side, which probe it.
 #include <algorithm>
 #include "engine/operators/joins/hash_join.h"
+#include "engine/operators/sorting/sort_sink.h"
 #include "engine/plan/pipeline_builder.h"
-#include "engine/plan/projection.h"
 
 namespace stoa {
 namespace {
@@ -28,16 +28,16 @@ std::vector<ColumnId> keptColumns(const JoinStep& step, std::span<const ColumnId
 
 SortOrder asofOrder(const JoinStep::Asof& asof) { return {.descending = asof.left_is_greater}; }
 
-std::shared_ptr<JoinTable> buildTable(const JoinStep& step, const PlanNode& node, std::span<const ColumnId> kept,
-                                      PipelineBuilder& builder) {
-  std::vector<ColumnId> right;
-  if (step.asof) {
-    PlanNode sorted = node.inputs[1];
-    addStep(sorted, SortStep{{{step.asof->key.right, asofOrder(*step.asof)}}});
-    right = builder.buildTree(sorted);
-  } else {
-    right = builder.buildTree(node.inputs[1]);
-  }
+void sortBy(SortedRuns::Key key, const PlanNode& node, PipelineBuilder& builder) {
+  const auto runs = std::make_shared<SortedRuns>(std::vector{key}, std::nullopt, builder.spillSpace());
+  builder.end(makeSortSink(runs, nullptr), false);
+  builder.begin(makeSortedSource(runs), node);
+}
+
+std::shared_ptr<RightSide> collectRight(const JoinStep& step, const PlanNode& node, std::span<const ColumnId> kept,
+                                        PipelineBuilder& builder) {
+  const std::vector<ColumnId> right = builder.buildTree(node.inputs[1]);
+  if (step.asof) sortBy({positionOf(step.asof->key.right, right), asofOrder(*step.asof)}, node, builder);
   JoinTable::Options options{.columns = keysOf(step, &JoinStep::Key::right, right),
                              .kept = positionsOf(kept, right),
                              .kept_types = builder.typesOf(kept)};
@@ -45,18 +45,18 @@ std::shared_ptr<JoinTable> buildTable(const JoinStep& step, const PlanNode& node
     options.key_types.push_back(builder.plan().columns[key.right].type.withNullable(key.nulls_match));
     options.filters.push_back(key.filter);
   }
-  auto table = std::make_shared<JoinTable>(std::move(options));
-  builder.end(makeJoinTableSink(table), false);
+  auto side = std::make_shared<RightSide>(std::move(options), builder.spillSpace());
+  builder.end(makeRightSideSink(side), step.asof.has_value());
   builder.pipelines().push_back(
-      makeTaskPipeline("Index the right side", node.max_threads, [table] { return table->indexTasks(); }));
-  return table;
+      makeTaskPipeline("IndexRightSide", node.max_threads, [side] { return side->table->indexTasks(); }));
+  return side;
 }
 }  // namespace
 
 void buildJoin(const JoinStep& step, const PlanNode& node, PipelineBuilder& builder) {
   const std::vector<ColumnId> tested = step.condition ? columnsOf(*step.condition) : std::vector<ColumnId>();
   const std::vector<ColumnId> kept = keptColumns(step, tested, node.inputs[1].outputs());
-  HashJoin join{step.kind, step.matches, buildTable(step, node, kept, builder)};
+  const std::shared_ptr<RightSide> right = collectRight(step, node, kept, builder);
   const std::vector<ColumnId> left = builder.buildTree(node.inputs[0]);
 
   const auto locate = [&](ColumnId id) -> HashJoin::Column {
@@ -66,13 +66,13 @@ void buildJoin(const JoinStep& step, const PlanNode& node, PipelineBuilder& buil
     if (contains(kept, id)) return {Side::Right, positionOf(id, kept), type};
     return {Side::Left, positionOf(id, left), type};
   };
-  join.left = keysOf(step, &JoinStep::Key::left, left);
+  HashJoin join{step.kind, step.matches, keysOf(step, &JoinStep::Key::left, left)};
   if (const auto& asof = step.asof) {
     join.asof = {positionOf(asof->key.left, left), positionOf(asof->key.right, kept), asofOrder(*asof), asof->or_equal};
   }
   if (step.condition) join.condition.emplace(std::span(&step.condition, 1), tested);
   std::ranges::transform(tested, std::back_inserter(join.condition_columns), locate);
   std::ranges::transform(step.columns, std::back_inserter(join.outputs), locate);
-  probeJoin(builder.pipelines().back(), std::move(join));
+  probeJoin(builder.pipelines().back(), std::move(join), right);
 }
 }  // namespace stoa

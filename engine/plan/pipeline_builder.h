@@ -4,10 +4,12 @@
 #include "engine/plan/plan.h"
 
 namespace stoa {
+class SpillSpace;
+
 /// The pipeline that yields the rows of the step built last stands last, and has no sink yet.
 class PipelineBuilder {
  public:
-  explicit PipelineBuilder(const Plan& plan) : plan_(plan) {}
+  PipelineBuilder(const Plan& plan, SpillSpace& spill_space) : plan_(plan), spill_space_(spill_space) {}
   virtual ~PipelineBuilder() = default;
 
   /// Adds the pipelines of a whole subtree, and returns its columns.
@@ -19,10 +21,12 @@ class PipelineBuilder {
 
   std::vector<Pipeline>& pipelines() { return pipelines_; }
   const Plan& plan() const { return plan_; }
+  SpillSpace& spillSpace() const { return spill_space_; }
   std::vector<DataType> typesOf(std::span<const ColumnId> columns) const;
 
  private:
   const Plan& plan_;
+  SpillSpace& spill_space_;
   std::vector<Pipeline> pipelines_;
 };
 

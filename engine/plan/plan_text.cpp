@@ -6,6 +6,7 @@
 namespace stoa {
 namespace {
 using Lines = std::vector<std::string>;
+using Note = std::function<std::string(const PlanNode&)>;
 
 template <class Items, class Describe>
 std::string listOf(const Items& items, Describe describe) {
@@ -27,7 +28,7 @@ std::string shortened(std::string text) {
 /// described.
 class StepDescriber final : public ColumnNames {
  public:
-  StepDescriber(const Plan& plan, bool indexes) : indexes_(indexes) {
+  StepDescriber(const Plan& plan, bool indexes, const Note& note) : indexes_(indexes), note_(note) {
     for (const NamedType& column : plan.columns) names_.push_back(column.name);
   }
 
@@ -37,6 +38,7 @@ class StepDescriber final : public ColumnNames {
       for (const std::string& line : describeTree(input)) below.push_back("  " + line);
     }
     Lines lines = std::visit([&](const auto& step) { return describe(step); }, node.step);
+    if (note_) lines[0] += note_(node);
     lines.insert(lines.end(), below.begin(), below.end());
     return lines;
   }
@@ -136,11 +138,14 @@ class StepDescriber final : public ColumnNames {
   }
 
   bool indexes_;
+  const Note& note_;
   std::vector<std::string> names_;
 };
 }  // namespace
 
-Lines describePlan(const Plan& plan, bool indexes) { return StepDescriber(plan, indexes).describeTree(plan.root); }
+Lines describePlan(const Plan& plan, bool indexes, const Note& note) {
+  return StepDescriber(plan, indexes, note).describeTree(plan.root);
+}
 
 Lines describePipelines(std::span<const Pipeline> pipelines) {
   Lines lines;

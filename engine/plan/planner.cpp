@@ -1,6 +1,8 @@
 #include "engine/plan/planner.h"
 #include <algorithm>
 #include <numeric>
+#include "engine/context/context.h"
+#include "engine/context/context_shared_part.h"
 #include "engine/operators/grouping/aggregate_sink.h"
 #include "engine/operators/grouping/aggregation.h"
 #include "engine/operators/grouping/group_source.h"
@@ -8,6 +10,7 @@
 #include "engine/operators/sorting/top_threshold.h"
 #include "engine/operators/transforms.h"
 #include "engine/plan/pipeline_builder.h"
+#include "engine/plan/plan_profile.h"
 #include "engine/plan/step_operator.h"
 
 namespace stoa {
@@ -35,7 +38,8 @@ KeyBound boundKey(const AggregateStep& step, const TopHint& top) {
 
 class Planner final : public PipelineBuilder {
  public:
-  using PipelineBuilder::PipelineBuilder;
+  Planner(const Plan& plan, SpillSpace& spill_space, PlanProfile* profile)
+      : PipelineBuilder(plan, spill_space), profile_(profile) {}
 
   std::vector<ColumnId> buildTree(const PlanNode& node) override {
     build(node, {});
@@ -44,7 +48,9 @@ class Planner final : public PipelineBuilder {
 
  private:
   void build(const PlanNode& node, const TopHint& top) {
+    if (profile_) profile_->enter(node, pipelines());
     std::visit([&](const auto& step) { build(step, node, top); }, node.step);
+    if (profile_) profile_->leave(pipelines());
   }
 
   void build(const ScanStep& step, const PlanNode& node, const TopHint& top) {
@@ -77,7 +83,7 @@ class Planner final : public PipelineBuilder {
     const std::vector<ColumnId> input = buildInput(node, {bound.threshold, top.column});
     std::vector<std::shared_ptr<const AggregateFunction>> functions;
     for (const AggregateStep::Item& item : step.items) functions.push_back(item.aggregate.function);
-    const auto main = std::make_shared<Aggregation>(typesOf(step.keys), std::move(functions));
+    const auto main = std::make_shared<Aggregation>(KeyLayout(typesOf(step.keys)), std::move(functions));
 
     AggregationFeed direct{.target = main, .keys = positionsOf(step.keys, input), .bound = bound};
     std::vector<AggregationFeed> feeds;
@@ -97,7 +103,7 @@ class Planner final : public PipelineBuilder {
       }
       std::vector<ColumnId> pair = step.keys;
       pair.insert(pair.end(), arguments.begin(), arguments.end());
-      feeds.push_back({std::make_shared<Aggregation>(typesOf(pair)), positionsOf(pair, input), filter});
+      feeds.push_back({std::make_shared<Aggregation>(KeyLayout(typesOf(pair))), positionsOf(pair, input), filter});
       later_feeds.push_back({main,
                              positionsFrom(0, step.keys.size()),
                              {},
@@ -106,10 +112,10 @@ class Planner final : public PipelineBuilder {
     }
     if (!direct.updates.empty() || !groups_come_later || bound.threshold) feeds.push_back(std::move(direct));
 
-    end(makeAggregateSink(feeds), step.in_order);
+    end(makeAggregateSink(feeds, spillSpace()), step.in_order);
     for (size_t i = 0; i < later_feeds.size(); ++i) {
       begin(makeGroupSource(feeds[i].target), node);
-      end(makeAggregateSink({later_feeds[i]}), step.in_order);
+      end(makeAggregateSink({later_feeds[i]}, spillSpace()), step.in_order);
     }
     begin(makeGroupSource(main, top.threshold, top.threshold ? positionOf(top.column, node.outputs()) : 0), node);
   }
@@ -128,7 +134,7 @@ class Planner final : public PipelineBuilder {
     std::vector<SortedRuns::Key> keys;
     keys.reserve(step.keys.size());
     for (const SortStep::Key& key : step.keys) keys.push_back({positionOf(key.column, input), key.order});
-    const auto runs = std::make_shared<SortedRuns>(std::move(keys), step.limit);
+    const auto runs = std::make_shared<SortedRuns>(std::move(keys), step.limit, spillSpace());
     end(makeSortSink(runs, threshold), false);
     begin(makeSortedSource(runs), node);
   }
@@ -158,11 +164,13 @@ class Planner final : public PipelineBuilder {
     build(node.inputs[0], top);
     return node.inputs[0].outputs();
   }
+
+  PlanProfile* const profile_;
 };
 }  // namespace
 
-std::vector<Pipeline> buildPipelines(const Plan& plan) {
-  Planner planner(plan);
+std::vector<Pipeline> buildPipelines(const Plan& plan, const Context& context, PlanProfile* profile) {
+  Planner planner(plan, context.shared().spillSpace(), profile);
   planner.buildTree(plan.root);
   return std::move(planner.pipelines());
 }

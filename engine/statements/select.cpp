@@ -42,9 +42,9 @@ class ResultLimit final : public Transform {
 };
 
 /// Puts their pipelines first.
-std::shared_ptr<RowBuffer> addTotals(const Plan& totals, std::vector<Pipeline>& pipelines) {
+std::shared_ptr<RowBuffer> addTotals(const Plan& totals, const Context& context, std::vector<Pipeline>& pipelines) {
   const auto row = std::make_shared<RowBuffer>(RowBuffer::Bounds{.first = 1});
-  std::vector<Pipeline> own = buildPipelines(totals);
+  std::vector<Pipeline> own = buildPipelines(totals, context);
   own.back().keepOrder();
   own.back().sink = row;
   pipelines.insert(pipelines.begin(), own.begin(), own.end());
@@ -54,12 +54,13 @@ std::shared_ptr<RowBuffer> addTotals(const Plan& totals, std::vector<Pipeline>& 
 
 PreparedStatement prepare(const ast::Select& statement, StatementInput& input) {
   Plan plan = planResult(statement, input.context, input.counts_rows_before_limit);
-  std::vector<Pipeline> pipelines = buildPipelines(plan);
+  std::vector<Pipeline> pipelines = buildPipelines(plan, input.context);
   if (const auto settings = input.context.settings(); settings->max_result_rows > 0 || settings->max_result_bytes > 0) {
     pipelines.back().keepOrder();
     pipelines.back().transforms.push_back(std::make_shared<ResultLimit>(*settings));
   }
-  const std::shared_ptr<RowBuffer> totals = plan.totals ? addTotals(plan.totals->plan, pipelines) : nullptr;
+  const std::shared_ptr<RowBuffer> totals =
+      plan.totals ? addTotals(plan.totals->plan, input.context, pipelines) : nullptr;
   const auto summarize = [totals, counter = plan.rows_before_limit](ResultSummary& summary) {
     if (totals && totals->rows() > 0) summary.totals = totals->take(0, 1)[0];
     if (counter) summary.rows_before_limit = counter->rows;

@@ -1,64 +1,98 @@
 #include "engine/operators/grouping/aggregate_sink.h"
 #include <deque>
+#include "common/vectors/columns_at.h"
 #include "common/vectors/vector_ops.h"
-#include "engine/operators/grouping/aggregation.h"
+#include "engine/operators/spilling/partitioned_spill.h"
 
 namespace stoa {
 namespace {
-std::vector<Vector> pickColumns(const Block& block, std::span<const size_t> positions) {
-  std::vector<Vector> columns;
-  columns.reserve(positions.size());
-  for (const size_t position : positions) columns.push_back(block.columns[position]);
-  return columns;
+static_assert(PartitionedSpill::kBits == Aggregation::kPartitionBits);
+
+void aggregate(const AggregationFeed& feed, const Block& block, Aggregator& aggregator) {
+  std::vector<Aggregator::Input> inputs;
+  inputs.reserve(feed.updates.size());
+  for (const AggregationFeed::Update& update : feed.updates) {
+    inputs.push_back({update.function, columnsAt(block, update.arguments),
+                      update.filter ? block.columns[*update.filter] : Vector()});
+  }
+  aggregator.add(columnsAt(block, feed.keys), block.rows, inputs);
 }
 
-class AggregateLane final : public Sink::Lane {
- public:
-  explicit AggregateLane(std::span<const AggregationFeed> feeds) : feeds_(feeds) {
-    for (const AggregationFeed& feed : feeds) aggregators_.emplace_back(*feed.target, feed.bound);
+std::shared_ptr<PartitionedSpill> makeSpill(const AggregationFeed& feed, SpillSpace& space) {
+  std::vector<size_t> columns;
+  for (const AggregationFeed::Update& update : feed.updates) {
+    columns.insert(columns.end(), update.arguments.begin(), update.arguments.end());
+    if (update.filter) columns.push_back(*update.filter);
   }
-
-  Flow consume(Block block) override {
-    for (size_t i = 0; i < feeds_.size(); ++i) {
-      const AggregationFeed& feed = feeds_[i];
-      add(aggregators_[i], feed, feed.filter ? gather(block, selectTrue(block.columns[*feed.filter])) : block);
-    }
-    return Flow::More;
-  }
-
-  void finish() override {
-    for (Aggregator& aggregator : aggregators_) aggregator.finish();
-  }
-
- private:
-  static void add(Aggregator& aggregator, const AggregationFeed& feed, const Block& block) {
-    if (block.rows == 0) return;
-    std::vector<Aggregator::Input> inputs;
-    inputs.reserve(feed.updates.size());
-    for (const AggregationFeed::Update& update : feed.updates) {
-      inputs.push_back({update.function, pickColumns(block, update.arguments),
-                        update.filter ? block.columns[*update.filter] : Vector()});
-    }
-    aggregator.add(pickColumns(block, feed.keys), block.rows, inputs);
-  }
-
-  std::span<const AggregationFeed> feeds_;
-  std::deque<Aggregator> aggregators_;
-};
+  return std::make_shared<PartitionedSpill>(space, feed.target->layout(), feed.keys, columns);
+}
 
 class AggregateSink final : public Sink {
  public:
-  explicit AggregateSink(std::vector<AggregationFeed> feeds) : feeds_(std::move(feeds)) {}
+  AggregateSink(std::vector<AggregationFeed> feeds, SpillSpace& space) : feeds_(std::move(feeds)), space_(space) {
+    for (const AggregationFeed& feed : feeds_) spills_.push_back(feed.keys.empty() ? nullptr : makeSpill(feed, space));
+  }
 
   std::string name() const override { return "Aggregate"; }
-  std::unique_ptr<Lane> openLane() override { return std::make_unique<AggregateLane>(feeds_); }
+  std::unique_ptr<Lane> openLane() override { return std::make_unique<AggregateLane>(*this); }
+
+  void finish() override {
+    for (size_t i = 0; i < feeds_.size(); ++i) {
+      if (!spills_[i] || spills_[i]->empty()) continue;
+      const AggregationFeed feed{.keys = feeds_[i].keys, .updates = feeds_[i].updates};
+      feeds_[i].target->addSpilled([feed, spill = spills_[i]](size_t partition, Aggregator& aggregator) {
+        for (const PartitionedSpill::Piece& piece : spill->take(partition)) {
+          checkCancelled();
+          aggregate(feed, spill->read(piece), aggregator);
+        }
+      });
+    }
+  }
 
  private:
-  std::vector<AggregationFeed> feeds_;
+  class AggregateLane final : public Lane {
+   public:
+    explicit AggregateLane(const AggregateSink& sink) : sink_(sink), writers_(sink.feeds_.size()) {
+      for (const AggregationFeed& feed : sink.feeds_) aggregators_.emplace_back(*feed.target, feed.bound);
+    }
+
+    Flow consume(Block block) override {
+      for (size_t i = 0; i < aggregators_.size(); ++i) {
+        const std::optional<size_t> filter = sink_.feeds_[i].filter;
+        add(i, filter ? gather(block, selectTrue(block.columns[*filter])) : block);
+      }
+      return Flow::More;
+    }
+
+    void finish() override {
+      for (Aggregator& aggregator : aggregators_) aggregator.finish();
+      for (auto& writer : writers_) {
+        if (writer) writer->flush();
+      }
+    }
+
+   private:
+    void add(size_t feed, const Block& block) {
+      if (block.rows == 0) return;
+      if (writers_[feed]) return writers_[feed]->add(block);
+      aggregate(sink_.feeds_[feed], block, aggregators_[feed]);
+      if (sink_.spills_[feed] && sink_.space_.shouldSpill(aggregators_[feed].heldBytes())) {
+        writers_[feed] = std::make_unique<PartitionedSpill::Writer>(*sink_.spills_[feed]);
+      }
+    }
+
+    const AggregateSink& sink_;
+    std::deque<Aggregator> aggregators_;
+    std::vector<std::unique_ptr<PartitionedSpill::Writer>> writers_;
+  };
+
+  const std::vector<AggregationFeed> feeds_;
+  SpillSpace& space_;
+  std::vector<std::shared_ptr<PartitionedSpill>> spills_;  ///< Null for a feed without keys.
 };
 }  // namespace
 
-std::shared_ptr<Sink> makeAggregateSink(std::vector<AggregationFeed> feeds) {
-  return std::make_shared<AggregateSink>(std::move(feeds));
+std::shared_ptr<Sink> makeAggregateSink(std::vector<AggregationFeed> feeds, SpillSpace& space) {
+  return std::make_shared<AggregateSink>(std::move(feeds), space);
 }
 }  // namespace stoa

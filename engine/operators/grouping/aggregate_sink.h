@@ -5,6 +5,7 @@
 #include "engine/pipeline/pipeline.h"
 
 namespace stoa {
+class SpillSpace;
 
 /// Which of a block's columns go into an aggregation, by position.
 struct AggregationFeed {
@@ -20,5 +21,6 @@ struct AggregationFeed {
   KeyBound bound;
 };
 
-std::shared_ptr<Sink> makeAggregateSink(std::vector<AggregationFeed> feeds);
+/// When memory is short, the groups made so far stay and later rows go to disk as they are. So no state has to.
+std::shared_ptr<Sink> makeAggregateSink(std::vector<AggregationFeed> feeds, SpillSpace& space);
 }  // namespace stoa

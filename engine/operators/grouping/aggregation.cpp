@@ -20,12 +20,16 @@ void appendChunks(std::vector<RowChunks>& partitions, std::vector<RowChunks> mor
 }
 }  // namespace
 
-Aggregation::Aggregation(std::vector<DataType> keys, std::vector<std::shared_ptr<const AggregateFunction>> functions)
+Aggregation::Aggregation(KeyLayout keys, std::vector<std::shared_ptr<const AggregateFunction>> functions)
     : layout_(std::move(keys)), functions_(std::move(functions)), row_words_(layout_.keyWords()) {
   for (const auto& function : functions_) {
     state_words_.push_back(row_words_);
     row_words_ += function->stateBytes() / sizeof(UInt64);
   }
+}
+
+std::unique_ptr<Aggregation> Aggregation::emptyCopy() const {
+  return std::make_unique<Aggregation>(layout_, functions_);
 }
 
 Aggregation::LaneMemory& Aggregation::addLane() {
@@ -55,7 +59,7 @@ void Aggregation::addPartitions(std::vector<RowChunks> partitions) {
 
 std::vector<RowChunks> Aggregation::takePartitions() {
   const LockGuard lock(mutex_);
-  if (partitions_.empty()) {
+  if (partitions_.empty() && spilled_.empty()) {
     if (tables_.empty() && layout_.keyCount() == 0) tables_.push_back(RowChunk::of({row_words_, 0}));
     partitions_.push_back(std::move(tables_));
   } else {
@@ -79,6 +83,13 @@ void Aggregator::add(std::span<const Vector> keys, size_t rows, std::span<const 
   for (const Input& input : inputs) update(input, keys.empty() ? Rows() : Rows(groups), rows);
   if (bound_.threshold && groups_until_probing_ == 0) tightenBound();
   if (grouper_.table().size() >= kTableGroups || groups_until_probing_ > 0) flush();
+}
+
+size_t Aggregator::heldBytes() {
+  const size_t own = (flushed_groups_ + grouper_.table().size()) * shared_.rowWords() * sizeof(UInt64) +
+                     memory_.keys.copies.allocatedBytes() + memory_.keys.pinned.bytes() +
+                     memory_.states.allocatedBytes();
+  return shared_.hold(own - std::exchange(counted_bytes_, own));
 }
 
 void Aggregator::update(const Input& input, Rows groups, size_t rows) {
@@ -116,6 +127,7 @@ void Aggregator::flush() {
   } else if (grouper_.takeHitRate() < kMinHitRate) {
     groups_until_probing_ = kGroupsWithoutProbing;
   }
+  flushed_groups_ += table.size();
   table.clear();
   groups_at_last_bound_ = 0;
   grouper_.setProbing(groups_until_probing_ == 0);

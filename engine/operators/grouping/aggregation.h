@@ -1,5 +1,7 @@
 // One GROUP BY's groups: pre-aggregated by each lane, then merged partition by partition.
 #pragma once
+#include <atomic>
+#include <functional>
 #include <list>
 #include <optional>
 #include "engine/aggregates/aggregate_function.h"
@@ -8,6 +10,7 @@
 #include "metrics/mutex.h"
 
 namespace stoa {
+class Aggregator;
 class TopThreshold;
 
 /// What the lanes share. Thread-safe.
@@ -21,8 +24,10 @@ class Aggregation {
     Arena states;
   };
 
-  explicit Aggregation(std::vector<DataType> keys,
-                       std::vector<std::shared_ptr<const AggregateFunction>> functions = {});
+  explicit Aggregation(KeyLayout keys, std::vector<std::shared_ptr<const AggregateFunction>> functions = {});
+
+  /// Another with the same keys and functions, and no groups.
+  std::unique_ptr<Aggregation> emptyCopy() const;
 
   const KeyLayout& layout() const { return layout_; }
   size_t rowWords() const { return row_words_; }
@@ -40,8 +45,15 @@ class Aggregation {
   /// Takes a lane's rows, whose keys are distinct.
   void addTable(Buffer<UInt64> rows) STOA_EXCLUDES(mutex_);
   void addPartitions(std::vector<RowChunks> partitions) STOA_EXCLUDES(mutex_);
+  /// Counts more bytes of groups, and returns those of all lanes.
+  size_t hold(size_t bytes) { return held_bytes_ += bytes; }
+  /// Gives one partition's share of some input that went to disk, and not into groups, to an aggregator.
+  using Replay = std::function<void(size_t partition, Aggregator&)>;
+  /// Between pipelines.
+  void addSpilled(Replay replay) { spilled_.push_back(std::move(replay)); }
+  std::span<const Replay> spilled() const { return spilled_; }
   /// Once every lane has finished: all the rows, in sets that share no key. There is one set, of the lanes' tables,
-  /// unless some lane had to partition.
+  /// unless some lane had to partition or spill.
   std::vector<RowChunks> takePartitions() STOA_EXCLUDES(mutex_);
 
  private:
@@ -49,6 +61,8 @@ class Aggregation {
   std::vector<std::shared_ptr<const AggregateFunction>> functions_;
   std::vector<size_t> state_words_;  ///< Where in a row each function's state begins.
   size_t row_words_;
+  std::atomic<size_t> held_bytes_ = 0;
+  std::vector<Replay> spilled_;
 
   mutable Mutex mutex_;
   std::shared_ptr<std::list<LaneMemory>> memory_ STOA_GUARDED_BY(mutex_) = std::make_shared<std::list<LaneMemory>>();
@@ -77,6 +91,8 @@ class Aggregator {
   Aggregator(Aggregation& shared, KeyBound bound);
 
   void add(std::span<const Vector> keys, size_t rows, std::span<const Input> inputs);
+  /// Roughly, the bytes that the groups of all lanes take.
+  size_t heldBytes();
   /// Hands the groups to the Aggregation.
   void finish();
 
@@ -92,5 +108,7 @@ class Aggregator {
   size_t groups_until_probing_ = 0;
   KeyBound bound_;
   size_t groups_at_last_bound_ = 0;
+  size_t flushed_groups_ = 0;
+  size_t counted_bytes_ = 0;
 };
 }  // namespace stoa

@@ -28,9 +28,10 @@ struct GroupOutput {
 
 class MergeMorsel final : public Morsel {
  public:
-  /// `merged`: the rows are one lane's table, and have distinct keys already.
-  MergeMorsel(const GroupOutput& output, RowChunks chunks, bool merged)
-      : output_(output), shared_(*output.aggregation) {
+  /// `merged`: the rows are one lane's table, and have distinct keys already. If some input was spilled, the chunks are
+  /// all of one `partition`.
+  MergeMorsel(const GroupOutput& output, RowChunks chunks, bool merged, size_t partition)
+      : output_(output), shared_(*output.aggregation), partition_(partition), keys_owner_(output.memory) {
     if (merged) {
       rows_ = std::move(chunks[0]);
     } else {
@@ -39,7 +40,10 @@ class MergeMorsel final : public Morsel {
   }
 
   bool next(Block& block) override {
-    if (!std::exchange(started_, true) && !pending_.empty()) splitIfLarge();
+    if (!std::exchange(started_, true) && !pending_.empty()) {
+      if (!shared_.spilled().empty()) addSpilledGroups();
+      splitIfLarge();
+    }
     while (emitted_ * shared_.rowWords() == rows_.words.size()) {
       if (pending_.empty()) return false;
       rows_ = {};
@@ -55,6 +59,15 @@ class MergeMorsel final : public Morsel {
   }
 
  private:
+  void addSpilledGroups() {
+    const std::unique_ptr<Aggregation> later = shared_.emptyCopy();
+    Aggregator aggregator(*later, {});
+    for (const Aggregation::Replay& replay : shared_.spilled()) replay(partition_, aggregator);
+    aggregator.finish();
+    for (RowChunks& chunks : later->takePartitions()) std::ranges::move(chunks, std::back_inserter(pending_[0]));
+    keys_owner_ = std::make_shared<std::pair<Owner, Owner>>(output_.memory, later->memoryOwner());
+  }
+
   void splitIfLarge() {
     const size_t bytes = wordsOf(pending_[0]) * sizeof(UInt64);
     if (bytes <= kMaxMergeBytes || shared_.layout().keyCount() == 0) return;
@@ -90,7 +103,7 @@ class MergeMorsel final : public Morsel {
   Vector column(size_t index, Rows groups) {
     const KeyLayout& layout = shared_.layout();
     if (index < layout.keyCount())
-      return layout.unpack(index, rows_.words.data(), shared_.rowWords(), groups, output_.memory);
+      return layout.unpack(index, rows_.words.data(), shared_.rowWords(), groups, keys_owner_);
     index -= layout.keyCount();
     return shared_.function(index).finish(shared_.states(index, rows_.words.data()), groups);
   }
@@ -110,6 +123,8 @@ class MergeMorsel final : public Morsel {
 
   const GroupOutput& output_;
   const Aggregation& shared_;
+  const size_t partition_;
+  Owner keys_owner_;
   std::vector<RowChunks> pending_;
   RowChunk rows_;
   Arena arena_;
@@ -130,6 +145,10 @@ class GroupSource final : public Source {
   }
 
   Next nextMorsel(const Waker& /*wake*/) override {
+    if (!output_.aggregation->spilled().empty() && next_ < partitions_.size()) {
+      const size_t partition = next_++;
+      return {std::make_unique<MergeMorsel>(output_, std::move(partitions_[partition]), false, partition)};
+    }
     RowChunks chunks;
     for (size_t words = 0; next_ < partitions_.size() && words < kMorselRows * output_.aggregation->rowWords();
          ++next_) {
@@ -138,7 +157,7 @@ class GroupSource final : public Source {
     }
     if (chunks.empty()) return {};
     const bool merged = partitions_.size() == 1 && chunks.size() == 1;
-    return {std::make_unique<MergeMorsel>(output_, std::move(chunks), merged)};
+    return {std::make_unique<MergeMorsel>(output_, std::move(chunks), merged, 0)};
   }
 
  private:

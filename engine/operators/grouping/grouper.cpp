@@ -3,6 +3,7 @@
 #include "common/simd/extremes.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/operators/grouping/packed_rows.h"
+#include "engine/operators/spilling/spill_space.h"
 
 namespace stoa {
 namespace {
@@ -156,6 +157,7 @@ void Grouper::keepStrings(const KeyLayout::Prepared& keys, size_t first_new_grou
   for (const Vector& key : keys.values) {
     if (key.type() != PhysicalType::String) continue;
     if (may_pin && key.stringOwner().pooled) {
+      memory_.pinned.resize(memory_.pinned.bytes() + pinnedBytes(key));
       memory_.pinned_pages.push_back(key.stringOwner().owner);
     } else {
       for (size_t group = first_new_group; group < table_.size(); ++group) {

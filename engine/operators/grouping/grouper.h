@@ -8,6 +8,7 @@ namespace stoa {
 struct KeyMemory {
   Arena copies;
   std::vector<Owner> pinned_pages;
+  MemoryCharge pinned;  ///< The pool cannot give these pages back, so the query pays for them too.
 };
 
 /// Rows that are known to share a key share one probe: those with the same dictionary codes and small integers, found

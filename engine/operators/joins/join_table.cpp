@@ -1,6 +1,7 @@
 #include "engine/operators/joins/join_table.h"
 #include <algorithm>
 #include <numeric>
+#include "common/vectors/columns_at.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/expressions/masks.h"
 #include "engine/operators/grouping/packed_rows.h"
@@ -21,36 +22,6 @@ Vector keep(const Vector& column) {
                        column.size() >= kMinRowsPerPin && !(budget && budget->underPressure());
   return may_pin ? flatten(column) : detach(column);
 }
-
-class TableSink final : public Sink {
- public:
-  explicit TableSink(std::shared_ptr<JoinTable> table) : table_(std::move(table)) {}
-  std::string name() const override { return "Collect the right side"; }
-  std::unique_ptr<Lane> openLane() override { return std::make_unique<TableLane>(*table_); }
-
- private:
-  class TableLane final : public Lane {
-   public:
-    explicit TableLane(JoinTable& table) : table_(table) {}
-
-    Flow consume(Block block) override {
-      chunks_.push_back(table_.prepare(block));
-      chunks_.back().sequence = UINT64_MAX;  // Unless endMorsel() says otherwise, blocks arrive in order.
-      return Flow::More;
-    }
-    void endMorsel(UInt64 sequence) override {
-      for (; numbered_ < chunks_.size(); ++numbered_) chunks_[numbered_].sequence = sequence;
-    }
-    void finish() override { table_.add(std::move(chunks_)); }
-
-   private:
-    JoinTable& table_;
-    std::vector<JoinTable::Chunk> chunks_;
-    size_t numbered_ = 0;
-  };
-
-  const std::shared_ptr<JoinTable> table_;
-};
 }  // namespace
 
 JoinTable::JoinTable(Options options)
@@ -68,7 +39,7 @@ JoinTable::Chunk JoinTable::prepare(const Block& block) const {
   Buffer<UInt64> packed(block.rows * key_words);
   layout_.pack(keys, 0, block.rows, packed.data());
 
-  Chunk chunk{.kept = {columnsAt(flat, options_.kept), block.rows}, .keys = std::move(keys.values)};
+  Chunk chunk{.block = std::move(flat), .keys = std::move(keys.values)};
   const Buffer<UInt8> left_out = markNullKeys(block, options_.columns.never_null);
   Buffer<UInt16> partitions(block.rows);
   std::array<UInt32, kPartitions + 1> next{};  // The last takes the rows that are left out.
@@ -97,16 +68,18 @@ void JoinTable::add(std::vector<Chunk> chunks) {
   std::ranges::move(chunks, std::back_inserter(added_));
 }
 
+std::vector<JoinTable::Chunk> JoinTable::take() {
+  const LockGuard lock(mutex_);
+  return std::exchange(added_, {});
+}
+
 Tasks JoinTable::indexTasks() {
-  {
-    const LockGuard lock(mutex_);
-    chunks_ = std::move(added_);
-  }
+  chunks_ = take();
   std::ranges::stable_sort(chunks_, {}, &Chunk::sequence);
   std::array<UInt32, kPartitions + 1> firsts{};
   for (Chunk& chunk : chunks_) {
     chunk.first_row = static_cast<UInt32>(rows_);
-    rows_ += chunk.kept.rows;
+    rows_ += chunk.block.rows;
     if (rows_ > kMaxRows) throw Error(ErrorCode::TOO_MANY_ROWS, "The right side of a join has over {} rows", kMaxRows);
     for (size_t i = 0; i <= kPartitions; ++i) firsts[i] += chunk.starts[i];
   }
@@ -140,7 +113,7 @@ Tasks JoinTable::indexTasks() {
 void JoinTable::gatherColumn(size_t index) {
   std::vector<Vector> pieces;
   pieces.reserve(chunks_.size() + 1);
-  for (Chunk& chunk : chunks_) pieces.push_back(std::move(chunk.kept.columns[index]));
+  for (Chunk& chunk : chunks_) pieces.push_back(std::move(chunk.block.columns[options_.kept[index]]));
   const DataType& type = options_.kept_types[index];
   pieces.push_back(Vector::constant(type, type.defaultValue(), 1));
   columns_[index] = concatenate(pieces);
@@ -205,16 +178,5 @@ Buffer<UInt8> markNullKeys(const Block& block, std::span<const size_t> columns) 
     marks = std::move(nulls);
   }
   return marks;
-}
-
-std::vector<Vector> columnsAt(const Block& block, std::span<const size_t> positions) {
-  std::vector<Vector> columns;
-  columns.reserve(positions.size());
-  for (const size_t position : positions) columns.push_back(block.columns[position]);
-  return columns;
-}
-
-std::shared_ptr<Sink> makeJoinTableSink(std::shared_ptr<JoinTable> table) {
-  return std::make_shared<TableSink>(std::move(table));
 }
 }  // namespace stoa

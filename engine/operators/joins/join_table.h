@@ -32,7 +32,7 @@ class JoinTable {
   /// One block, with its entries split by partition.
   struct Chunk {
     UInt64 sequence = 0;
-    Block kept;
+    Block block;               ///< Only the columns that the join reads.
     std::vector<Vector> keys;  ///< For the filters, and for the entries to point into.
     Buffer<UInt64> entries;
     std::array<UInt32, kPartitions + 1> starts{};
@@ -49,8 +49,11 @@ class JoinTable {
   Chunk prepare(const Block& block) const;
   /// Rows are numbered in the order of their chunks' `sequence`, and then of arrival.
   void add(std::vector<Chunk> chunks) STOA_EXCLUDES(mutex_);
+  /// Gives back all that was added.
+  std::vector<Chunk> take() STOA_EXCLUDES(mutex_);
   Tasks indexTasks() STOA_EXCLUDES(mutex_);
 
+  const Options& options() const { return options_; }
   const KeyLayout& layout() const { return layout_; }
   size_t rows() const { return rows_; }
   /// A flat vector of rows() values and then its type's default.
@@ -82,7 +85,4 @@ class JoinTable {
 
 /// 1 for the rows that have a NULL in one of these columns; empty if none can.
 Buffer<UInt8> markNullKeys(const Block& block, std::span<const size_t> columns);
-std::vector<Vector> columnsAt(const Block& block, std::span<const size_t> positions);
-
-std::shared_ptr<Sink> makeJoinTableSink(std::shared_ptr<JoinTable> table);
 }  // namespace stoa

@@ -1,5 +1,7 @@
 #include "engine/operators/joins/key_matcher.h"
 #include <algorithm>
+#include "common/vectors/columns_at.h"
+#include "common/vectors/vector_ops.h"
 #include "engine/operators/grouping/packed_rows.h"
 
 namespace stoa {

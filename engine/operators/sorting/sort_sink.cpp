@@ -13,33 +13,37 @@ class SortLane : public Sink::Lane {
 
   Flow consume(Block block) override {
     add(std::move(block));
-    if (rows_ >= kRunRows) finish();
+    if (rows_ >= kRunRows || bytes_ >= runs_.space().bufferBytes()) finish();
     return Flow::More;
   }
 
   void finish() override {
-    if (rows_ > 0) runs_.add(takeSorted());
+    if (rows_ > 0) runs_.add(takeSorted(), file_);
   }
 
  protected:
   void add(Block block) {
     rows_ += block.rows;
+    bytes_ += byteSize(block);
     blocks_.push_back(std::move(block));
   }
 
   Block takeSorted() {
     const Block all = concatenate(std::exchange(blocks_, {}));
-    rows_ = 0;
+    rows_ = bytes_ = 0;
     return gather(all, runs_.order(all));
   }
 
   SortedRuns& runs() const { return runs_; }
   size_t rows() const { return rows_; }
+  size_t bytes() const { return bytes_; }
 
  private:
   SortedRuns& runs_;
   std::vector<Block> blocks_;
   size_t rows_ = 0;
+  size_t bytes_ = 0;
+  std::shared_ptr<SpillFile> file_;
 };
 
 class TopLane final : public SortLane {
@@ -49,6 +53,7 @@ class TopLane final : public SortLane {
 
   Flow consume(Block block) override {
     if (limit_ == 0) return Flow::Enough;
+    if (bytes() >= runs().space().bufferBytes()) finish();  // So large a top is left to the merge, and may spill.
     const size_t key = runs().keys()[0].position;
     if (threshold_.isSet()) {
       const Selection passing = threshold_.select(block.columns[key]);

@@ -1,10 +1,27 @@
-// Sorted blocks, and the source that merges them in parallel.
+// Sorted runs of rows, in memory or on disk, and the source that merges them in parallel.
 #pragma once
+#include <atomic>
 #include <optional>
 #include "common/vectors/sorting.h"
+#include "engine/operators/spilling/spill_space.h"
 #include "engine/pipeline/pipeline.h"
 
 namespace stoa {
+/// Sorted rows, in pieces of `piece_rows`.
+struct SortedRun {
+  size_t rows = 0;
+  size_t piece_rows = 0;
+  Block heads;  ///< The keys of each piece's first row.
+  Block resident;
+  MemoryCharge pinned;
+  /// If there is a file, the pieces are there and not resident.
+  std::shared_ptr<const SpillFile> file;
+  std::vector<SpillFile::Extent> extents;
+
+  /// Of the pieces from `begin` up to `end`.
+  Block read(size_t begin, size_t end) const;
+};
+
 /// What the two halves of a sort share. Thread-safe.
 class SortedRuns {
  public:
@@ -13,22 +30,27 @@ class SortedRuns {
     SortOrder order;
   };
 
-  /// Only the first `limit` rows are wanted.
-  SortedRuns(std::vector<Key> keys, std::optional<UInt64> limit) : keys_(std::move(keys)), limit_(limit) {}
+  /// Only the first `limit` rows are wanted: what comes after them may be in any order, or missing.
+  SortedRuns(std::vector<Key> keys, std::optional<UInt64> limit, SpillSpace& space)
+      : keys_(std::move(keys)), limit_(limit), space_(space) {}
 
   std::span<const Key> keys() const { return keys_; }
   std::optional<UInt64> limit() const { return limit_; }
+  SpillSpace& space() const { return space_; }
   /// The block's row numbers in order, up to the limit.
   Selection order(const Block& block) const;
 
-  void add(Block run) STOA_EXCLUDES(mutex_);
-  std::vector<Block> take() STOA_EXCLUDES(mutex_);
+  /// If memory is short, writes the rows to `file`, which is the calling lane's and is made when first needed.
+  void add(Block sorted, std::shared_ptr<SpillFile>& file) STOA_EXCLUDES(mutex_);
+  std::vector<SortedRun> take() STOA_EXCLUDES(mutex_);
 
  private:
   const std::vector<Key> keys_;
   const std::optional<UInt64> limit_;
+  SpillSpace& space_;
+  std::atomic<size_t> added_bytes_ = 0;
   Mutex mutex_;
-  std::vector<Block> runs_ STOA_GUARDED_BY(mutex_);
+  std::vector<SortedRun> runs_ STOA_GUARDED_BY(mutex_);
 };
 
 /// Each morsel is one range of keys, cut from every run.

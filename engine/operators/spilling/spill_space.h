@@ -1,0 +1,59 @@
+// The disk space that queries use when memory is short, and the rule for when it is.
+#pragma once
+#include <atomic>
+#include <string>
+#include "common/vectors/vector.h"
+
+namespace stoa {
+class BufferPool;
+class File;
+
+/// One for the server. Thread-safe. Its questions are about the query that the calling thread works for.
+class SpillSpace {
+ public:
+  SpillSpace(std::string directory, std::shared_ptr<MemoryBudget> server_memory, const BufferPool& pool,
+             size_t workers);
+
+  /// 0 is half of what the disk has free now.
+  void setLimit(UInt64 bytes);
+  /// Whether an operator that holds this much should put what comes next on disk. One that holds little never does.
+  /// `further_bytes` is what it will need later if it does not.
+  bool shouldSpill(size_t held_bytes, size_t further_bytes = 0) const;
+  /// What one lane may gather before it writes.
+  size_t bufferBytes() const;
+
+ private:
+  friend class SpillFile;
+  const std::string directory_;
+  const std::shared_ptr<MemoryBudget> server_memory_;
+  const BufferPool& pool_;
+  const size_t workers_;
+  std::atomic<UInt64> limit_bytes_ = 0;
+  std::atomic<UInt64> used_bytes_ = 0;
+  std::atomic<UInt64> files_made_ = 0;
+};
+
+/// Blocks on disk. It has no name, so it goes when it is destroyed, or when the process ends in whatever way.
+class SpillFile {
+ public:
+  struct Extent {
+    UInt64 offset;
+    UInt64 bytes;
+  };
+
+  explicit SpillFile(SpillSpace& space);
+  ~SpillFile();
+
+  /// By one thread at a time. Throws TOO_MANY_ROWS_OR_BYTES at the space's limit.
+  Extent write(const Block& block);
+  Block read(Extent extent) const;
+
+ private:
+  SpillSpace& space_;
+  std::unique_ptr<File> file_;
+  UInt64 size_ = 0;
+};
+
+/// The bytes of the buffer pool that holding the vector keeps there, roughly. They are not charged to the query.
+size_t pinnedBytes(const Vector& vector);
+}  // namespace stoa
