@@ -62,10 +62,10 @@ void joinWords(TokenCursor& in, ast::Join& join) {
   in.expect("JOIN");
 }
 
-std::vector<ast::ExprPtr> list(TokenCursor& in, BareAlias bare) {
+std::vector<ast::ExprPtr> list(TokenCursor& in) {
   std::vector<ast::ExprPtr> items;
   do {
-    items.push_back(aliasedExpression(in, bare));
+    items.push_back(aliasedExpression(in));
   } while (in.accept(","));
   return items;
 }
@@ -77,16 +77,16 @@ void joinCondition(TokenCursor& in, ast::Join& join) {
   }
   if (!in.accept("USING")) in.fail("ON or USING");
   const bool in_brackets = in.accept("(");
-  join.columns = list(in, BareAlias::Refused);
+  join.columns = list(in);
   if (in_brackets) in.expect(")");
 }
 
 std::optional<ast::Join> nextJoin(TokenCursor& in) {
   if (in.accept(",")) return ast::Join{.kind = Kind::Cross, .comma = true, .source = aliasedSource(in)};
   if (in.accept("ARRAY JOIN") || in.accept("INNER ARRAY JOIN")) {
-    return ast::Join{.kind = Kind::Array, .columns = list(in, BareAlias::Allowed)};
+    return ast::Join{.kind = Kind::Array, .columns = list(in)};
   }
-  if (in.accept("LEFT ARRAY JOIN")) return ast::Join{.kind = Kind::LeftArray, .columns = list(in, BareAlias::Allowed)};
+  if (in.accept("LEFT ARRAY JOIN")) return ast::Join{.kind = Kind::LeftArray, .columns = list(in)};
   if (!in.peek().isAnyOf({"JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "GLOBAL", "ANY", "ALL", "ASOF", "SEMI",
                           "ANTI", "PASTE", "NATURAL"})) {
     return std::nullopt;

@@ -113,6 +113,10 @@ ExprPtr keywordForm(TokenCursor& in) {
     const bool is_date = in.take().is("DATE");
     return makeCall(is_date ? "toDate" : "toDateTime", {stringLiteral(in.expectString("a date"))});
   }
+  if (in.at("EXISTS (") && startsSelect(in, 2)) {
+    in.take();
+    return makeCall("exists", {operand(in)});
+  }
   const auto rule = callRule(in.peek());
   if (rule == nullptr || !in.peekAhead().is("(")) return nullptr;
   in.take();

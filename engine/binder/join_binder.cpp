@@ -61,7 +61,12 @@ class JoinBinder final : public BoundJoin {
   ExpressionPtr pin(const ExpressionPtr& expression, size_t side, const std::string& name = {}) {
     if (expression->isColumn()) return expression;
     const ColumnId id = scope_.plan.addColumn(name, expression->type);
-    pinned_[side].push_back({id, expression});
+    std::vector<ProjectStep::Item>& items = pinned_[side];
+    const auto definition = [&](const ExpressionPtr& part) -> ExpressionPtr {
+      const auto item = std::ranges::find(items, part->column, &ProjectStep::Item::id);
+      return part->isColumn() && item != items.end() ? item->expression : nullptr;
+    };
+    items.push_back({id, rewrite(expression, definition)});
     return columnOf(scope_.plan, id);
   }
 

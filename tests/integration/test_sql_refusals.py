@@ -26,9 +26,7 @@ def test_an_unknown_name_suggests_the_nearest(server):
 
 def test_a_missing_feature_is_refused_by_name(server):
     for sql, name in {
-        "SELECT 1 FROM numbers(1) a JOIN numbers(1) b USING number": "JOIN",
-        "SELECT 1 FROM numbers(1) a, numbers(1) b": "JOIN",
-        "SELECT 1 FROM numbers(1) ARRAY JOIN [1] AS x": "ARRAY JOIN",
+        "SELECT 1 FROM numbers(1) a PASTE JOIN numbers(1) b": "PASTE JOIN",
         "SELECT 1 UNION ALL SELECT 2": "UNION",
         "SELECT count() OVER ()": "OVER",
         "SELECT 1 GROUP BY 1 WITH TOTALS": "WITH TOTALS",
@@ -36,8 +34,7 @@ def test_a_missing_feature_is_refused_by_name(server):
         "SELECT 1 ORDER BY 1 WITH FILL": "WITH FILL",
         "SELECT 1 LIMIT 1 BY 1": "LIMIT BY",
         "SELECT 1 LIMIT -1": "negative",
-        "SELECT 1 FROM system.one FINAL": "FINAL",
-        "SELECT (SELECT n.number) FROM numbers(1) AS n": "Correlated",
+        "SELECT arrayMap(x -> (SELECT x), [1])": "correlated",
         "CREATE VIEW v AS SELECT 1": "CREATE VIEW",
         "CREATE TABLE t (d Date MATERIALIZED today()) ENGINE = MergeTree ORDER BY d": "MATERIALIZED",
         "ALTER TABLE t FREEZE PARTITION 1": "FREEZE",

@@ -200,10 +200,21 @@ ExpressionPtr bindNullIf(Call& call) {
                             call.make("if", {call.make("equals", call.arguments()), makeLiteral(Value()), call[0]}));
 }
 
-ExpressionPtr bindIsNotDistinctFrom(Call& call) {
+/// Between two columns it stays one call, which a join can take for a key.
+Binding bindIsNotDistinctFrom(Call& call) {
   call.expectCount(2);
-  return call.make("ifNull", {call.make("equals", call.arguments()),
-                              call.make("and", {call.make("isNull", {call[0]}), call.make("isNull", {call[1]})})});
+  const ExpressionPtr equal = call.make("equals", call.arguments());
+  if (!equal->type.isNullable()) return equal;
+  if (!equal->isCall("equals") || equal->arguments[1]->isConstant() || equal->function->can_throw) {
+    return call.make("ifNull", {equal, call.make("and", {call.make("isNull", {call[0]}), call.make("isNull", {call[1]})})});
+  }
+  call.arguments() = equal->arguments;
+  return BoundFunction{TypeId::UInt8, [equals = equal->function](Vectors arguments, size_t rows) {
+                         Mask same = markNulls(arguments[0]);
+                         keepMarks(same, markNulls(arguments[1]).data());
+                         addMarks(same, markRows(applyFunction(*equals, arguments, rows)).data());
+                         return Vector::flat(std::move(same));
+                       }};
 }
 }  // namespace
 
@@ -234,7 +245,7 @@ void registerConditionals(FunctionRegistry& registry) {
   registry.add("isNotDistinctFrom", "Whether two values are equal or both NULL.", bindIsNotDistinctFrom).seesNulls();
   registry
       .add("isDistinctFrom", "Whether two values differ, counting NULL as a value.",
-           [](Call& call) { return call.make("not", {bindIsNotDistinctFrom(call)}); })
+           [](Call& call) { return call.make("not", {call.make("isNotDistinctFrom", call.arguments())}); })
       .seesNulls();
 }
 }  // namespace stoa
