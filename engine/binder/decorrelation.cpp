@@ -4,6 +4,7 @@
 #include "engine/binder/decorrelation.h"
 #include <algorithm>
 #include <utility>
+#include "engine/operators/limits.h"
 #include "engine/plan/join_conditions.h"
 #include "engine/plan/projection.h"
 #include "engine/plan/step_operator.h"
@@ -142,7 +143,7 @@ class Decorrelator {
     if (auto* aggregate = node.as<AggregateStep>()) addNew(aggregate->keys, tied);
     if (auto* distinct = node.as<DistinctStep>()) addNew(distinct->keys, tied);
     if (const auto* limit = node.as<LimitStep>(); limit != nullptr && !tied.empty()) {
-      refuse("a LIMIT");
+      node.step = limitByStep(tied, *limit);
     }
   }
 

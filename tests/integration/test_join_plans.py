@@ -67,7 +67,11 @@ def test_rewritten_joins_give_the_answers_of_plain_ones(server, tables):
 def steps(server, sql):
     """The joins and scans of a plan, without their columns."""
     lines = [line.strip() for line in server.query(f"EXPLAIN {sql} FORMAT TSVRaw").splitlines()]
-    return [line.split(":")[0].split(" on ")[0].replace("default.", "") for line in lines if " join" in line or "Scan" in line]
+    return [
+        line.split(":")[0].split(" on ")[0].replace("default.", "")
+        for line in lines
+        if " join" in line or "Scan" in line
+    ]
 
 
 def test_tables_are_joined_on_keys_with_the_smaller_side_built(server, tables):

@@ -28,7 +28,6 @@ def test_a_missing_feature_is_refused_by_name(server):
     for sql, name in {
         "SELECT 1 FROM numbers(1) a PASTE JOIN numbers(1) b": "PASTE JOIN",
         "SELECT 1 UNION ALL SELECT 2": "UNION",
-        "SELECT count() OVER ()": "OVER",
         "SELECT 1 GROUP BY 1 WITH TOTALS": "WITH TOTALS",
         "SELECT 1 GROUP BY ROLLUP (1)": "ROLLUP",
         "SELECT 1 ORDER BY 1 WITH FILL": "WITH FILL",

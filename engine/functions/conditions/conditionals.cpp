@@ -206,7 +206,8 @@ Binding bindIsNotDistinctFrom(Call& call) {
   const ExpressionPtr equal = call.make("equals", call.arguments());
   if (!equal->type.isNullable()) return equal;
   if (!equal->isCall("equals") || equal->arguments[1]->isConstant() || equal->function->can_throw) {
-    return call.make("ifNull", {equal, call.make("and", {call.make("isNull", {call[0]}), call.make("isNull", {call[1]})})});
+    return call.make("ifNull",
+                     {equal, call.make("and", {call.make("isNull", {call[0]}), call.make("isNull", {call[1]})})});
   }
   call.arguments() = equal->arguments;
   return BoundFunction{TypeId::UInt8, [equals = equal->function](Vectors arguments, size_t rows) {
