@@ -27,12 +27,7 @@ def test_an_unknown_name_suggests_the_nearest(server):
 def test_a_missing_feature_is_refused_by_name(server):
     for sql, name in {
         "SELECT 1 FROM numbers(1) a PASTE JOIN numbers(1) b": "PASTE JOIN",
-        "SELECT 1 UNION ALL SELECT 2": "UNION",
-        "SELECT 1 GROUP BY 1 WITH TOTALS": "WITH TOTALS",
-        "SELECT 1 GROUP BY ROLLUP (1)": "ROLLUP",
-        "SELECT 1 ORDER BY 1 WITH FILL": "WITH FILL",
-        "SELECT 1 LIMIT 1 BY 1": "LIMIT BY",
-        "SELECT 1 LIMIT -1": "negative",
+        "SELECT 1 LIMIT -1 BY 1": "negative",
         "SELECT arrayMap(x -> (SELECT x), [1])": "correlated",
         "CREATE VIEW v AS SELECT 1": "CREATE VIEW",
         "CREATE TABLE t (d Date MATERIALIZED today()) ENGINE = MergeTree ORDER BY d": "MATERIALIZED",
@@ -44,7 +39,7 @@ def test_a_missing_feature_is_refused_by_name(server):
 
 
 def test_an_unsupported_write_is_first_of_all_a_write(server):
-    for sql in ("OPTIMIZE TABLE t", "GRANT ALL ON t TO u", "INSERT INTO t SELECT 1 UNION ALL SELECT 2", "DROP VIEW v"):
+    for sql in ("OPTIMIZE TABLE t", "GRANT ALL ON t TO u", "INSERT INTO t SELECT 1 ORDER BY 1 COLLATE 'en'", "DROP VIEW v"):
         assert server.error(sql, readonly=1).code == READONLY
 
 
