@@ -1,5 +1,5 @@
 // EXPLAIN.
-#include "engine/binder/binder.h"
+#include "engine/binder/result_plan.h"
 #include "engine/pipeline/tasks.h"
 #include "engine/plan/plan_profile.h"
 #include "engine/plan/plan_text.h"
@@ -36,7 +36,7 @@ Lines explanation(const ast::Explain& explain, const Context& context) {
   const bool indexes = hasOption(explain);
   if (explain.kind == Kind::Ast) return describeSyntaxTree(*explain.select);
   if (explain.kind == Kind::Syntax) return {formatSelect(*explain.select)};
-  const Plan plan = planSelect(*explain.select, context);
+  const Plan plan = planResult(*explain.select, context);
   return explain.kind == Kind::Plan ? describePlan(plan, indexes) : describePipelines(buildPipelines(plan, context));
 }
 
@@ -53,7 +53,7 @@ PreparedStatement answer(std::vector<Pipeline> pipelines, std::function<Lines()>
 
 PreparedStatement analyze(const ast::Explain& explain, const Context& context) {
   const bool trace = hasOption(explain);
-  const auto plan = std::make_shared<const Plan>(planSelect(*explain.select, context));
+  const auto plan = std::make_shared<const Plan>(planResult(*explain.select, context));
   const auto profile = std::make_shared<PlanProfile>();
   std::vector<Pipeline> pipelines = buildPipelines(*plan, context, profile.get());
   pipelines.back().keepOrder();

@@ -39,7 +39,12 @@ def test_a_missing_feature_is_refused_by_name(server):
 
 
 def test_an_unsupported_write_is_first_of_all_a_write(server):
-    for sql in ("OPTIMIZE TABLE t", "GRANT ALL ON t TO u", "INSERT INTO t SELECT 1 ORDER BY 1 COLLATE 'en'", "DROP VIEW v"):
+    for sql in (
+        "OPTIMIZE TABLE t",
+        "GRANT ALL ON t TO u",
+        "INSERT INTO t SELECT 1 ORDER BY 1 COLLATE 'en'",
+        "DROP VIEW v",
+    ):
         assert server.error(sql, readonly=1).code == READONLY
 
 
