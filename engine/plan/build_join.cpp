@@ -45,7 +45,7 @@ std::shared_ptr<RightSide> collectRight(const JoinStep& step, const PlanNode& no
     options.key_types.push_back(builder.plan().columns[key.right].type.withNullable(key.nulls_match));
     options.filters.push_back(key.filter);
   }
-  auto side = std::make_shared<RightSide>(std::move(options), builder.spillSpace());
+  auto side = std::make_shared<RightSide>(std::move(options), &builder.spillSpace());
   builder.end(makeRightSideSink(side), step.asof.has_value());
   builder.pipelines().push_back(
       makeTaskPipeline("IndexRightSide", node.max_threads, [side] { return side->table->indexTasks(); }));

@@ -30,7 +30,7 @@ HashedSet::HashedSet(std::vector<DataType> key_types, bool nulls_match)
     : key_types_(std::move(key_types)),
       columns_(allColumns(key_types_.size(), nulls_match)),
       id_(nextId()),
-      table_(std::make_shared<JoinTable>(JoinTable::Options{key_types_, columns_})) {}
+      rows_(std::make_shared<RightSide>(JoinTable::Options{key_types_, columns_}, nullptr)) {}
 
 std::vector<Pipeline> HashedSet::fill(std::vector<Block> rows, const Schema& header, size_t max_threads,
                                       const FunctionContext& functions) {
@@ -42,14 +42,14 @@ std::vector<Pipeline> HashedSet::fill(std::vector<Block> rows, const Schema& hea
   }
   return {{.source = makeBlockSource("SubqueryAnswer", [rows = std::move(rows)]() mutable { return std::move(rows); }),
            .transforms = {makeProject({keys, layout})},
-           .sink = makeJoinTableSink(table_),
+           .sink = makeRightSideSink(rows_),
            .max_lanes = max_threads},
-          makeTaskPipeline("Index the set", max_threads, [table = table_] { return table->indexTasks(); })};
+          makeTaskPipeline("IndexSet", max_threads, [table = rows_->table] { return table->indexTasks(); })};
 }
 
 Vector HashedSet::contains(const Block& keys) const {
   Buffer<UInt8> found(keys.rows, 0);
-  KeyMatcher matcher(*table_, keys, columns_);
+  KeyMatcher matcher(*rows_->table, keys, columns_);
   while (matcher.finishedRows() < keys.rows) {
     const RowPairs pairs = matcher.next(1);
     for (const UInt32 row : pairs.left) found[row] = 1;

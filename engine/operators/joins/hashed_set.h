@@ -1,7 +1,7 @@
 // The rows of a subquery that are too many for a list of constants, in a join's table for IN to look up.
 #pragma once
 #include "engine/expressions/expression.h"
-#include "engine/operators/joins/join_table.h"
+#include "engine/operators/joins/right_side.h"
 
 namespace stoa {
 /// Read-only once the pipelines of fill() have run.
@@ -24,7 +24,7 @@ class HashedSet {
   const std::vector<DataType> key_types_;
   const JoinColumns columns_;
   const UInt64 id_;
-  const std::shared_ptr<JoinTable> table_;
+  const std::shared_ptr<RightSide> rows_;
 };
 
 /// The condition that `values`, one for each key, are in the set. It is NULL for a lone NULL, unless those match.

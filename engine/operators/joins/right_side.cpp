@@ -30,9 +30,8 @@ class RightSideSink final : public Sink {
       chunk.sequence = UINT64_MAX;  // Unless endMorsel() says otherwise, blocks arrive in order.
       const size_t bytes = byteSize(chunk.block) + chunk.entries.size() * sizeof(UInt64);
       // Indexing takes as much memory again, which is better found missing now.
-      const bool has_keys = !side_.table->options().key_types.empty();
       const size_t held = sink_.held_bytes_ += bytes;
-      if (has_keys && side_.space.shouldSpill(held, held)) sink_.spills_ = true;
+      if (side_.spill && side_.space->shouldSpill(held, held)) sink_.spills_ = true;
       return Flow::More;
     }
 
@@ -62,15 +61,16 @@ class RightSideSink final : public Sink {
 };
 }  // namespace
 
-RightSide::RightSide(JoinTable::Options options, SpillSpace& spill_space)
+RightSide::RightSide(JoinTable::Options options, SpillSpace* spill_space)
     : space(spill_space),
       table(std::make_shared<JoinTable>(std::move(options))),
-      spill(table->options().key_types.empty() ? nullptr
-                                               : makeSpill(table->options().columns.keys, table->options().kept)) {}
+      spill(!space || table->options().key_types.empty()
+                ? nullptr
+                : makeSpill(table->options().columns.keys, table->options().kept)) {}
 
 std::unique_ptr<PartitionedSpill> RightSide::makeSpill(std::vector<size_t> keys, std::span<const size_t> others) const {
   constexpr unsigned kBitsOfTables = 32;  // A partition's own table needs its keys to differ in these.
-  return std::make_unique<PartitionedSpill>(space, table->layout(), std::move(keys), others, kBitsOfTables);
+  return std::make_unique<PartitionedSpill>(*space, table->layout(), std::move(keys), others, kBitsOfTables);
 }
 
 std::shared_ptr<Sink> makeRightSideSink(std::shared_ptr<RightSide> side) {

@@ -5,12 +5,13 @@
 
 namespace stoa {
 struct RightSide {
-  RightSide(JoinTable::Options options, SpillSpace& spill_space);
+  /// It does not spill without a space, or without keys.
+  RightSide(JoinTable::Options options, SpillSpace* spill_space);
 
   /// For rows of either side.
   std::unique_ptr<PartitionedSpill> makeSpill(std::vector<size_t> keys, std::span<const size_t> others) const;
 
-  SpillSpace& space;
+  SpillSpace* const space;
   const std::shared_ptr<JoinTable> table;  ///< Empty if the rows are spilled.
   const std::unique_ptr<PartitionedSpill> spill;
 };
