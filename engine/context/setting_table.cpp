@@ -25,6 +25,13 @@
   M(Bool, output_format_tsv_crlf_end_of_line, tsv_crlf, "Whether TabSeparated ends rows with CR LF.") \
   M(Bool, output_format_csv_crlf_end_of_line, csv_crlf, "Whether CSV ends rows with CR LF.") \
   M(Bool, output_format_write_statistics, write_statistics, "Whether JSON reports time, rows and bytes.") \
+  M(String, output_format_arrow_compression_method, columnar.arrow_compression, "lz4_frame, zstd or none.") \
+  M(Bool, output_format_arrow_string_as_string, columnar.arrow_string_as_string, "Whether String is utf8, not binary.") \
+  M(Bool, output_format_arrow_low_cardinality_as_dictionary, columnar.arrow_dictionaries, "Whether it stays coded.") \
+  M(String, output_format_parquet_compression_method, columnar.parquet_compression, "zstd, snappy, lz4, gzip, brotli, none.") \
+  M(Bool, output_format_parquet_string_as_string, columnar.parquet_string_as_string, "Whether String is marked as text.") \
+  M(Positive, output_format_parquet_row_group_size, columnar.parquet_row_group_rows, "The most rows of a row group.") \
+  M(Bool, input_format_parquet_filter_push_down, columnar.parquet_filter_push_down, "Whether statistics skip row groups.") \
   M(AutoBool, output_format_pretty_color, pretty.color, "Whether Pretty uses a terminal's bold and colours.") \
   M(Bool, output_format_pretty_row_numbers, pretty.row_numbers, "Whether Pretty numbers its rows.") \
   M(UInt64, output_format_pretty_max_rows, pretty.max_rows, "The most rows that Pretty and Vertical show.") \

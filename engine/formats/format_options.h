@@ -1,6 +1,7 @@
 // The settings that input and output formats obey. Each field names its setting.
 #pragma once
 #include <cstdint>
+#include <string>
 #include "common/text/text_options.h"
 
 namespace stoa {
@@ -20,7 +21,20 @@ struct InputOptions {
   uint64_t piece_bytes = 4 << 20;   ///< min_chunk_bytes_for_parallel_parsing
 };
 
+struct ColumnarOptions {
+  std::string arrow_compression = "lz4_frame";  ///< output_format_arrow_compression_method
+  bool arrow_string_as_string = true;           ///< output_format_arrow_string_as_string
+  bool arrow_dictionaries = false;              ///< output_format_arrow_low_cardinality_as_dictionary
+  std::string parquet_compression = "zstd";     ///< output_format_parquet_compression_method
+  bool parquet_string_as_string = true;         ///< output_format_parquet_string_as_string
+  uint64_t parquet_row_group_rows = 1000000;    ///< output_format_parquet_row_group_size
+  bool parquet_filter_push_down = true;         ///< input_format_parquet_filter_push_down
+};
+
 struct FormatOptions {
+  /// Not a setting but a parameter of an HTTP request. Chooses the layout of Native output.
+  uint64_t client_protocol_version = 0;
+  ColumnarOptions columnar;
   InputOptions input;
   TextOptions text;
   PrettyOptions pretty;
