@@ -19,5 +19,8 @@ struct TextOptions {
 
   enum class DateTimeOutput : unsigned char { Simple, Iso, UnixTimestamp };
   DateTimeOutput date_time_output = DateTimeOutput::Simple;  ///< date_time_output_format
+
+  enum class DateTimeInput : unsigned char { Basic, BestEffort, BestEffortUs };
+  DateTimeInput date_time_input = DateTimeInput::Basic;  ///< date_time_input_format
 };
 }  // namespace stoa

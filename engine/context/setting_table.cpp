@@ -15,6 +15,7 @@
   M(Bool, input_format_tsv_detect_header, input.tsv_detect_header, "Whether TabSeparated may start with them.") \
   M(Bool, input_format_null_as_default, input.null_as_default, "Whether a NULL that does not fit is the DEFAULT.") \
   M(UInt64, min_chunk_bytes_for_parallel_parsing, input.piece_bytes, "How much text a worker parses at a time.") \
+  M(DateTimeInputFormat, date_time_input_format, text.date_time_input, "basic, best_effort or best_effort_us.") \
   M(DateTimeOutputFormat, date_time_output_format, text.date_time_output, "simple, iso or unix_timestamp.") \
   M(Bool, output_format_json_quote_64bit_integers, text.json_quote_64bit_integers, "Whether JSON has them as strings.") \
   M(Bool, output_format_json_quote_denormals, text.json_quote_denormals, "Whether JSON has \"nan\" and \"inf\" for null.") \
@@ -46,8 +47,8 @@ namespace {
 constexpr std::string_view kWithoutEffect[] = {
     "lightweight_deletes_sync", "mutations_sync",
     "compile_aggregate_expressions", "compile_expressions",
-    "enable_filesystem_cache", "enable_http_compression", "group_by_two_level_threshold",
-    "group_by_two_level_threshold_bytes", "http_zlib_compression_level", "input_format_parallel_parsing",
+    "enable_filesystem_cache", "group_by_two_level_threshold",
+    "group_by_two_level_threshold_bytes", "input_format_parallel_parsing",
     "local_filesystem_read_method", "max_bytes_before_external_group_by", "max_bytes_before_external_sort",
     "max_bytes_ratio_before_external_group_by", "max_bytes_ratio_before_external_sort", "max_compress_block_size",
     "max_final_threads", "max_insert_block_size", "max_parsing_threads", "max_read_buffer_size",

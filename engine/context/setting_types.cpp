@@ -1,5 +1,7 @@
 #include "engine/context/setting_types.h"
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include "common/error.h"
 #include "common/text/escaping.h"
 #include "common/text/scalar_parsing.h"
@@ -9,6 +11,7 @@
 namespace stoa::setting_types {
 namespace {
 constexpr std::array<std::string_view, 3> kDateTimeOutputs{"simple", "iso", "unix_timestamp"};
+constexpr std::array<std::string_view, 3> kDateTimeInputs{"basic", "best_effort", "best_effort_us"};
 
 [[noreturn]] void refuse(ErrorCode code, std::string_view name, std::string_view text, std::string_view wanted) {
   throw Error(code, "Setting {} takes {}, not {}", name, wanted, quoteExcerpt(text));
@@ -106,6 +109,12 @@ std::string parseOverflowMode(std::string_view name, std::string_view text) {
   return parseChoice(name, text, {"throw", "break"});
 }
 
+std::string parseBlockMethod(std::string_view name, std::string_view text) {
+  std::string method(text);
+  for (char& letter : method) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return parseChoice(name, method, {"LZ4", "LZ4HC", "ZSTD", "NONE"});
+}
+
 std::string parseMap(std::string_view name, std::string_view text) {
   mapEntries(name, text);
   return std::string(text);
@@ -141,6 +150,13 @@ TextOptions::DateTimeOutput parseDateTimeOutputFormat(std::string_view name, std
   refuse(ErrorCode::BAD_ARGUMENTS, name, text, "simple, iso or unix_timestamp");
 }
 
+TextOptions::DateTimeInput parseDateTimeInputFormat(std::string_view name, std::string_view text) {
+  const auto* const found = std::find(kDateTimeInputs.begin(), kDateTimeInputs.end(), text);
+  if (found == kDateTimeInputs.end())
+    refuse(ErrorCode::BAD_ARGUMENTS, name, text, "basic, best_effort or best_effort_us");
+  return static_cast<TextOptions::DateTimeInput>(found - kDateTimeInputs.begin());
+}
+
 std::string print(bool value) { return value ? "1" : "0"; }
 std::string print(UInt64 value) { return std::to_string(value); }
 std::string print(double value) { return fmt::format("{}", value); }
@@ -149,4 +165,5 @@ std::string print(const std::string& value) { return value; }
 std::string print(TextOptions::DateTimeOutput value) {
   return std::string(kDateTimeOutputs[static_cast<size_t>(value)]);
 }
+std::string print(TextOptions::DateTimeInput value) { return std::string(kDateTimeInputs[static_cast<size_t>(value)]); }
 }  // namespace stoa::setting_types

@@ -45,10 +45,12 @@ std::string parseZone(std::string_view name, std::string_view text);
 std::string parseSetMode(std::string_view name, std::string_view text);
 std::string parseTotalsMode(std::string_view name, std::string_view text);
 std::string parseOverflowMode(std::string_view name, std::string_view text);
+std::string parseBlockMethod(std::string_view name, std::string_view text);
 /// From strings to strings: {'key': 'value'}.
 std::string parseMap(std::string_view name, std::string_view text);
 std::vector<std::pair<std::string, std::string>> mapEntries(std::string_view name, std::string_view text);
 TextOptions::DateTimeOutput parseDateTimeOutputFormat(std::string_view name, std::string_view text);
+TextOptions::DateTimeInput parseDateTimeInputFormat(std::string_view name, std::string_view text);
 
 std::string print(bool value);
 std::string print(UInt64 value);
@@ -56,5 +58,6 @@ std::string print(double value);
 std::string print(char value);
 std::string print(const std::string& value);
 std::string print(TextOptions::DateTimeOutput value);
+std::string print(TextOptions::DateTimeInput value);
 }  // namespace setting_types
 }  // namespace stoa

@@ -70,6 +70,13 @@
   M(String, log_comment, "", "Any text, for the column of this name in system.query_log.") \
   M(UInt64, http_response_buffer_size, 1048576, "The bytes of an answer held back, so that an error can get a status.") \
   M(Bool, http_wait_end_of_query, false, "Whether all of an answer is held back; wait_end_of_query in a URL sets it.") \
+  M(Bool, enable_http_compression, true, "Whether an answer is compressed as the request's Accept-Encoding allows.") \
+  M(UInt64, http_zlib_compression_level, 1, "The level of that compression, for any encoding; 1 is the fastest.") \
+  M(BlockMethod, network_compression_method, "LZ4", "How compress=1 packs an answer: LZ4, LZ4HC, ZSTD or NONE.") \
+  M(UInt64, network_zstd_compression_level, 1, "The level of ZSTD there.") \
+  M(Bool, send_progress_in_http_headers, false, "Whether X-ClickHouse-Progress headers precede a slow answer.") \
+  M(UInt64, http_headers_progress_interval_ms, 100, "The time between two of them.") \
+  M(Positive, http_max_multipart_form_data_size, 64 << 20, "The bytes of a query's form, once decompressed.") \
   M(Bool, cancel_http_readonly_queries_on_client_close, true, "Whether a reading query stops when its client leaves.")
 // clang-format on
 
@@ -87,6 +94,7 @@ using Zone = std::string;
 using SetMode = std::string;
 using TotalsMode = std::string;
 using OverflowMode = std::string;
+using BlockMethod = std::string;
 using Map = std::string;
 }  // namespace setting_storage
 
