@@ -54,6 +54,7 @@
   M(FileSyncElapsedMicroseconds, "Time spent syncing files and directories.") \
   M(ReadBufferFromFileDescriptorRead, "Reads from files.") \
   M(ReadBufferFromFileDescriptorReadBytes, "Bytes read from files.") \
+  M(ReadAheadBytes, "Bytes of parts that scans asked the disk for before they needed them.") \
   M(WriteBufferFromFileDescriptorWriteBytes, "Bytes written to files.") \
   M(NetworkReceiveBytes, "Bytes received over HTTP.") \
   M(NetworkSendBytes, "Bytes sent over HTTP.") \

@@ -36,6 +36,11 @@ class alignas(64) Shard {
     return slot.entry.value;
   }
 
+  bool contains(Key key) STOA_EXCLUDES(mutex_) {
+    const LockGuard lock(mutex_);
+    return index_.contains({key.file, key.offset});
+  }
+
   /// The value now under `key`: another thread's if that came first. Counts a new entry in `used`.
   Pointer insert(Key key, const BufferPool::Entry& entry, std::atomic<size_t>& used) STOA_EXCLUDES(mutex_) {
     Queue fresh{{key, entry}};
@@ -155,6 +160,8 @@ std::shared_ptr<const void> BufferPool::get(Key key, const std::function<Entry()
   shrink(state_->excessBytes());
   return value;
 }
+
+bool BufferPool::contains(Key key) const { return state_->shardOf(key).contains(key); }
 
 void BufferPool::shrink(size_t bytes) {
   if (bytes == 0) return;

@@ -26,6 +26,8 @@ class BufferPool {
 
   /// On a miss calls `load`, holding no lock, with the pool's budget as the current one.
   std::shared_ptr<const void> get(Key key, const std::function<Entry()>& load);
+  /// Does not count as a use of the entry.
+  bool contains(Key key) const;
   /// Drops unpinned entries, the least useful first, until `bytes` are freed or none is left.
   void shrink(size_t bytes);
   /// Drops all the entries of a file that has been deleted.

@@ -7,13 +7,20 @@
 #include "common/types/physical_type.h"
 
 namespace stoa {
-/// An open file. Thread-safe. Every failure is an Error that names the file and the cause.
-class File {
+/// Bytes that can be read at any offset. Thread-safe.
+class ReadableFile {
  public:
-  virtual ~File() = default;
+  virtual ~ReadableFile() = default;
   virtual UInt64 size() const = 0;
   /// Fills all of `target`, or throws.
   virtual void read(UInt64 offset, std::span<char> target) const = 0;
+};
+
+/// An open file. Thread-safe. Every failure is an Error that names the file and the cause.
+class File : public ReadableFile {
+ public:
+  /// A hint: starts fetching a range from the disk, so that a later read() has less to wait for.
+  virtual void readAhead(UInt64 /*offset*/, UInt64 /*bytes*/) const {}
   /// May have written some of the bytes when it throws.
   virtual void write(UInt64 offset, std::string_view bytes) = 0;
   /// Also gives up what was reserved past `size`.

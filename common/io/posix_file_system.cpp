@@ -63,6 +63,10 @@ class PosixFile final : public File {
     }
   }
 
+  void readAhead(UInt64 offset, UInt64 bytes) const override {
+    ::posix_fadvise(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes), POSIX_FADV_WILLNEED);
+  }
+
   void write(UInt64 offset, std::string_view bytes) override {
     countEvent(ProfileEvent::WriteBufferFromFileDescriptorWriteBytes, bytes.size());
     while (!bytes.empty()) {

@@ -5,12 +5,21 @@
 #include "common/scheduler/task_group.h"
 
 namespace stoa {
+/// Says that a file's last bytes come before the others, so that a format whose index is there can be read as it
+/// arrives.
+struct FooterFirst {
+  uint64_t file_bytes = 0;
+  uint64_t footer_bytes = 0;
+};
+
 struct Chunk {
   std::string bytes;
   /// Set on the first chunk of each file of an import: its name as the user gave it.
   std::optional<std::string> file_name;
   /// With `file_name`, instead of any bytes: the file is to be read at this path. Never set from a request.
   std::optional<std::string> local_path;
+  /// With `file_name`.
+  std::optional<FooterFirst> footer_first;
 };
 
 /// One producer and one consumer. An end that is told to wait leaves a waker, called once when it may go on.

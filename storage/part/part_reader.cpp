@@ -207,6 +207,18 @@ Vector PartReader::readLengths(size_t column, size_t row_group, const RowSubset&
   return streams(column, row_group)->decoder->readLengths(rows);
 }
 
+void PartReader::readAhead(size_t column, size_t row_group, bool lengths_only) const {
+  if (!footer_->tail.empty()) return;
+  const auto fetch = [&](const Segment& segment) {
+    if (segment.bytes > 0 && !pool_->contains({id(), segment.offset})) {
+      file_->readAhead(segment.offset, segment.stored_bytes);
+    }
+  };
+  const Footer::Chunk& chunk = footer_->chunk(column, row_group);
+  fetch(chunk.streams);
+  if (!lengths_only) fetch(chunk.strings);
+}
+
 size_t PartReader::chunkBytes(size_t column, size_t row_group) const {
   const Footer::Chunk& chunk = footer_->chunk(column, row_group);
   return chunk.streams.bytes + chunk.strings.bytes;

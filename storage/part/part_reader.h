@@ -21,6 +21,8 @@ class PartFile {
   virtual std::string describe() const = 0;
   /// Fills all of `target`, or throws.
   virtual void read(UInt64 offset, std::span<char> target) const = 0;
+  /// A hint: the range will be read soon.
+  virtual void readAhead(UInt64 /*offset*/, UInt64 /*bytes*/) const {}
 };
 
 struct RowGroup {
@@ -53,6 +55,8 @@ class PartReader {
   Vector read(size_t column, size_t row_group, const RowSubset& rows) const;
   /// The lengths of a string column as UInt64, without reading its bytes.
   Vector readLengths(size_t column, size_t row_group, const RowSubset& rows) const;
+  /// Starts fetching from the disk what read(), or else readLengths(), would not find in the pool.
+  void readAhead(size_t column, size_t row_group, bool lengths_only) const;
   /// What reading the column's row group puts in the pool: a measure of its cost.
   size_t chunkBytes(size_t column, size_t row_group) const;
 

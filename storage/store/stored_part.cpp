@@ -1,4 +1,5 @@
 #include "storage/store/stored_part.h"
+#include "metrics/profile_events.h"
 
 namespace stoa {
 namespace {
@@ -36,6 +37,12 @@ void StoredPart::read(UInt64 offset, std::span<char> target) const {
   } catch (const Error& error) {
     throw Error(error.code(), "{} (part {} of table {})", error.message(), id_, folder_->tableName());
   }
+}
+
+void StoredPart::readAhead(UInt64 offset, UInt64 bytes) const {
+  if (smallBytes()) return;
+  countEvent(ProfileEvent::ReadAheadBytes, bytes);
+  folder_->directory().descriptors().open(id_, path())->readAhead(offset, bytes);
 }
 
 std::shared_ptr<const std::string> StoredPart::smallBytes() const {

@@ -23,6 +23,7 @@ class StoredPart final : public PartFile {
   UInt64 size() const override { return size_; }
   std::string describe() const override;
   void read(UInt64 offset, std::span<char> target) const override;
+  void readAhead(UInt64 offset, UInt64 bytes) const override;
 
   void setKept(bool kept) const { kept_ = kept; }
   /// Null if the part is read from its file.
