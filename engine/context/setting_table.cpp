@@ -34,6 +34,7 @@
   M(Positive, output_format_parquet_row_group_size, columnar.parquet_row_group_rows, "The most rows of a row group.") \
   M(Bool, input_format_parquet_filter_push_down, columnar.parquet_filter_push_down, "Whether statistics skip row groups.") \
   M(AutoBool, output_format_pretty_color, pretty.color, "Whether Pretty uses a terminal's bold and colours.") \
+  M(Bool, output_format_pretty_pass_escapes, pretty.pass_escapes, "Whether escape sequences in values stay raw.") \
   M(Bool, output_format_pretty_row_numbers, pretty.row_numbers, "Whether Pretty numbers its rows.") \
   M(UInt64, output_format_pretty_max_rows, pretty.max_rows, "The most rows that Pretty and Vertical show.") \
   M(UInt64, output_format_pretty_max_value_width, pretty.max_value_width, "Pretty cuts values that are wider.") \

@@ -8,6 +8,7 @@ namespace stoa {
 struct PrettyOptions {
   bool color = false;                   ///< output_format_pretty_color: 0, 1, or auto, which is off
   bool row_numbers = true;              ///< output_format_pretty_row_numbers
+  bool pass_escapes = true;             ///< output_format_pretty_pass_escapes
   uint64_t max_rows = 1000;             ///< output_format_pretty_max_rows; Vertical obeys it too
   uint64_t max_value_width = 10000;     ///< output_format_pretty_max_value_width
   uint64_t max_column_pad_width = 250;  ///< output_format_pretty_max_column_pad_width

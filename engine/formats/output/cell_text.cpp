@@ -4,6 +4,7 @@
 #include <cmath>
 #include "common/text/quantities.h"
 #include "common/text/text_cursor.h"
+#include "common/text/utf8.h"
 #include "common/types/value.h"
 
 namespace stoa {
@@ -19,6 +20,18 @@ std::string withPictures(std::string_view text, std::string_view kept) {
     }
   }
   return visible;
+}
+
+/// A terminal also obeys U+0080 to U+009F, and may take an ill-formed byte for one of them.
+std::string withoutHighControls(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const size_t length = validUtf8Length(text);
+    const bool is_harmless = length == 1 || (length > 1 && decodeUtf8(text.substr(0, length)) >= 0xA0);
+    safe += is_harmless ? text.substr(0, length) : "\uFFFD";
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return safe;
 }
 
 std::string colored(int code, std::string_view text) { return fmt::format("\033[{}m{}\033[0m", code, text); }
@@ -45,8 +58,13 @@ bool alignsRight(const DataType& type) {
          type.id() == TypeId::Interval;
 }
 
-std::string visibleValue(std::string_view text) { return withPictures(text, "\t\033\n"); }
-std::string visibleName(std::string_view text) { return withPictures(text, "\t\033"); }
+std::string visibleValue(std::string_view text, bool pass_escapes) {
+  return pass_escapes ? withPictures(text, "\t\033\n") : withPictures(withoutHighControls(text), "\t\n");
+}
+
+std::string visibleName(std::string_view text, bool pass_escapes) {
+  return pass_escapes ? withPictures(text, "\t\033") : withPictures(withoutHighControls(text), "\t");
+}
 
 std::string largeNumberTip(const DataType& type, const Vector& column, size_t row) {
   if (!(type.isNumber() || type.isDecimal()) || column.isNull(row)) return "";

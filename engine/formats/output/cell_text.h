@@ -5,10 +5,10 @@
 namespace stoa {
 bool alignsRight(const DataType& type);
 
-/// `text` with control characters, which would garble a terminal, as their Unicode pictures. Tabs and escape
-/// sequences stay, and so do line breaks in a value.
-std::string visibleValue(std::string_view text);
-std::string visibleName(std::string_view text);
+/// `text` with control characters, which would garble a terminal, as their Unicode pictures. Tabs stay, and so do
+/// line breaks in a value. Escape sequences stay only with `pass_escapes`.
+std::string visibleValue(std::string_view text, bool pass_escapes);
+std::string visibleName(std::string_view text, bool pass_escapes);
 
 /// " -- 1.23 million" for a number above a million, else nothing.
 std::string largeNumberTip(const DataType& type, const Vector& column, size_t row);

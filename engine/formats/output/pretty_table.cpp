@@ -53,7 +53,7 @@ class Table {
     size_t start = number_width_ + (grid == Grid::Space ? 1 : 2);
     for (size_t index = 0; index < schema.size(); ++index) {
       const auto& [name, type] = schema[index];
-      columns_.push_back({type, visibleName(name),
+      columns_.push_back({type, visibleName(name, options_.pass_escapes),
                           makeColumnWriter(type, rows.block.columns[index], TextStyle::Plain, options.text), start});
       measure(columns_.back());
       start += columns_.back().width + kCellMargins;
@@ -87,7 +87,7 @@ class Table {
   Cell cellAt(const Column& column, size_t row) {
     value_.clear();
     column.writer->write(row, value_);
-    const std::string text = visibleValue(value_.view());
+    const std::string text = visibleValue(value_.view(), options_.pass_escapes);
     Cell cell{.ends_with_break = text.ends_with('\n')};
     size_t start = 0;
     do {

@@ -10,9 +10,9 @@ class VerticalWriter final : public FormatWriter {
   VerticalWriter(Schema schema, FormatOptions options)
       : schema_(std::move(schema)), options_(std::move(options)), highlight_{options_.pretty.color} {
     size_t widest = 0;
-    for (const NamedType& column : schema_) widest = std::max(widest, displayWidth(visibleName(column.name)));
+    for (const NamedType& column : schema_) widest = std::max(widest, displayWidth(nameOf(column)));
     for (const NamedType& column : schema_) {
-      const std::string name = visibleName(column.name);
+      const std::string name = nameOf(column);
       labels_.push_back(highlight_.bold(name + ':') + std::string(widest - displayWidth(name) + 1, ' '));
     }
   }
@@ -37,6 +37,8 @@ class VerticalWriter final : public FormatWriter {
  private:
   using Writers = std::vector<std::unique_ptr<ColumnWriter>>;
 
+  std::string nameOf(const NamedType& column) const { return visibleName(column.name, options_.pretty.pass_escapes); }
+
   Writers writersOf(const Block& block) const {
     Writers writers(schema_.size());
     for (size_t column = 0; column < writers.size(); ++column) {
@@ -50,7 +52,7 @@ class VerticalWriter final : public FormatWriter {
       value_.clear();
       writers[column]->write(row, value_);
       out.append(labels_[column]);
-      out.append(highlight_.value(schema_[column].type, visibleValue(value_.view())));
+      out.append(highlight_.value(schema_[column].type, visibleValue(value_.view(), options_.pretty.pass_escapes)));
       out.append(highlight_.grey(largeNumberTip(schema_[column].type, block.columns[column], row)));
       out.append('\n');
     }
