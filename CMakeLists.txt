@@ -43,10 +43,16 @@ stoa_layer(common PUBLIC stoa_metrics fmt::fmt PRIVATE hwy cctz xxhash)
 stoa_layer(sql PUBLIC stoa_common)
 stoa_layer(storage PUBLIC stoa_common PRIVATE zstd xxhash)
 stoa_layer(engine PUBLIC stoa_sql stoa_storage PRIVATE crypto icuuc psl re2 simdjson xxhash z zstd stoa_parquet)
-stoa_layer(server PUBLIC stoa_engine PRIVATE PocoUtil PocoXML PocoNet PocoFoundation)
+stoa_layer(server PUBLIC stoa_engine PRIVATE edit PocoUtil PocoXML PocoNet PocoFoundation)
 # CLI11 takes long to optimise, and runs once.
 set_source_files_properties(server/commands/command_line.cpp PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS STOA_VERSION="${PROJECT_VERSION}")
+
+file(GLOB console_files CONFIGURE_DEPENDS server/console/page/*)
+add_custom_command(OUTPUT console_files.cpp DEPENDS cmake/embed_console.cmake ${console_files} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/server/console/page -DOUTPUT=console_files.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_console.cmake)
+target_sources(stoa_server PRIVATE ${PROJECT_BINARY_DIR}/console_files.cpp)
 
 add_executable(stoa server/main.cpp)
 target_link_libraries(stoa PRIVATE stoa_server stoa_allocator)

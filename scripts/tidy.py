@@ -48,7 +48,8 @@ def plan_batches(paths: list[Path]) -> Iterator[Batch]:
     by_flags = defaultdict(list)
     for entry in json.loads((ROOT / "build/release/compile_commands.json").read_text()):
         source, flags = Path(entry["file"]), flags_of(entry["command"])
-        if not any(source.resolve().is_relative_to(path) for path in paths):
+        is_generated = source.resolve().is_relative_to(ROOT / "build")
+        if is_generated or not any(source.resolve().is_relative_to(path) for path in paths):
             continue
         if re.search(r"^#define (HWY_TARGET_INCLUDE|CATCH_CONFIG_|XXH_)", source.read_text(), re.MULTILINE):
             yield Batch(flags, [str(source)])  # It changes what a library's header means.

@@ -14,8 +14,13 @@ std::unique_ptr<Exchange> serveQueryOrPing(const Call& call) {
 struct Route {
   /// HEAD goes where GET does.
   std::string_view method;
+  /// A star at its end stands for any text.
   std::string_view path;
   std::unique_ptr<Exchange> (*serve)(const Call&);
+
+  bool covers(std::string_view asked) const {
+    return path.ends_with('*') ? asked.starts_with(path.substr(0, path.size() - 1)) : asked == path;
+  }
 };
 
 // clang-format off
@@ -25,6 +30,8 @@ constexpr Route kRoutes[] = {
     {"POST", "/import", serveImport},
     {"GET", "/ping", servePing},
     {"GET", "/metrics", serveMetrics},
+    {"GET", "/play", serveConsole},
+    {"GET", "/play/*", serveConsole},
 };
 // clang-format on
 }  // namespace
@@ -37,13 +44,13 @@ std::shared_ptr<const ServerSettings> Routes::settings() const {
 std::unique_ptr<Exchange> Routes::open(const RequestHead& head, const Channel& channel) {
   const std::string_view method = head.method == "HEAD" ? std::string_view("GET") : head.method;
   for (const Route& route : kRoutes) {
-    if (route.path == head.path && route.method == method) return route.serve({head, channel, shared_, sessions_});
+    if (route.covers(head.path) && route.method == method) return route.serve({head, channel, shared_, sessions_});
   }
   std::string known;
   bool has_path = false;
   for (const Route& route : kRoutes) {
     known += fmt::format("{}{} {}", known.empty() ? "" : ", ", route.method, route.path);
-    has_path |= route.path == head.path;
+    has_path |= route.covers(head.path);
   }
   throw HttpError(has_path ? 405 : 404, {ErrorCode::BAD_ARGUMENTS, "There is no handler for {}. Stoa answers {}",
                                          quoteExcerpt(head.method + " " + head.path), known});

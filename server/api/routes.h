@@ -15,6 +15,7 @@ struct Call {
 std::unique_ptr<Exchange> serveQuery(const Call& call);
 std::unique_ptr<Exchange> serveImport(const Call& call);
 std::unique_ptr<Exchange> serveMetrics(const Call& call);
+std::unique_ptr<Exchange> serveConsole(const Call& call);
 
 class Routes : public HttpService {
  public:

@@ -14,6 +14,7 @@ std::optional<std::string_view> lastValue(const NamedValues& values, std::string
 
 std::string_view reasonOf(unsigned status) {
   constexpr std::pair<unsigned, std::string_view> kReasons[] = {{200, "OK"},
+                                                                {302, "Found"},
                                                                 {400, "Bad Request"},
                                                                 {403, "Forbidden"},
                                                                 {404, "Not Found"},
