@@ -7,6 +7,7 @@
 #define STOA_FIXED_SERVER_SETTINGS(M) \
   M(String, path, "stoa-data", "The data directory.") \
   M(String, backups_allowed_path, "backups", "Where backups go; a relative path starts at the data directory.") \
+  M(String, user_files_path, "user_files", "All that file() may read; a relative path starts at the data directory.") \
   M(String, listen_host, "127.0.0.1", "The address to listen on.") \
   M(UInt64, http_port, 8123, "The port to listen on; 0 is any free one.") \
   M(Zone, timezone, "", "The server's time zone; empty is the system's.") \

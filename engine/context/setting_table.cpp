@@ -14,6 +14,18 @@
   M(Bool, input_format_csv_detect_header, input.csv_detect_header, "Whether CSV may start with column names.") \
   M(Bool, input_format_tsv_detect_header, input.tsv_detect_header, "Whether TabSeparated may start with them.") \
   M(Bool, input_format_null_as_default, input.null_as_default, "Whether a NULL that does not fit is the DEFAULT.") \
+  M(UInt64, input_format_allow_errors_num, input.max_bad_rows, "How many bad rows of text may be skipped.") \
+  M(Bool, input_format_detect_dialect, input.hints.detect, "Whether an INSERT finds out how its text is written.") \
+  M(String, input_format_compression, input.hints.compression, "Such as gzip, br or none; empty detects it.") \
+  M(String, input_format_encoding, input.hints.encoding, "Such as UTF-8 or Windows-1250; empty detects it.") \
+  M(String, input_format_separator, input.hints.separator, "The character between fields; empty detects it.") \
+  M(String, input_format_quote, input.hints.quote, "The character around fields, or none; empty detects it.") \
+  M(String, input_format_decimal_separator, input.hints.decimal_separator, "A point or a comma; empty detects it.") \
+  M(String, input_format_date_order, input.hints.date_order, "dmy or mdy, for 03/04/2024; empty detects it.") \
+  M(String, input_format_header, input.hints.header, "yes or no: whether a row names the columns; empty detects it.") \
+  M(String, input_format_title_rows, input.hints.title_rows, "The lines above the table; empty detects them.") \
+  M(String, schema_inference_hints, input.hints.types, "Types that are not to be inferred: 'zip String, n UInt8'.") \
+  M(AutoBool, schema_inference_make_columns_nullable, input.hints.all_nullable, "Also those that have no NULL.") \
   M(UInt64, min_chunk_bytes_for_parallel_parsing, input.piece_bytes, "How much text a worker parses at a time.") \
   M(DateTimeInputFormat, date_time_input_format, text.date_time_input, "basic, best_effort or best_effort_us.") \
   M(DateTimeOutputFormat, date_time_output_format, text.date_time_output, "simple, iso or unix_timestamp.") \

@@ -18,6 +18,10 @@
   M(Bool, async_insert, false, "Whether small inserts into a table that arrive together are written as one part.") \
   M(UInt64, async_insert_max_data_size, 10 << 20, "The bytes of rows at which such a batch is written at once.") \
   M(UInt64, async_insert_busy_timeout_ms, 20, "How long such a batch stays open for more inserts.") \
+  M(Bool, import_create_table, false, "Whether an insert of files creates its table, if that is missing.") \
+  M(String, import_order_by, "", "The ORDER BY of such a table.") \
+  M(String, import_partition_by, "", "The PARTITION BY of such a table.") \
+  M(Bool, import_report, false, "Whether an insert of files answers with what it found and the rows it skipped.") \
   M(Bool, check_query_single_value_result, false, "Whether CHECK TABLE gives one verdict, and not one for each part.") \
   M(String, insert_deduplication_token, "", "An insert does nothing if its table has lately seen this text.") \
   M(UInt64, queue_max_wait_ms, 0, "How long a query may wait for a slot under max_concurrent_queries; 0 is forever.") \

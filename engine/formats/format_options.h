@@ -14,7 +14,24 @@ struct PrettyOptions {
   uint64_t max_column_pad_width = 250;  ///< output_format_pretty_max_column_pad_width
 };
 
+/// What a user says about how files are written. An empty text leaves it to be found out.
+struct DialectHints {
+  bool detect = false;            ///< input_format_detect_dialect
+  std::string compression;        ///< input_format_compression
+  std::string encoding;           ///< input_format_encoding
+  std::string separator;          ///< input_format_separator
+  std::string quote;              ///< input_format_quote
+  std::string decimal_separator;  ///< input_format_decimal_separator
+  std::string date_order;         ///< input_format_date_order
+  std::string header;             ///< input_format_header
+  std::string title_rows;         ///< input_format_title_rows
+  std::string types;              ///< schema_inference_hints
+  bool all_nullable = false;      ///< schema_inference_make_columns_nullable
+};
+
 struct InputOptions {
+  DialectHints hints;
+  uint64_t max_bad_rows = 0;        ///< input_format_allow_errors_num
   bool skip_unknown_fields = true;  ///< input_format_skip_unknown_fields
   bool csv_detect_header = true;    ///< input_format_csv_detect_header
   bool tsv_detect_header = true;    ///< input_format_tsv_detect_header

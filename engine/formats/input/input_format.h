@@ -6,6 +6,15 @@
 
 namespace stoa {
 class File;
+class ImportNotes;
+struct Dialect;
+
+/// What a file's statistics say of one column in a run of rows, in values of the target's type.
+struct ColumnBounds {
+  Value min;
+  Value max;
+  bool has_nulls = true;
+};
 
 /// One file of an insert, or its only stream of data.
 struct InputFile {
@@ -14,6 +23,13 @@ struct InputFile {
   std::shared_ptr<const InputTarget> target;
   FormatOptions options;
   std::string spool_directory;
+  /// May be empty. Given the bounds, where known, of each of the target's columns: false if the query wants none of
+  /// those rows, which a reader may then leave out. Thread-safe.
+  std::function<bool(std::span<const std::optional<ColumnBounds>>)> may_match;
+  /// How its text is written. Null if that is just as the format and the options say.
+  std::shared_ptr<const Dialect> dialect;
+  /// Takes what the user should be told, and the rows that are skipped. May be null.
+  std::shared_ptr<ImportNotes> notes;
 
   /// The start of an error message, such as "File 'a.csv', line 3". `place` may be empty.
   std::string describe(std::string_view place = {}) const;
@@ -40,6 +56,11 @@ struct InputFormat {
   std::function<std::unique_ptr<FormatReader>(std::shared_ptr<const InputFile>)> open;
   /// Its morsels read the file, and count SelectedBytes as they go. Else bytes count when the reader gets them.
   bool reads_in_morsels = false;
+  /// Of a binary format with magic bytes: whether an uncompressed file that starts like this is in it.
+  bool (*recognises)(std::string_view first_bytes) = nullptr;
+  /// Of a format that carries its columns' names and types: those of the `whole` uncompressed file. `file` has no
+  /// target. A column is Nullable unless the file rules NULLs out.
+  Schema (*schema)(const InputFile& file, std::unique_ptr<File> whole) = nullptr;
 };
 
 /// Names and extensions match in any case. Both throw if there is no such format.
