@@ -5,6 +5,7 @@
 
 namespace stoa {
 class ConditionCache;
+class KeyOrder;
 class Source;
 class Transform;
 class TopThreshold;
@@ -58,6 +59,8 @@ class TableReader {
   virtual std::optional<UInt64> rowCount() const { return std::nullopt; }
   /// What min() and max() of the column give.
   virtual std::optional<std::pair<Value, Value>> extremes(size_t /*index*/) const { return std::nullopt; }
+  /// How the rows of its parts are sorted, by the longest prefix of its key that is among the columns at `indexes`.
+  virtual std::shared_ptr<const KeyOrder> keyOrder(std::span<const size_t> /*indexes*/) const { return nullptr; }
   /// Lines for EXPLAIN indexes = 1.
   virtual std::vector<std::string> explainIndexes(const ScanRequest& /*request*/) const { return {}; }
 };

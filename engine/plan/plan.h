@@ -6,6 +6,7 @@
 #include "engine/catalog/table_reader.h"
 
 namespace stoa {
+struct GroupingHints;
 class RowCounter;
 class KeyFilter;
 class StepOperator;
@@ -15,6 +16,7 @@ class Totals;
 struct ScanStep {
   std::shared_ptr<const TableReader> table;
   ScanRequest request;
+  bool in_key_order = false;  ///< The order of the table's rows stands in for a sort.
 };
 
 /// Outputs its input's columns.
@@ -41,6 +43,7 @@ struct AggregateStep {
   std::vector<ColumnId> keys;
   std::vector<Item> items;
   bool in_order = false;  ///< The input is sorted and an aggregate is order-sensitive, so it runs as one stream.
+  std::shared_ptr<const GroupingHints> hints;  ///< What the optimizer knows that saves work; or null.
 };
 
 /// Keeps the first row for each value of the keys, in input order, as one stream. Outputs its input's columns.
