@@ -3,18 +3,12 @@
 #include "engine/formats/format_options.h"
 #include "engine/formats/input/input_target.h"
 #include "engine/pipeline/pipeline.h"
+#include "storage/part/column_bounds.h"
 
 namespace stoa {
 class File;
 class ImportNotes;
 struct Dialect;
-
-/// What a file's statistics say of one column in a run of rows, in values of the target's type.
-struct ColumnBounds {
-  Value min;
-  Value max;
-  bool has_nulls = true;
-};
 
 /// One file of an insert, or its only stream of data.
 struct InputFile {
