@@ -1,5 +1,5 @@
 // Parses the statements that change an existing table's definition or rows: ALTER, DELETE and UPDATE.
-#include "sql/grammar.h"
+#include "sql/element_grammar.h"
 
 namespace stoa::grammar {
 namespace {
@@ -28,6 +28,16 @@ std::optional<ast::AlterTable::Change> definitionChange(TokenCursor& in) {
     rename.to = in.expectName("a column name");
     return rename;
   }
+  if (in.accept("ADD INDEX")) {
+    return ast::AddIndex{in.accept("IF NOT EXISTS"), indexDefinition(in, in.expectName("an index's name")),
+                         columnPlace(in)};
+  }
+  if (in.accept("DROP INDEX")) return ast::DropIndex{in.accept("IF EXISTS"), in.expectName("an index's name")};
+  if (in.accept("COMMENT COLUMN")) {
+    return ast::SetComment{in.accept("IF EXISTS"), in.expectName("a column name"), in.expectString("a comment")};
+  }
+  if (in.accept("MODIFY COMMENT")) return ast::SetComment{.comment = in.expectString("a comment")};
+  if (in.accept("MODIFY QUERY")) return ast::ModifyQuery{subquery(in)};
   ast::ModifySettings change;
   if (in.accept("MODIFY SETTING")) {
     settingList(in, change.settings);
@@ -60,10 +70,21 @@ ast::Mutation update(TokenCursor& in, ast::TableName table) {
 
 ast::ModifyColumn modifyColumn(TokenCursor& in, ast::TableName table) {
   const bool if_exists = in.accept("IF EXISTS");
-  if (in.peekAhead().isAnyOf({"REMOVE", "COMMENT", "CODEC", "TTL", "FIRST", "AFTER", "MODIFY", "RESET"})) {
-    in.refuse("MODIFY COLUMN without a type or a default");
+  if (in.peekAhead().isAnyOf({"MODIFY", "RESET"})) in.refuse("A column's SETTINGS");
+  ast::ModifyColumn modify{std::move(table), if_exists, columnChange(in), columnPlace(in)};
+  if (!in.accept("REMOVE")) return modify;
+  in.refuseAnyOf({"TTL", "SETTINGS"});
+  if (!in.peek().isAnyOf({"DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL", "COMMENT", "CODEC"})) {
+    in.fail("DEFAULT, MATERIALIZED, ALIAS, EPHEMERAL, COMMENT or CODEC");
   }
-  return {std::move(table), if_exists, columnDefinition(in), columnPlace(in)};
+  modify.remove = takeKeyword(in);
+  return modify;
+}
+
+ast::Materialize materialize(TokenCursor& in, ast::TableName table, bool is_index) {
+  return {std::move(table), is_index, in.accept("IF EXISTS"),
+          in.expectName(is_index ? "an index's name" : "a column name"),
+          in.accept("IN PARTITION") ? partition(in) : nullptr};
 }
 
 /// A command that cannot be combined with another.
@@ -72,6 +93,8 @@ StatementBody loneCommand(TokenCursor& in, ast::TableName table) {
   if (in.accept("DELETE")) return ast::Mutation{.table = std::move(table), .where = whereClause(in)};
   if (in.accept("UPDATE")) return update(in, std::move(table));
   if (in.accept("MODIFY COLUMN")) return modifyColumn(in, std::move(table));
+  if (in.accept("MATERIALIZE COLUMN")) return materialize(in, std::move(table), false);
+  if (in.accept("MATERIALIZE INDEX")) return materialize(in, std::move(table), true);
   if (in.accept("MODIFY TTL")) return ast::ModifyTtl{std::move(table), ttl(in)};
   if (in.accept("REMOVE TTL")) return ast::ModifyTtl{std::move(table)};
   if (in.accept("DROP PARTITION")) return ast::DropPartition{std::move(table), partition(in)};
@@ -100,7 +123,7 @@ ast::TableName tableToChange(TokenCursor& in) {
 }  // namespace
 
 StatementBody alter(TokenCursor& in, ast::SettingList& /*query_settings*/) {
-  constexpr std::string_view kMixed = "ALTER with several commands, other than ADD, DROP and RENAME COLUMN,";
+  constexpr std::string_view kMixed = "ALTER with several commands, of which one rewrites or drops rows,";
   if (!in.accept("TABLE")) refuseObject(in, "ALTER");
   ast::AlterTable alter{tableToChange(in)};
   while (std::optional<ast::AlterTable::Change> change = definitionChange(in)) {

@@ -1,5 +1,5 @@
 // Parses CREATE, DROP and TRUNCATE.
-#include "sql/grammar.h"
+#include "sql/element_grammar.h"
 
 namespace stoa::grammar {
 namespace {
@@ -16,12 +16,23 @@ bool keyClause(TokenCursor& in, std::string_view phrase, ast::ExprPtr& key) {
   return true;
 }
 
-/// These words may also be the names of columns.
+/// INDEX may also be the name of a column.
+bool startsIndex(const TokenCursor& in) {
+  if (!in.at("INDEX") || !in.peekAhead().isName()) return false;
+  if (in.peekAhead(2).isAnyOf({",", ")", "DEFAULT", "MATERIALIZED", "ALIAS", "NOT", "NULL", "COMMENT", "CODEC"}))
+    return false;
+  if (!in.peekAhead(2).is("(")) return !in.peekAhead().isAnyOf({"DEFAULT", "MATERIALIZED", "ALIAS"});
+  // Either a type's arguments or an index's expression: TYPE tells.
+  TokenCursor ahead = in;
+  ahead.take();
+  ahead.take();
+  bracketedText(ahead);
+  return !ahead.peek().isAnyOf({",", ")", "DEFAULT", "MATERIALIZED", "ALIAS", "NOT", "NULL", "COMMENT", "CODEC"});
+}
+
+/// These words may be the names of columns too.
 void refuseTableElements(TokenCursor& in) {
   if (!in.peekAhead().isName()) return;
-  const bool is_index = in.at("INDEX") && !in.peekAhead(2).isAnyOf({",", ")", "DEFAULT", "NOT", "NULL", "COMMENT"}) &&
-                        !(in.peekAhead(2).is("(") && in.peekAhead().isAnyOf({"NULLABLE", "ARRAY", "LOWCARDINALITY"}));
-  if (is_index) in.refuse("A data skipping INDEX");
   if (in.at("PROJECTION") && in.peekAhead(2).is("(") && startsSelect(in, 3)) in.refuse("PROJECTION");
   if (in.at("CONSTRAINT") && in.peekAhead(2).isAnyOf({"CHECK", "ASSUME"})) in.refuse("CONSTRAINT");
   in.refuseAnyOf({"FOREIGN KEY"});
@@ -33,6 +44,11 @@ void tableElements(TokenCursor& in, ast::CreateTable& table) {
   do {
     refuseTableElements(in);
     if (keyClause(in, "PRIMARY KEY", table.primary_key)) continue;
+    if (startsIndex(in)) {
+      in.take();
+      table.indexes.push_back(indexDefinition(in, in.expectName("an index's name")));
+      continue;
+    }
     table.columns.push_back(columnDefinition(in));
     if (in.accept("PRIMARY KEY")) key_columns.push_back(ast::makeIdentifier(table.columns.back().name));
   } while (in.accept(",") && !in.at(")"));
@@ -53,7 +69,7 @@ void storageClauses(TokenCursor& in, ast::CreateTable& table) {
   table.engine = engineName(in);
   if (!table.engine.empty() && in.accept("(")) table.engine_arguments = listUntil(in, ")");
   while (true) {
-    in.refuseAnyOf({"SAMPLE BY", "EMPTY AS", "CLONE AS"});
+    in.refuseAnyOf({"SAMPLE BY", "CLONE AS"});
     if (in.accept("SETTINGS")) {
       settingList(in, table.table_settings);
     } else if (!table.ttl && in.accept("TTL")) {
@@ -81,6 +97,7 @@ ast::CreateTable createTable(TokenCursor& in, bool or_replace, ast::SettingList&
     if (in.at("(")) in.refuse("CREATE TABLE ... AS a table function");
   }
   storageClauses(in, table);
+  table.populate = !in.at("EMPTY AS") || !in.accept("EMPTY");
   if (!table.as_table && in.accept("AS")) {
     table.as_select = std::make_shared<const ast::Select>(outermostSelect(in, query_settings));
     if (in.accept("COMMENT")) table.comment = in.expectString("a comment");
@@ -106,15 +123,54 @@ void dropOptions(TokenCursor& in) {
   if (!in.accept("SYNC")) in.accept("NO DELAY");
 }
 
-/// Returns whether NULL or NOT NULL came next.
-bool nullability(TokenCursor& in, ast::ColumnDefinition& column) {
-  if (!in.peek().isAnyOf({"NULL", "NOT"})) return false;
-  if (column.type.empty() || column.type.starts_with("Nullable(")) in.fail("no NULL or NOT NULL with this type");
-  if (!in.accept("NOT NULL")) {
-    in.expect("NULL");
-    column.type = fmt::format("Nullable({})", column.type);
-  }
-  return true;
+/// `(a, b)`: names without types, for the columns of a view's query.
+std::vector<std::string> columnNames(TokenCursor& in) {
+  std::vector<std::string> names;
+  if (!in.at("(") || !in.peekAhead(2).isAnyOf({",", ")"})) return names;
+  in.take();
+  do {
+    names.push_back(in.expectName("a column name"));
+  } while (in.accept(","));
+  in.expect(")");
+  return names;
+}
+
+ast::CreateTable createView(TokenCursor& in, bool or_replace, ast::CreateTable::Kind kind) {
+  const bool is_materialized = kind == ast::CreateTable::Kind::MaterializedView;
+  ast::CreateTable view{
+      .kind = kind, .or_replace = or_replace, .if_not_exists = !or_replace && in.accept("IF NOT EXISTS")};
+  view.name = tableName(in);
+  refuseCluster(in);
+  if (in.at("REFRESH")) in.refuse("A materialized view with REFRESH");
+  if (is_materialized && in.accept("TO")) view.to_table = tableName(in);
+  std::vector<std::string> names = columnNames(in);
+  if (names.empty() && in.accept("(")) tableElements(in, view);
+  if (is_materialized && !view.to_table) storageClauses(in, view);
+  view.populate = is_materialized && in.accept("POPULATE");
+  in.refuseAnyOf({"DEFINER", "SQL SECURITY"});
+  if (in.accept("COMMENT")) view.comment = in.expectString("a comment");
+  in.expect("AS");
+  view.as_select = subquery(in);
+  if (in.accept("COMMENT")) view.comment = in.expectString("a comment");
+  if (names.empty()) return view;
+  const ast::TableSource renamed{
+      .subquery = view.as_select, .alias = view.name.table, .column_names = std::move(names)};
+  view.as_select = std::make_shared<const ast::Select>(
+      ast::Select{.columns = {ast::makeExpr({.kind = ast::Expr::Kind::Asterisk})}, .from = renamed});
+  return view;
+}
+
+ast::TableName onTable(TokenCursor& in) {
+  in.expect("ON");
+  ast::TableName table = tableName(in);
+  refuseCluster(in);
+  return table;
+}
+
+ast::AlterTable createIndex(TokenCursor& in) {
+  const bool if_not_exists = in.accept("IF NOT EXISTS");
+  std::string name = in.expectName("an index's name");
+  return {onTable(in), {ast::AddIndex{if_not_exists, indexDefinition(in, std::move(name))}}};
 }
 }  // namespace
 
@@ -128,28 +184,12 @@ void refuseObject(TokenCursor& in, std::string_view verb) {
   in.fail("TABLE or DATABASE");
 }
 
-ast::ColumnDefinition columnDefinition(TokenCursor& in) {
-  ast::ColumnDefinition column{.name = in.expectName("a column name")};
-  if (!in.peek().isAnyOf({"DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL"})) column.type = type(in);
-  const bool has_nullability = nullability(in, column);
-  if (in.peek().isAnyOf({"MATERIALIZED", "ALIAS", "EPHEMERAL"})) in.refuse("The column kind " + takeKeyword(in));
-  if (in.accept("DEFAULT")) column.default_value = expression(in);
-  if (!has_nullability) nullability(in, column);
-  if (in.accept("COMMENT")) column.comment = in.expectString("a comment");
-  if (in.at("CODEC (")) {
-    in.take();
-    const std::string text = bracketedText(in);
-    column.codec = text.substr(1, text.size() - 2);
-  }
-  if (in.at("TTL")) in.refuse("A column's TTL");
-  if (in.at("SETTINGS (")) in.refuse("A column's SETTINGS");
-  in.refuseAnyOf({"STATISTICS", "COLLATE", "AUTO_INCREMENT"});
-  return column;
-}
-
 StatementBody create(TokenCursor& in, ast::SettingList& query_settings) {
   const bool or_replace = in.accept("OR REPLACE");
   if (in.accept("TABLE")) return createTable(in, or_replace, query_settings);
+  if (in.accept("VIEW")) return createView(in, or_replace, ast::CreateTable::Kind::View);
+  if (in.accept("MATERIALIZED VIEW")) return createView(in, or_replace, ast::CreateTable::Kind::MaterializedView);
+  if (!or_replace && in.accept("INDEX")) return createIndex(in);
   if (!or_replace && in.accept("DATABASE")) return createDatabase(in);
   refuseObject(in, "CREATE");
 }
@@ -161,8 +201,13 @@ StatementBody drop(TokenCursor& in, ast::SettingList& /*query_settings*/) {
     dropOptions(in);
     return database;
   }
-  if (!in.accept("TABLE")) refuseObject(in, "DROP");
-  ast::DropTable table{.if_exists = in.accept("IF EXISTS")};
+  if (in.accept("INDEX")) {
+    const ast::DropIndex index{in.accept("IF EXISTS"), in.expectName("an index's name")};
+    return ast::AlterTable{onTable(in), {index}};
+  }
+  const bool only_view = in.accept("VIEW");
+  if (!only_view && !in.accept("TABLE")) refuseObject(in, "DROP");
+  ast::DropTable table{.if_exists = in.accept("IF EXISTS"), .only_view = only_view};
   in.refuseAnyOf({"IF EMPTY"});
   table.name = tableName(in);
   if (in.at(",")) in.refuse("DROP of several tables at once");

@@ -103,6 +103,9 @@ StatementBody check(TokenCursor& in, ast::SettingList& query_settings);
 StatementBody backup(TokenCursor& in, ast::SettingList& query_settings);
 StatementBody restore(TokenCursor& in, ast::SettingList& query_settings);
 
+// show_grammar.cpp: after SHOW.
+StatementBody show(TokenCursor& in, ast::SettingList& query_settings);
+
 /// In upper case.
 std::string takeKeyword(TokenCursor& in);
 }  // namespace stoa::grammar

@@ -56,7 +56,13 @@ StatementBody optimize(TokenCursor& in, ast::SettingList& /*query_settings*/) {
   in.refuseAnyOf({"ON CLUSTER"});
   if (in.accept("PARTITION")) optimize.partition = partition(in);
   optimize.final = in.accept("FINAL");
-  in.refuseAnyOf({"DEDUPLICATE", "CLEANUP"});
+  optimize.cleanup = in.accept("CLEANUP");
+  optimize.deduplicate = in.accept("DEDUPLICATE");
+  if (optimize.deduplicate && in.accept("BY")) {
+    do {
+      optimize.deduplicate_by.push_back(expression(in));
+    } while (in.accept(","));
+  }
   return optimize;
 }
 

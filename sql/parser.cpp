@@ -36,38 +36,6 @@ StatementBody insert(TokenCursor& in, ast::SettingList& query_settings) {
   return insert;
 }
 
-ast::ExprPtr showCondition(TokenCursor& in) {
-  if (in.accept("WHERE")) return grammar::expression(in);
-  for (const Operator& op : kOperators) {
-    if (!op.phrase.ends_with("LIKE") || !in.accept(op.phrase)) continue;
-    return grammar::makeOperator(op.function,
-                                 {ast::makeIdentifier("name"), ast::makeLiteral(Value(in.expectString("a pattern")))});
-  }
-  return nullptr;
-}
-
-StatementBody show(TokenCursor& in, ast::SettingList& /*query_settings*/) {
-  if (in.accept("CREATE")) {
-    if (in.peek().isAnyOf({"DATABASE", "VIEW", "DICTIONARY", "USER", "ROLE"}) && in.peekAhead().isName()) {
-      in.refuse("SHOW CREATE " + grammar::takeKeyword(in));
-    }
-    in.accept("TABLE");
-    return ast::ShowCreateTable{grammar::tableName(in)};
-  }
-  if (in.accept("PROCESSLIST")) return ast::Show{.subject = ast::Show::Subject::Processlist};
-  ast::Show show;
-  if (in.accept("TABLES")) {
-    show.subject = ast::Show::Subject::Tables;
-    if (in.accept("FROM") || in.accept("IN")) show.database = in.expectName("a database name");
-  } else if (!in.accept("DATABASES")) {
-    if (in.peek().kind != Token::Kind::Word) in.fail("DATABASES, TABLES, CREATE TABLE or PROCESSLIST");
-    in.refuse("SHOW " + grammar::takeKeyword(in));
-  }
-  show.where = showCondition(in);
-  if (in.accept("LIMIT")) show.limit = grammar::expression(in);
-  return show;
-}
-
 StatementBody describe(TokenCursor& in, ast::SettingList& query_settings) {
   if (in.peekAhead().isName() || in.peekAhead().isAnyOf({"(", "{"})) in.accept("TABLE");
   if (grammar::startsSelect(in)) return ast::Describe{{.subquery = ownSelect(in, query_settings)}};
@@ -165,7 +133,7 @@ constexpr StatementRule kStatementRules[] = {
     {"TRUNCATE", true, grammar::truncate},
     {"KILL", true, kill},
     {"SYSTEM", true, system},
-    {"SHOW", false, show},
+    {"SHOW", false, grammar::show},
     {"DESCRIBE", false, describe},
     {"DESC", false, describe},
     {"EXISTS", false, exists},

@@ -13,8 +13,15 @@ std::string commentClause(const std::string& comment) {
 
 std::string formatColumn(const ast::ColumnDefinition& column) {
   return quoteIdentifier(column.name) + (column.type.empty() ? "" : ' ' + column.type) +
-         clause("DEFAULT", column.default_value) + commentClause(column.comment) +
+         (column.kind == ColumnKind::Ephemeral && !column.default_value ? " EPHEMERAL" : "") +
+         clause(keywordOf(column.kind), column.default_value) + commentClause(column.comment) +
          (column.codec.empty() ? "" : " CODEC(" + column.codec + ')');
+}
+
+std::string formatIndex(const ast::IndexDefinition& index) {
+  const std::string arguments = index.arguments.empty() ? "" : '(' + formatList(index.arguments) + ')';
+  return fmt::format("{} {} TYPE {}{} GRANULARITY {}", quoteIdentifierIfNeeded(index.name),
+                     formatExpression(*index.expression), index.type, arguments, index.granularity);
 }
 
 const char* ifExists(bool present) { return present ? "IF EXISTS " : ""; }
@@ -29,9 +36,14 @@ std::string format(const ast::Explain& explain) {
 }
 
 std::string format(const ast::CreateTable& table) {
-  std::string text = fmt::format("CREATE {}TABLE {}{}", table.or_replace ? "OR REPLACE " : "",
-                                 ifNotExists(table.if_not_exists), formatTableName(table.name));
-  if (!table.columns.empty()) text += " (" + commaSeparated(table.columns, formatColumn) + ')';
+  constexpr std::string_view kKinds[] = {"TABLE", "VIEW", "MATERIALIZED VIEW"};
+  std::string text =
+      fmt::format("CREATE {}{} {}{}", table.or_replace ? "OR REPLACE " : "", kKinds[static_cast<size_t>(table.kind)],
+                  ifNotExists(table.if_not_exists), formatTableName(table.name));
+  if (table.to_table) text += clause("TO", formatTableName(*table.to_table));
+  std::string elements = commaSeparated(table.columns, formatColumn);
+  for (const ast::IndexDefinition& index : table.indexes) elements += ", INDEX " + formatIndex(index);
+  if (!elements.empty()) text += " (" + elements + ')';
   if (table.as_table) text += clause("AS", formatTableName(*table.as_table));
   text += nameClause("ENGINE =", table.engine);
   if (!table.engine_arguments.empty()) text += '(' + formatList(table.engine_arguments) + ')';
@@ -42,7 +54,11 @@ std::string format(const ast::CreateTable& table) {
   for (const ast::RetentionRule& rule : table.retention) text += clause("RETENTION", formatRetention(rule));
   text += clause("SETTINGS", formatSettings(table.table_settings));
   text += commentClause(table.comment);
-  return table.as_select ? text + clause("AS", formatSelect(*table.as_select)) : text;
+  if (!table.as_select) return text;
+  if (table.kind == ast::CreateTable::Kind::Table ? !table.populate : table.populate) {
+    text += table.populate ? " POPULATE" : " EMPTY";
+  }
+  return text + clause("AS", formatSelect(*table.as_select));
 }
 
 std::string format(const ast::CreateDatabase& database) {
@@ -55,7 +71,8 @@ std::string format(const ast::DropDatabase& drop) {
 }
 
 std::string format(const ast::DropTable& drop) {
-  return fmt::format("DROP TABLE {}{}", ifExists(drop.if_exists), formatTableName(drop.name));
+  return fmt::format("DROP {} {}{}", drop.only_view ? "VIEW" : "TABLE", ifExists(drop.if_exists),
+                     formatTableName(drop.name));
 }
 
 std::string format(const ast::Truncate& truncate) {
@@ -70,12 +87,18 @@ std::string format(const ast::Insert& insert) {
 }
 
 std::string format(const ast::Show& show) {
-  constexpr std::string_view kSubjects[] = {"DATABASES", "TABLES", "PROCESSLIST"};
-  return fmt::format("SHOW {}{}{}{}", kSubjects[static_cast<size_t>(show.subject)], nameClause("FROM", show.database),
-                     clause("WHERE", show.where), clause("LIMIT", show.limit));
+  constexpr std::string_view kSubjects[] = {"DATABASES", "TABLES",    "PROCESSLIST", "COLUMNS",         "INDEXES",
+                                            "ENGINES",   "FUNCTIONS", "SETTINGS",    "CHANGED SETTINGS"};
+  return fmt::format("SHOW {}{}{}{}{}{}", show.full ? "FULL " : "", kSubjects[static_cast<size_t>(show.subject)],
+                     nameClause("FROM", show.table), nameClause("FROM", show.database), clause("WHERE", show.where),
+                     clause("LIMIT", show.limit));
 }
 
-std::string format(const ast::ShowCreateTable& show) { return "SHOW CREATE TABLE " + formatTableName(show.name); }
+std::string format(const ast::ShowCreateTable& show) {
+  if (show.name.table.empty()) return "SHOW CREATE" + nameClause("DATABASE", show.name.database);
+  return "SHOW CREATE TABLE " + formatTableName(show.name);
+}
+
 std::string format(const ast::Describe& describe) { return "DESCRIBE TABLE " + formatSource(describe.source); }
 
 std::string format(const ast::Exists& exists) {
@@ -120,12 +143,6 @@ std::string format(const ast::RenameColumn& rename) {
 
 std::string format(const ast::ModifySettings& modify) { return "MODIFY SETTING " + formatSettings(modify.settings); }
 
-std::string formatIndex(const ast::IndexDefinition& index) {
-  const std::string arguments = index.arguments.empty() ? "" : '(' + formatList(index.arguments) + ')';
-  return fmt::format("{} {} TYPE {}{} GRANULARITY {}", quoteIdentifierIfNeeded(index.name),
-                     formatExpression(*index.expression), index.type, arguments, index.granularity);
-}
-
 std::string format(const ast::AddIndex& add) {
   return fmt::format("ADD INDEX {}{}{}", ifNotExists(add.if_not_exists), formatIndex(add.index),
                      formatPlace(add.place));
@@ -156,8 +173,8 @@ std::string format(const ast::AlterTable& statement) {
 }
 
 std::string format(const ast::ModifyColumn& modify) {
-  return fmt::format("{} MODIFY COLUMN {}{}{}", alter(modify.table), ifExists(modify.if_exists),
-                     formatColumn(modify.column), formatPlace(modify.place));
+  return fmt::format("{} MODIFY COLUMN {}{}{}{}", alter(modify.table), ifExists(modify.if_exists),
+                     formatColumn(modify.column), formatPlace(modify.place), clause("REMOVE", modify.remove));
 }
 
 std::string format(const ast::ModifyTtl& modify) {
@@ -206,7 +223,8 @@ std::string format(const ast::ExchangeTables& exchange) {
 
 std::string format(const ast::Optimize& optimize) {
   return "OPTIMIZE TABLE " + formatTableName(optimize.table) + clause("PARTITION", optimize.partition) +
-         (optimize.final ? " FINAL" : "");
+         (optimize.final ? " FINAL" : "") + (optimize.cleanup ? " CLEANUP" : "") +
+         (optimize.deduplicate ? " DEDUPLICATE" : "") + clause("BY", formatList(optimize.deduplicate_by));
 }
 
 std::string format(const ast::CheckTable& check) { return "CHECK TABLE " + formatTableName(check.table); }

@@ -187,5 +187,7 @@ void BufferPool::setCapacity(size_t capacity_bytes) {
   shrink(state_->excessBytes());
 }
 
+const std::shared_ptr<MemoryBudget>& BufferPool::budget() const { return state_->budget; }
+
 size_t BufferPool::usedBytes() const { return state_->used_bytes; }
 }  // namespace stoa

@@ -34,6 +34,7 @@ class BufferPool {
   void forget(UInt64 file);
   void setCapacity(size_t capacity_bytes);
   size_t usedBytes() const;
+  const std::shared_ptr<MemoryBudget>& budget() const;
 
  private:
   struct State;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <limits>
 #include <map>
+#include "common/time/zone_names.h"
 #include "common/types/data_type.h"
 #include "metrics/shared_mutex.h"
 
@@ -40,8 +41,7 @@ bool isSafeName(std::string_view name) {
 /// cctz remembers every name that it fails to load, so it is only given names that exist.
 bool exists(const std::string& name) {
   if (name == "UTC" || name.starts_with(kFixedPrefix)) return true;
-  const char* directory = std::getenv("TZDIR");
-  return access(((directory && *directory ? directory : "/usr/share/zoneinfo") + ("/" + name)).c_str(), R_OK) == 0;
+  return access((zoneDirectory() + '/' + name).c_str(), R_OK) == 0;
 }
 
 std::vector<TimeZone::Period> readPeriods(const cctz::time_zone& zone, Int64 first, Int64 last) {

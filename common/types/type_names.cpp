@@ -137,4 +137,24 @@ DataType typeFamily(std::string_view name) {
   }
   rejectName(name);
 }
+
+std::vector<ListedTypeName> listTypeNames() {
+  std::vector<ListedTypeName> names{{"Nullable"}, {"LowCardinality"}};
+  const auto add_any_case = [&](std::string_view name, TypeId id) {
+    const auto* exact = std::ranges::find(kExactNames, id, &TypeName::id);
+    const auto* own = exact != std::end(kExactNames) ? exact : std::ranges::find(kAnyCaseNames, id, &TypeName::id);
+    const bool is_own = name.starts_with("Date") || name == "Enum" || name == own->name;
+    names.push_back({std::string(name), true, std::string(is_own ? "" : own->name)});
+  };
+  for (const TypeName& entry : kExactNames) names.push_back({std::string(entry.name)});
+  for (const TypeName& entry : kAnyCaseNames) add_any_case(entry.name, entry.id);
+  for (const std::string_view name : kStringNames) add_any_case(name, TypeId::String);
+  for (const auto& [name, precision] : kDecimalNames) {
+    names.push_back({std::string(name), true, name.starts_with("Decimal") ? "" : "Decimal"});
+  }
+  for (size_t unit = 0; unit <= static_cast<size_t>(IntervalUnit::Year); ++unit) {
+    names.push_back({DataType::interval(static_cast<IntervalUnit>(unit)).name()});
+  }
+  return names;
+}
 }  // namespace stoa

@@ -11,6 +11,7 @@
 #include "engine/query/random_ids.h"
 #include "engine/statements/statement_registry.h"
 #include "engine/statements/table_names.h"
+#include "engine/views/view_query.h"
 #include "storage/part/part_check.h"
 #include "storage/store/commit.h"
 
@@ -53,6 +54,11 @@ BackupTable snapshotOf(const Table& table, std::string name) {
   return snapshot;
 }
 
+/// The views of a database that gets another name must read and fill its tables, not those of the original.
+void moveViews(BackupContent& content, const std::string& old_database) {
+  for (BackupTable& table : content.tables) moveToDatabase(table.definition.view, old_database, content.database);
+}
+
 BackupContent takeSnapshot(const Catalog& catalog, const ast::TableName& from, const ast::TableName& to) {
   if (!from.table.empty()) return {to.database, {snapshotOf(*catalog.table(from.database, from.table), to.table)}};
   catalog.requireDatabase(from.database);
@@ -60,6 +66,7 @@ BackupContent takeSnapshot(const Catalog& catalog, const ast::TableName& from, c
   for (const TablePtr& table : catalog.tables()) {
     if (table->database() == from.database) content.tables.push_back(snapshotOf(*table, table->name()));
   }
+  moveViews(content, from.database);
   return content;
 }
 
@@ -83,7 +90,10 @@ BackupContent chooseTables(const std::string& path, const ast::TableName& from, 
                 quoteString(content.database), quoteString(from.database));
   }
   content.database = to.database;
-  if (from.table.empty()) return content;
+  if (from.table.empty()) {
+    moveViews(content, from.database);
+    return content;
+  }
   std::erase_if(content.tables, [&](const BackupTable& table) { return table.name != from.table; });
   if (content.tables.empty()) {
     throw Error(ErrorCode::UNKNOWN_TABLE, "The backup {} has no table {}", path, quoteString(from.table));
@@ -101,7 +111,7 @@ PreparedStatement prepareRestore(const std::string& path, BackupContent chosen, 
       throw Error(ErrorCode::CANNOT_RESTORE_TABLE, "Table {} already exists. Drop it, or restore AS another name",
                   existing->fullName());
     }
-    tables->push_back({table.name, table.definition, catalog.draftStorage()});
+    tables->push_back({table.name, table.definition, catalog.draftStorage(table.definition)});
   }
   PreparedStatement prepared = prepareCopying(*content, "RESTORED", [=](size_t table, size_t part) {
     const BackupTable& source = content->tables[table];

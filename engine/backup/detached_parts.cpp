@@ -2,7 +2,6 @@
 // second name for its file. Only the record counts: a name that a crash leaves without one goes with the table.
 #include "engine/backup/detached_parts.h"
 #include "engine/catalog/catalog.h"
-#include "engine/catalog/merge_tree_table.h"
 #include "storage/part/part_check.h"
 #include "storage/store/commit.h"
 #include "storage/store/stored_part.h"
@@ -88,11 +87,11 @@ void forgetDetachedParts(TableDefinition& definition) {
 }
 
 void detachPart(Catalog& catalog, const Table& table, UInt64 id) {
-  catalog.alterTable(table.database(), table.name(), [&](const MergeTreeTable& present) {
-    const PartPtr part = findActive(present, id);
-    keepBytes(*present.stored()->folder, *part);
-    Alteration change{.definition = present.definition(), .removed = {part}};
-    change.definition.extras[keyOf(present, id)] = encodeRecord(*part, present.definition());
+  catalog.alterTable(table.database(), table.name(), [&](const TablePtr& present) {
+    const PartPtr part = findActive(*present, id);
+    keepBytes(*present->stored()->folder, *part);
+    Alteration change{.definition = present->definition(), .removed = {part}};
+    change.definition.extras[keyOf(*present, id)] = encodeRecord(*part, present->definition());
     return change;
   });
 }
@@ -111,10 +110,10 @@ void attachPart(Catalog& catalog, const Table& table, UInt64 id) {
     throw Error(error.code(), "Cannot attach {}: {}", folder->pathOf(fileName(id)), error.message());
   }
 
-  catalog.alterTable(table.database(), table.name(), [&](const MergeTreeTable& present) {
-    findAttachable(present, id);  // It may have changed during the check.
-    Alteration change{.definition = present.definition(), .added = {part}};
-    change.definition.extras.erase(keyOf(present, id));
+  catalog.alterTable(table.database(), table.name(), [&](const TablePtr& present) {
+    findAttachable(*present, id);  // It may have changed during the check.
+    Alteration change{.definition = present->definition(), .added = {part}};
+    change.definition.extras.erase(keyOf(*present, id));
     return change;
   });
   folder->directory().background().post([&files, path = folder->pathOf(fileName(id))] { files.remove(path); });

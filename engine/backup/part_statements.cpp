@@ -49,6 +49,9 @@ PreparedStatement prepare(const ast::CheckTable& statement, StatementInput& inpu
 
 PreparedStatement prepare(const ast::AlterPart& statement, StatementInput& input) {
   const auto table = tableToWrite(statement.table, input.context);
+  if (table->stored()->folder->partMemory()) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED, "The parts of table {} have no files to set aside", table->fullName());
+  }
   const std::optional<UInt64> id = parseId(statement.part);
   if (!id) {
     throw Error(ErrorCode::BAD_DATA_PART_NAME, "{} is not a part's name, which is a number. See system.parts",

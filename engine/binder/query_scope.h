@@ -6,6 +6,7 @@
 
 namespace stoa {
 class Context;
+class Table;
 class OuterQuery;
 
 /// The WITH clauses that a query can see, innermost first.
@@ -23,11 +24,19 @@ struct WithScope {
   const Recursive* recursive = nullptr;
 };
 
+/// While a materialized view's query is bound: the name that stands for an insert's rows.
+struct InsertedTable {
+  ast::TableName name;
+  std::shared_ptr<const Table> table;
+  std::shared_ptr<const TableReader> rows;
+};
+
 /// What all the SELECTs of a statement share.
 struct StatementState {
   const Context& context;
   BindLimits limits;
   size_t subqueries_met = 0;
+  InsertedTable inserted;
 };
 
 struct Surroundings {
@@ -50,4 +59,6 @@ struct BoundQuery {
 };
 
 BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& around);
+/// As in binder.h, for one of several queries of a statement.
+Plan bindSelect(const ast::Select& select, StatementState& statement);
 }  // namespace stoa

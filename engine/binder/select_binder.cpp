@@ -176,9 +176,13 @@ BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& 
 }
 
 Plan bindSelect(const ast::Select& select, const Context& context) {
-  Plan plan;
   StatementState statement{context};
-  BoundQuery query = bindQuery(select, plan, {statement, context});
+  return bindSelect(select, statement);
+}
+
+Plan bindSelect(const ast::Select& select, StatementState& statement) {
+  Plan plan;
+  BoundQuery query = bindQuery(select, plan, {statement, statement.context});
   plan.root = std::move(query.node);
   plan.header = std::move(query.header);
   return plan;

@@ -2,6 +2,7 @@
 #include "engine/binder/named_subqueries.h"
 #include "engine/binder/table_filters.h"
 #include "engine/binder/table_lookup.h"
+#include "engine/binder/view_binder.h"
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/plan/projection.h"
@@ -59,25 +60,34 @@ TableReference SourceBinder::bindTableFunction(const ast::Expr& call) const {
 }
 
 void SourceBinder::readTable(const TableReference& reference) {
-  if (source_.final) throw Error(ErrorCode::ILLEGAL_FINAL, "This table's engine does not support FINAL");
   if (!source_.column_names.empty()) {
     throw Error(ErrorCode::NOT_IMPLEMENTED, "Names for columns after an alias are implemented only for subqueries");
   }
   const Context& context = scope_.around.context;
+  const OpenedTable opened = openTable(reference, source_.final, scope_.around.statement.inserted, context);
+  if (!opened.reader)
+    return readQuery(bindView(*opened.table, source_.final, scope_.plan, scope_.around), reference.name);
   const std::shared_ptr<const Settings> settings = context.settings();
   ConditionCache& cache = context.shared().conditionCache();
-  input_.node.step = ScanStep{openTable(reference, context),
+  input_.node.step = ScanStep{opened.reader,
                               {.max_block_rows = settings->max_block_size,
                                .use_indexes = settings->use_primary_key,
                                .condition_cache = settings->use_query_condition_cache ? &cache : nullptr}};
   ScanStep& scan = *input_.node.as<ScanStep>();
-  const auto bind_column = [&plan = scope_.plan, &scan, stored = reference.function.empty()](size_t position) {
+  const auto bind_column = [this, &plan = scope_.plan, &scan, opened,
+                            stored = reference.function.empty()](size_t position) {
+    if (const ExpressionPtr alias = opened.aliasAt(position)) {
+      return rewrite(alias, [this](const ExpressionPtr& part) {
+        return part->isColumn() ? columns_->column(part->column) : nullptr;
+      });
+    }
     const NamedType& column = scan.table->schema()[position];
     scan.request.columns.push_back({plan.addColumn(column.name, column.type.asStored(stored)), position});
     return columnOf(plan, scan.request.columns.back().id);
   };
   columns_.emplace(scan.table->schema(), bind_column, reference.name, source_.alias);
   columns_->hideLast(scan.table->virtualColumnCount());
+  for (const size_t position : opened.hidden) columns_->hide(position);
 }
 
 void SourceBinder::readSubquery(const ast::Select& subquery, const WithScope& with) {
@@ -86,6 +96,10 @@ void SourceBinder::readSubquery(const ast::Select& subquery, const WithScope& wi
 
 void SourceBinder::readBound(BoundQuery query) {
   if (source_.final) throw Error(ErrorCode::UNSUPPORTED_METHOD, "FINAL applies to tables, not to subqueries");
+  readQuery(std::move(query), source_.name);
+}
+
+void SourceBinder::readQuery(BoundQuery query, const ast::TableName& name) {
   input_ = std::move(query);
   rename(input_.header, source_.column_names);
   const auto bind_column = [this, ids = input_.node.outputs()](size_t position) {
@@ -93,6 +107,6 @@ void SourceBinder::readBound(BoundQuery query) {
     return input_.constants[position] ? input_.constants[position]
                                       : makeColumn(ids[position], column.name, column.type);
   };
-  columns_.emplace(input_.header, bind_column, source_.name, source_.alias);
+  columns_.emplace(input_.header, bind_column, name, source_.alias);
 }
 }  // namespace stoa

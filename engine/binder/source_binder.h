@@ -33,6 +33,7 @@ class SourceBinder {
   void readTable(const TableReference& reference);
   void readSubquery(const ast::Select& subquery, const WithScope& with);
   void readBound(BoundQuery query);
+  void readQuery(BoundQuery query, const ast::TableName& name);
 
   const ast::TableSource& source_;
   const FromScope& scope_;

@@ -1,8 +1,8 @@
 #include "engine/catalog/catalog.h"
 
 #include "common/suggest.h"
-#include "engine/catalog/merge_table.h"
 #include "engine/catalog/merge_tree_table.h"
+#include "engine/catalog/table_engines.h"
 #include "engine/retention/retention_key.h"
 #include "sql/formatter.h"
 #include "storage/buffer_pool.h"
@@ -20,7 +20,7 @@ class DamagedTable final : public Table {
   bool isDamaged() const override { return true; }
   const TableDefinition& definition() const override { fail(); }
   PartsSnapshot parts() const override { fail(); }
-  std::shared_ptr<TableReader> read(BufferPool& /*pool*/) const override { fail(); }
+  std::shared_ptr<TableReader> read(const Context& /*context*/, bool /*final*/) const override { fail(); }
 
  private:
   [[noreturn]] void fail() const {
@@ -31,25 +31,14 @@ class DamagedTable final : public Table {
   const Error cause_;
 };
 
-TablePtr makeTable(Store& store, std::shared_ptr<StoredTable> stored, const StoredName& name,
-                   TableDefinition definition) {
-  if (definition.engine == kMergeEngine) {
-    return std::make_shared<MergeTable>(std::move(stored), name.database, name.table, std::move(definition));
-  }
-  if (definition.engine != kMergeTreeEngine) {
-    throw Error(ErrorCode::UNKNOWN_STORAGE, "This release of Stoa lacks its engine {}", definition.engine);
-  }
-  return std::make_shared<MergeTreeTable>(store, std::move(stored), name.database, name.table, std::move(definition));
+void placeParts(const StoredTable& stored, const TableDefinition& definition, const CatalogOptions& options) {
+  if (engineOf(definition).parts != TableEngine::Parts::InMemory || stored.folder->partMemory()) return;
+  STOA_CHECK(options.pool && options.pool->budget());
+  stored.folder->keepPartsIn(options.pool->budget());
 }
 
-TablePtr loadTable(Store& store, const TableState& state, const Warn& warn) {
-  if (state.damage) return std::make_shared<DamagedTable>(state, *state.damage);
-  try {
-    return makeTable(store, state.table, state.name, decodeDefinition(state.definition, "Its definition"));
-  } catch (const Error& error) {
-    if (warn) warn(fmt::format("Table {} is disabled: {}", state.table->folder->tableName(), error.message()));
-    return std::make_shared<DamagedTable>(state, error);
-  }
+void checkRetentionOf(const TablePtr& table) {
+  if (engineOf(table->definition()).hasParts()) checkRetention(*MergeTreeTable::from(table));
 }
 
 StoreOptions storeOptions(const CatalogOptions& catalog) {
@@ -92,7 +81,8 @@ void requireUserDatabase(std::string_view name) {
 Catalog::Catalog(CatalogOptions options)
     : options_(std::move(options)),
       store_(std::make_unique<Store>(posixFileSystem(), storeOptions(options_))),
-      databases_(std::make_shared<const Databases>(load())) {}
+      databases_(std::make_shared<const Databases>(load())),
+      materialized_views_(materializedViewsIn(*databases_)) {}
 
 Catalog::~Catalog() = default;
 
@@ -101,9 +91,38 @@ Catalog::Databases Catalog::load() const {
   Databases databases{{std::string(kDefaultDatabase), {}}, {std::string(kReservedDatabase), {}}};
   for (const std::string& name : state.databases) databases.try_emplace(name);
   for (const auto& [id, table] : state.tables) {
-    databases[table.name.database][table.name.table] = loadTable(*store_, table, options_.warn);
+    databases[table.name.database][table.name.table] = loadTable(table);
   }
   return databases;
+}
+
+TablePtr Catalog::loadTable(const TableState& state) const {
+  if (state.damage) return std::make_shared<DamagedTable>(state, *state.damage);
+  try {
+    return makeTable(state.table, state.name, decodeDefinition(state.definition, "Its definition"));
+  } catch (const Error& error) {
+    if (options_.warn) {
+      options_.warn(fmt::format("Table {} is disabled: {}", state.table->folder->tableName(), error.message()));
+    }
+    return std::make_shared<DamagedTable>(state, error);
+  }
+}
+
+TablePtr Catalog::makeTable(std::shared_ptr<StoredTable> stored, const StoredName& name,
+                            TableDefinition definition) const {
+  placeParts(*stored, definition, options_);
+  const TableEngine& engine = engineOf(definition);
+  return engine.make(*store_, std::move(stored), name, std::move(definition));
+}
+
+std::vector<TablePtr> Catalog::materializedViewsIn(const Databases& databases) {
+  std::vector<TablePtr> views;
+  for (const auto& [database, tables] : databases) {
+    for (const auto& [name, table] : tables) {
+      if (!table->isDamaged() && table->definition().view.isMaterialized()) views.push_back(table);
+    }
+  }
+  return views;
 }
 
 std::shared_ptr<const Catalog::Databases> Catalog::current() const {
@@ -138,17 +157,29 @@ std::vector<TablePtr> Catalog::tables() const {
   return all;
 }
 
+std::vector<TablePtr> Catalog::viewsFedBy(std::string_view database, std::string_view name) const {
+  std::vector<TablePtr> views;
+  SharedLockGuard lock(mutex_);
+  for (const TablePtr& view : materialized_views_) {
+    const ast::TableName& source = view->definition().view.source;
+    if (source.table == name && source.database == database) views.push_back(view);
+  }
+  return views;
+}
+
 std::string Catalog::temporaryDirectory() const { return options_.data_directory + "/tmp"; }
 
-std::shared_ptr<const MergeTreeTable> Catalog::draftTable(std::string database, std::string name,
-                                                          TableDefinition definition) {
-  auto draft = std::make_shared<MergeTreeTable>(*store_, store_->draftTable(), std::move(database), std::move(name),
-                                                std::move(definition));
-  checkRetention(*draft);
+TablePtr Catalog::draftTable(std::string database, std::string name, TableDefinition definition) {
+  TablePtr draft = makeTable(store_->draftTable(), {std::move(database), std::move(name)}, std::move(definition));
+  checkRetentionOf(draft);
   return draft;
 }
 
-std::shared_ptr<StoredTable> Catalog::draftStorage() { return store_->draftTable(); }
+std::shared_ptr<StoredTable> Catalog::draftStorage(const TableDefinition& definition) {
+  std::shared_ptr<StoredTable> stored = store_->draftTable();
+  placeParts(*stored, definition, options_);
+  return stored;
+}
 
 bool Catalog::admitsTable(std::string_view database, std::string_view name, IfExists if_exists) const {
   requireUserDatabase(database);
@@ -187,7 +218,7 @@ void Catalog::dropDatabase(const std::string& name, bool if_exists) {
   publish(std::move(commit), std::move(next));
 }
 
-void Catalog::addTable(const TablePtr& draft, IfExists if_exists, std::vector<PartEntry> parts) {
+void Catalog::addTable(const TablePtr& draft, IfExists if_exists, std::vector<NewParts> parts) {
   LockGuard lock(change_mutex_);
   if (admitsTable(draft->database(), draft->name(), if_exists)) publishTable(draft, std::move(parts));
 }
@@ -197,21 +228,17 @@ void Catalog::addSystemTable(const TablePtr& draft) {
   if (!findTable(draft->database(), draft->name())) publishTable(draft, {});
 }
 
-void Catalog::publishTable(const TablePtr& draft, std::vector<PartEntry> parts) {
+void Catalog::publishTable(const TablePtr& draft, std::vector<NewParts> parts) {
   Databases next = *current();
   // Retention must be able to create its log on a full disk.
   Commit commit{.frees_space = draft->database() == kReservedDatabase};
-  const TablePtr added =
-      draft->definition().engine == kMergeTreeEngine
-          ? draft
-          : makeTable(*store_, draft->stored(), {draft->database(), draft->name()}, draft->definition());
-  if (const TablePtr replaced = std::exchange(next[draft->database()][draft->name()], added)) {
+  if (const TablePtr replaced = std::exchange(next[draft->database()][draft->name()], draft)) {
     commit.tables.push_back({.table = replaced->stored(), .drop = true});
   }
   commit.tables.push_back({.table = draft->stored(),
                            .name = StoredName{draft->database(), draft->name()},
-                           .definition = encodeDefinition(draft->definition()),
-                           .added = std::move(parts)});
+                           .definition = encodeDefinition(draft->definition())});
+  for (NewParts& added : parts) addToCommit(std::move(added), commit);
   publish(std::move(commit), std::move(next));
 }
 
@@ -224,7 +251,7 @@ void Catalog::addTables(const std::string& database, std::vector<NewTable> table
   for (NewTable& table : tables) {
     if (commit.created_databases.empty()) admitsTable(database, table.name, IfExists::Fail);
     const StoredName name{database, table.name};
-    members[table.name] = makeTable(*store_, table.stored, name, table.definition);
+    members[table.name] = makeTable(table.stored, name, table.definition);
     commit.tables.push_back({.table = table.stored,
                              .name = name,
                              .definition = encodeDefinition(table.definition),
@@ -244,11 +271,11 @@ void Catalog::dropTable(const std::string& database, const std::string& name, bo
 }
 
 void Catalog::alterTable(const std::string& database, const std::string& name,
-                         const std::function<Alteration(const MergeTreeTable&)>& alter) {
+                         const std::function<Alteration(const TablePtr&)>& alter) {
   requireUserDatabase(database);
   LockGuard lock(change_mutex_);
   const TablePtr old = table(database, name);
-  Alteration alteration = alter(*MergeTreeTable::from(old));
+  Alteration alteration = alter(old);
   const UInt32 version = alteration.definition.schema_version = old->definition().schema_version + 1;
 
   Commit commit{.frees_space = alteration.added.empty()};
@@ -264,8 +291,8 @@ void Catalog::alterTable(const std::string& database, const std::string& name,
     commit.before_visible = [&] { old->stored()->oldest_writable_schema = version; };
   }
   Databases next = *current();
-  next[database][name] = makeTable(*store_, old->stored(), {database, name}, std::move(alteration.definition));
-  checkRetention(*MergeTreeTable::from(next[database][name]));
+  next[database][name] = makeTable(old->stored(), {database, name}, std::move(alteration.definition));
+  checkRetentionOf(next[database][name]);
   publish(std::move(commit), std::move(next), {&old, 1});
 }
 
@@ -292,13 +319,14 @@ void Catalog::renameTables(std::span<const TableMove> moves, bool exchange) {
     for (auto& [name, table] : tables) {
       if (table->database() == database && table->name() == name) continue;
       commit.tables.push_back({.table = table->stored(), .name = StoredName{database, name}});
-      moved.push_back(std::exchange(table, makeTable(*store_, table->stored(), {database, name}, table->definition())));
+      moved.push_back(std::exchange(table, makeTable(table->stored(), {database, name}, table->definition())));
     }
   }
   publish(std::move(commit), std::move(next), moved);
 }
 
 void Catalog::publish(Commit commit, Databases next, std::span<const TablePtr> retired) {
+  std::vector<TablePtr> views = materializedViewsIn(next);
   auto databases = std::make_shared<const Databases>(std::move(next));
   commit.before_visible = [retired, also = std::move(commit.before_visible)] {
     for (const TablePtr& table : retired) table->retire();
@@ -307,6 +335,7 @@ void Catalog::publish(Commit commit, Databases next, std::span<const TablePtr> r
   commit.after_visible = [&] {
     LockGuard lock(mutex_);
     databases_.swap(databases);  // The old version is freed once no lock is held.
+    materialized_views_.swap(views);
   };
   store_->commit(std::move(commit));
 }

@@ -6,10 +6,13 @@
 #include "metrics/shared_mutex.h"
 
 namespace stoa {
-class MergeTreeTable;
+class BufferPool;
 class Store;
 class TimeZone;
 struct Commit;
+struct NewParts;
+struct StoredName;
+struct TableState;
 
 constexpr std::string_view kDefaultDatabase = "default";
 
@@ -21,6 +24,7 @@ struct CatalogOptions {
   /// Told of damage and repairs at start-up, and of failures in the background. Called from any thread.
   std::function<void(const std::string&)> warn;
   /// The pool that parts are read through, if it should let go of those that are deleted. It outlives the catalog.
+  /// Memory tables need it: their rows are charged to its budget.
   BufferPool* pool = nullptr;
 };
 
@@ -72,23 +76,25 @@ class Catalog {
   TablePtr table(std::string_view database, std::string_view name) const;
   /// Of all databases, sorted by database and name.
   std::vector<TablePtr> tables() const;
+  /// The materialized views that inserts under this name feed, sorted likewise.
+  std::vector<TablePtr> viewsFedBy(std::string_view database, std::string_view name) const STOA_EXCLUDES(mutex_);
 
   const std::string& dataDirectory() const { return options_.data_directory; }
   /// For temporary files. It may not exist yet.
   std::string temporaryDirectory() const;
 
   /// A table that nobody else sees until addTable(), so that rows can be written to it first. Does no I/O.
-  std::shared_ptr<const MergeTreeTable> draftTable(std::string database, std::string name, TableDefinition definition);
+  TablePtr draftTable(std::string database, std::string name, TableDefinition definition);
   /// Somewhere to write the parts of a NewTable. Does no I/O.
-  std::shared_ptr<StoredTable> draftStorage();
+  std::shared_ptr<StoredTable> draftStorage(const TableDefinition& definition);
   /// Whether a table of this name should be created now: throws, or says no, as addTable() would.
   bool admitsTable(std::string_view database, std::string_view name, IfExists if_exists) const;
 
   // Each of these is one durable commit, and waits for the disk.
   void createDatabase(const std::string& name, bool if_not_exists) STOA_EXCLUDES(change_mutex_);
   void dropDatabase(const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
-  /// Publishes a draft together with its first `parts`.
-  void addTable(const TablePtr& draft, IfExists if_exists, std::vector<PartEntry> parts) STOA_EXCLUDES(change_mutex_);
+  /// Publishes a draft together with new parts, of its own or of other tables.
+  void addTable(const TablePtr& draft, IfExists if_exists, std::vector<NewParts> parts) STOA_EXCLUDES(change_mutex_);
   /// For a table that the server keeps for itself in `system`. Does nothing if it exists.
   void addSystemTable(const TablePtr& draft) STOA_EXCLUDES(change_mutex_);
   /// All or none, and their database too if it is missing. Throws TABLE_ALREADY_EXISTS.
@@ -97,7 +103,7 @@ class Catalog {
   /// Puts a new Table, with the same stored() and the next schema version, in the place of the present one, from
   /// which `alter` works out the change. No other definition changes meanwhile, so it should be quick.
   void alterTable(const std::string& database, const std::string& name,
-                  const std::function<Alteration(const MergeTreeTable&)>& alter) STOA_EXCLUDES(change_mutex_);
+                  const std::function<Alteration(const TablePtr&)>& alter) STOA_EXCLUDES(change_mutex_);
   /// One after another, all or none. With `exchange`, each pair of tables swaps names instead.
   void renameTables(std::span<const TableMove> moves, bool exchange) STOA_EXCLUDES(change_mutex_);
 
@@ -109,8 +115,11 @@ class Catalog {
   /// Makes `commit` durable, and then `next` visible, in which the `retired` tables have successors.
   void publish(Commit commit, Databases next, std::span<const TablePtr> retired = {}) STOA_REQUIRES(change_mutex_)
       STOA_EXCLUDES(mutex_);
-  void publishTable(const TablePtr& draft, std::vector<PartEntry> parts) STOA_REQUIRES(change_mutex_);
+  void publishTable(const TablePtr& draft, std::vector<NewParts> parts) STOA_REQUIRES(change_mutex_);
   Databases load() const;
+  TablePtr loadTable(const TableState& state) const;
+  TablePtr makeTable(std::shared_ptr<StoredTable> stored, const StoredName& name, TableDefinition definition) const;
+  static std::vector<TablePtr> materializedViewsIn(const Databases& databases);
 
   const CatalogOptions options_;
   const std::unique_ptr<Store> store_;
@@ -118,6 +127,7 @@ class Catalog {
   Mutex change_mutex_;
   mutable SharedMutex mutex_;
   std::shared_ptr<const Databases> databases_ STOA_GUARDED_BY(mutex_);
+  std::vector<TablePtr> materialized_views_ STOA_GUARDED_BY(mutex_);
 };
 
 /// Throws for `system`, in which nothing can be created, written or dropped.

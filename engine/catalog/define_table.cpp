@@ -1,14 +1,13 @@
 #include "engine/catalog/define_table.h"
 
-#include <strings.h>
 #include <algorithm>
 #include <set>
-#include "common/suggest.h"
 #include "common/time/time_zone.h"
 #include "common/types/type_parser.h"
 #include "engine/binder/binder.h"
+#include "engine/catalog/column_codecs.h"
 #include "engine/catalog/column_defaults.h"
-#include "engine/catalog/merge_table.h"
+#include "engine/catalog/table_engines.h"
 #include "engine/catalog/table_keys.h"
 #include "engine/catalog/table_ttl.h"
 #include "engine/functions/function.h"
@@ -18,48 +17,27 @@
 
 namespace stoa {
 namespace {
-/// ClickHouse's, besides those that end in MergeTree.
-constexpr std::string_view kMissingEngines[] = {
-    "Buffer",     "Dictionary", "Distributed", "EmbeddedRocksDB", "File",    "GenerateRandom",
-    "Join",       "Kafka",      "Log",         "Memory",          "MySQL",   "Null",
-    "PostgreSQL", "S3",         "Set",         "StripeLog",       "TinyLog", "URL",
-    "View"};
-
-/// Those that only decide how values are packed, which is why they can be accepted and have no effect.
-constexpr const char* kLosslessCodecs[] = {"Default", "Delta", "DoubleDelta", "FPC", "GCD", "Gorilla",
-                                           "LZ4",     "LZ4HC", "NONE",        "T64", "ZSTD"};
-
-void checkEngine(const ast::CreateTable& statement) {
-  const std::string& engine = statement.engine;
-  if (engine.empty() || engine == kMergeTreeEngine) {
-    if (statement.engine_arguments.empty()) return;
-    throw Error(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
-                "The MergeTree engine takes no arguments. Give its keys with PARTITION BY and ORDER BY");
+const TableEngine& chooseEngine(const ast::CreateTable& statement, const TableDefinition& model) {
+  if (statement.kind == ast::CreateTable::Kind::View) return findEngine(kViewEngine);
+  if (statement.to_table) return findEngine(kMaterializedViewEngine);
+  const auto is_of_views = [](std::string_view name) { return name == kViewEngine || name == kMaterializedViewEngine; };
+  if (statement.engine.empty()) {
+    return findEngine(model.engine.empty() || is_of_views(model.engine) ? kMergeTreeEngine : model.engine);
   }
-  if (engine.ends_with(kMergeTreeEngine) ||
-      std::find(std::begin(kMissingEngines), std::end(kMissingEngines), engine) != std::end(kMissingEngines)) {
-    throw Error(ErrorCode::NOT_IMPLEMENTED, "The table engine {} is not supported. Use MergeTree", engine);
+  if (is_of_views(statement.engine)) {
+    throw Error(ErrorCode::INCORRECT_QUERY, "A table cannot have the engine {}. Use CREATE VIEW", statement.engine);
   }
-  const std::string known[] = {std::string(kMergeTreeEngine), std::string(kMergeEngine)};
-  throw Error(ErrorCode::UNKNOWN_STORAGE, "Unknown table engine {}{}", engine, suggestNearest(engine, known));
+  const TableEngine& engine = findEngine(statement.engine);
+  if (statement.engine_arguments.size() > engine.max_arguments) {
+    throw Error(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The {} engine takes {} arguments{}", engine.name,
+                engine.max_arguments == 0 ? "no" : fmt::format("up to {}", engine.max_arguments),
+                engine.has_keys ? ". Give its keys with PARTITION BY and ORDER BY" : "");
+  }
+  return engine;
 }
 
-void checkCodec(const ColumnDescription& column) {
-  int depth = 0;
-  std::string name;
-  for (const char character : column.codec + ',') {
-    if (character == '(' || character == ')') {
-      depth += character == '(' ? 1 : -1;
-    } else if (depth == 0 && character == ',') {
-      const auto matches = [&](const char* known) { return strcasecmp(known, name.c_str()) == 0; };
-      if (std::none_of(std::begin(kLosslessCodecs), std::end(kLosslessCodecs), matches)) {
-        throw Error(ErrorCode::NOT_IMPLEMENTED, "The codec {} of column {} is not supported", name, column.name);
-      }
-      name.clear();
-    } else if (depth == 0 && character != ' ') {
-      name += character;
-    }
-  }
+[[noreturn]] void refuseKeys(std::string_view engine) {
+  throw Error(ErrorCode::BAD_ARGUMENTS, "The {} engine takes no keys, indexes, TTL, retention or settings", engine);
 }
 
 bool containsNothing(const DataType& type) {
@@ -92,14 +70,17 @@ std::vector<ColumnDescription> describeColumns(std::span<const ast::ColumnDefini
     });
     if (resolved == 0) std::rethrow_exception(failure);
   }
+  for (ColumnDescription& column : columns) column.codec = checkedCodecs(column);
   return columns;
 }
 
-KeyText keyText(const ast::ExprPtr& key) {
-  KeyText elements;
-  for (const ast::ExprPtr& element : ast::keyElements(key)) elements.push_back(formatExpression(*element));
-  return elements;
+KeyText textOf(std::span<const ast::ExprPtr> expressions) {
+  KeyText texts;
+  for (const ast::ExprPtr& expression : expressions) texts.push_back(formatExpression(*expression));
+  return texts;
 }
+
+KeyText keyText(const ast::ExprPtr& key) { return textOf(ast::keyElements(key)); }
 
 void setKeys(TableDefinition& definition, const ast::CreateTable& statement) {
   if (statement.partition_by) definition.partition_key = keyText(statement.partition_by);
@@ -112,10 +93,43 @@ void setKeys(TableDefinition& definition, const ast::CreateTable& statement) {
   if (!definition.names_primary_key) definition.primary_key = definition.sorting_key;
 }
 
+void checkColumns(const TableDefinition& definition, bool holds_rows, const FunctionContext& context) {
+  if (std::ranges::none_of(definition.columns, &ColumnDescription::isStored)) {
+    throw Error(ErrorCode::EMPTY_LIST_OF_COLUMNS_PASSED, "The table would have no stored column");
+  }
+  std::set<std::string_view> names;
+  for (const ColumnDescription& column : definition.columns) {
+    if (!names.insert(column.name).second) {
+      throw Error(ErrorCode::ILLEGAL_COLUMN, "The table would have two columns named {}", column.name);
+    }
+    if (holds_rows && containsNothing(column.type)) {
+      throw Error(ErrorCode::DATA_TYPE_CANNOT_BE_USED_IN_TABLES, "The type {} of column {} cannot be used in a table",
+                  column.type.name(), column.name);
+    }
+  }
+  for (const ColumnDefault& column : bindDefaults(definition, context)) {
+    const ExpressionPtr& expression = column.expression;
+    // A constant that cannot be converted should fail now, not at the first insert that needs it.
+    if (expression->deterministic && columnsOf(*expression).empty()) evaluateConstant(expression);
+  }
+}
+
+/// Takes the statement's columns and indexes, if it lists any, and gives all of them their ids.
+void setElements(TableDefinition& definition, const ast::CreateTable& statement, const FunctionContext& context) {
+  if (!statement.columns.empty()) definition.columns = describeColumns(statement.columns, context);
+  for (const ast::IndexDefinition& index : statement.indexes) definition.indexes.push_back(describeIndex(index));
+  definition.next_column_id = 0;
+  for (ColumnDescription& column : definition.columns) {
+    column.id = definition.next_column_id++;
+    column.added_at = 0;
+  }
+  for (IndexDescription& index : definition.indexes) index.id = definition.next_column_id++;
+}
 }  // namespace
 
 ColumnDescription describeColumn(const ast::ColumnDefinition& written) {
-  ColumnDescription column{.name = written.name, .comment = written.comment, .codec = written.codec};
+  ColumnDescription column{
+      .name = written.name, .comment = written.comment, .codec = written.codec, .kind = written.kind};
   if (!written.type.empty()) column.type = parseDataType(written.type);
   if (const ast::ExprPtr& value = written.default_value) {
     column.default_expression = formatExpression(*value);
@@ -125,24 +139,30 @@ ColumnDescription describeColumn(const ast::ColumnDefinition& written) {
   return column;
 }
 
-void checkColumns(const TableDefinition& definition, const FunctionContext& context) {
-  STOA_CHECK(!definition.columns.empty());
+IndexDescription describeIndex(const ast::IndexDefinition& written) {
+  const std::string type = written.arguments.empty()
+                               ? quoteIdentifierIfNeeded(written.type)
+                               : formatExpression(*ast::makeCall(written.type, written.arguments));
+  return {
+      .name = written.name, .elements = keyText(written.expression), .type = type, .granularity = written.granularity};
+}
+
+void checkDefinition(const TableDefinition& definition, const FunctionContext& context) {
+  const TableEngine& engine = engineOf(definition);
+  checkColumns(definition, engine.hasParts(), context);
+  if (!engine.has_keys) {
+    if (!definition.indexes.empty() || !definition.settings.empty() || definition.extras.contains(kTtlExtra)) {
+      refuseKeys(engine.name);
+    }
+    return;
+  }
   std::set<std::string_view> names;
-  for (const ColumnDescription& column : definition.columns) {
-    if (!names.insert(column.name).second) {
-      throw Error(ErrorCode::ILLEGAL_COLUMN, "The table would have two columns named {}", column.name);
-    }
-    if (containsNothing(column.type)) {
-      throw Error(ErrorCode::DATA_TYPE_CANNOT_BE_USED_IN_TABLES, "The type {} of column {} cannot be used in a table",
-                  column.type.name(), column.name);
-    }
-    if (!column.codec.empty()) checkCodec(column);
+  for (const IndexDescription& index : definition.indexes) {
+    if (names.insert(index.name).second) continue;
+    throw Error(ErrorCode::ILLEGAL_COLUMN, "The table would have two indexes named {}", index.name);
   }
-  for (const ColumnDefault& column : bindDefaults(definition, context)) {
-    const ExpressionPtr& expression = column.expression;
-    // A constant that cannot be converted should fail now, not at the first insert that needs it.
-    if (expression->deterministic && columnsOf(*expression).empty()) evaluateConstant(expression);
-  }
+  checkKeys(definition);
+  bindExpired(definition);
 }
 
 void changeSettings(TableDefinition& definition, const ast::SettingList& changes) {
@@ -161,31 +181,30 @@ void changeSettings(TableDefinition& definition, const ast::SettingList& changes
 }
 
 TableDefinition defineTable(const ast::CreateTable& statement, TableDefinition model, const FunctionContext& context) {
-  const bool is_merge = (statement.engine.empty() ? model.engine : statement.engine) == kMergeEngine;
-  if (!is_merge) checkEngine(statement);
+  const TableEngine& engine = chooseEngine(statement, model);
   TableDefinition definition = std::move(model);
-  definition.engine = kMergeTreeEngine;
+  if (!engine.has_keys) {
+    if (statement.partition_by || statement.order_by || statement.primary_key || statement.ttl ||
+        !statement.retention.empty() || !statement.table_settings.empty()) {
+      refuseKeys(engine.name);
+    }
+    const bool keeps_extras = definition.engine == engine.name;
+    definition = {.columns = definition.columns, .comment = definition.comment, .extras = definition.extras};
+    if (!keeps_extras) definition.extras.clear();
+  }
+  definition.schema_version = 1;
+  definition.engine = engine.name;
+  definition.view = {};
   definition.time_zone = context.server_time_zone->name();
   if (!statement.comment.empty()) definition.comment = statement.comment;
+  if (!statement.engine.empty()) definition.engine_arguments = textOf(statement.engine_arguments);
+  setElements(definition, statement, context);
+  if (engine.define) engine.define(definition, statement, context);
 
-  if (!statement.columns.empty()) definition.columns = describeColumns(statement.columns, context);
-  definition.schema_version = 1;
-  definition.next_column_id = 0;
-  for (ColumnDescription& column : definition.columns) {
-    column.id = definition.next_column_id++;
-    column.added_at = 0;
-  }
-  checkColumns(definition, context);
-
-  if (is_merge) {
-    defineMerge(definition, statement, context);
-    return definition;
-  }
-  changeSettings(definition, statement.table_settings);
+  if (engine.has_keys) changeSettings(definition, statement.table_settings);
   setKeys(definition, statement);
-  checkKeys(definition);
   if (statement.ttl) definition.extras[kTtlExtra] = formatExpression(*statement.ttl);
-  bindExpired(definition);
+  checkDefinition(definition, context);
   addRetentionRules(statement.retention, definition, formatTableName(statement.name));
   return definition;
 }

@@ -15,8 +15,10 @@ TableDefinition modelOf(const Schema& columns);
 
 /// Without an id, and without a type if the default is to give it.
 ColumnDescription describeColumn(const ast::ColumnDefinition& written);
-/// Names, types, codecs and defaults.
-void checkColumns(const TableDefinition& definition, const FunctionContext& context);
-/// A NULL value removes a setting. checkKeys() checks the result.
+/// Without an id.
+IndexDescription describeIndex(const ast::IndexDefinition& written);
+/// Columns, keys, indexes, settings and the TTL, and that the engine takes them.
+void checkDefinition(const TableDefinition& definition, const FunctionContext& context);
+/// A NULL value removes a setting. checkDefinition() checks the result.
 void changeSettings(TableDefinition& definition, const ast::SettingList& changes);
 }  // namespace stoa

@@ -1,9 +1,11 @@
 // The Merge engine: a table that holds no rows, and reads those of the tables whose names match a pattern.
 #include "engine/catalog/merge_table.h"
 #include <re2/re2.h>
+#include "common/text/escaping.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/catalog.h"
-#include "engine/functions/function_context.h"
+#include "engine/context/context.h"
+#include "engine/scan/merge_reader.h"
 #include "sql/statement.h"
 
 namespace stoa {
@@ -45,27 +47,25 @@ std::vector<TablePtr> TablePattern::findTables(const Catalog& catalog, const Tab
   return tables;
 }
 
-std::shared_ptr<TableReader> MergeTable::read(BufferPool& /*pool*/) const {
-  throw Error(ErrorCode::NOT_IMPLEMENTED, "The Merge table {} has no rows of its own", fullName());
+std::shared_ptr<TableReader> MergeTable::read(const Context& context, bool final) const {
+  return makeMergeReader(fullName(), definition().schema(),
+                         TablePattern::of(definition()).findTables(context.catalog(), this), context, final);
+}
+
+std::vector<std::string> MergeTable::engineArguments() const {
+  const TablePattern pattern = TablePattern::of(definition());
+  return {quoteString(pattern.database), quoteString(pattern.expression)};
 }
 
 void defineMerge(TableDefinition& definition, const ast::CreateTable& statement, const FunctionContext& context) {
-  if (statement.partition_by || statement.order_by || statement.primary_key || statement.ttl || statement.as_select ||
-      !statement.retention.empty() || !statement.table_settings.empty()) {
-    throw Error(ErrorCode::BAD_ARGUMENTS,
-                "A Merge table holds no rows, so it takes no keys, TTL, retention, settings or SELECT");
-  }
+  if (statement.as_select) throw Error(ErrorCode::BAD_ARGUMENTS, "A Merge table holds no rows, so it takes no SELECT");
   std::vector<ExpressionPtr> arguments;
   for (const ast::ExprPtr& argument : statement.engine_arguments) {
     arguments.push_back(argument->isBareName() ? makeLiteral(Value(argument->name)) : bindConstant(*argument, context));
   }
   const TablePattern pattern =
       statement.engine.empty() ? TablePattern::of(definition) : TablePattern::fromArguments(arguments, context);
-  definition = {.next_column_id = definition.next_column_id,
-                .columns = definition.columns,
-                .engine = std::string(kMergeEngine),
-                .time_zone = definition.time_zone,
-                .comment = definition.comment,
-                .extras = {{kDatabaseExtra, pattern.database}, {kPatternExtra, pattern.expression}}};
+  definition.engine_arguments.clear();
+  definition.extras = {{kDatabaseExtra, pattern.database}, {kPatternExtra, pattern.expression}};
 }
 }  // namespace stoa

@@ -24,18 +24,12 @@ struct TablePattern {
   std::vector<TablePtr> findTables(const Catalog& catalog, const Table* reader = nullptr) const;
 };
 
-class MergeTable final : public Table {
+class MergeTable final : public RowlessTable {
  public:
-  MergeTable(std::shared_ptr<StoredTable> stored, std::string database, std::string name, TableDefinition definition)
-      : Table(std::move(stored), std::move(database), std::move(name)), definition_(std::move(definition)) {}
+  using RowlessTable::RowlessTable;
 
-  const TableDefinition& definition() const override { return definition_; }
-  PartsSnapshot parts() const override { return {}; }
-  /// Throws: queries reach the matching tables through openTable(), like any others.
-  std::shared_ptr<TableReader> read(BufferPool& pool) const override;
-
- private:
-  const TableDefinition definition_;
+  std::shared_ptr<TableReader> read(const Context& context, bool final) const override;
+  std::vector<std::string> engineArguments() const override;
 };
 
 /// Finishes a definition, which has its columns, as one of a Merge table: that of `statement`, or else of its model.

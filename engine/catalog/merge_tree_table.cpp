@@ -1,8 +1,12 @@
 #include "engine/catalog/merge_tree_table.h"
 
+#include <algorithm>
 #include "common/io/checksum.h"
 #include "common/scheduler/task_group.h"
+#include "engine/catalog/table_engines.h"
 #include "engine/catalog/table_keys.h"
+#include "engine/context/context.h"
+#include "engine/scan/final_reader.h"
 #include "engine/scan/merge_tree_reader.h"
 #include "storage/store/store.h"
 
@@ -12,19 +16,23 @@ MergeTreeTable::MergeTreeTable(Store& store, std::shared_ptr<StoredTable> stored
     : Table(std::move(stored), std::move(database), std::move(name)),
       store_(store),
       definition_(std::move(definition)),
+      engine_(engineOf(definition_)),
       settings_(readTableSettings(definition_)),
       layout_(std::make_shared<MergeTreeLayout>(bindLayout(fullName(), definition_))) {}
 
 std::shared_ptr<const MergeTreeTable> MergeTreeTable::from(const TablePtr& table) {
-  if (const std::string& engine = table->definition().engine; engine != kMergeTreeEngine) {
+  if (!engineOf(table->definition()).hasParts()) {
     throw Error(ErrorCode::NOT_IMPLEMENTED, "Table {} has the engine {}, which does not support this",
-                table->fullName(), engine);
+                table->fullName(), table->definition().engine);
   }
   return std::static_pointer_cast<const MergeTreeTable>(table);
 }
 
-std::shared_ptr<TableReader> MergeTreeTable::read(BufferPool& pool) const {
-  return makeMergeTreeReader({layout_, parts(), &pool});
+std::shared_ptr<TableReader> MergeTreeTable::read(const Context& context, bool final) const {
+  const std::shared_ptr<const Settings> settings = context.settings();
+  MergeTreeView view{layout_, parts(), &context.bufferPool(), settings->use_skip_indexes};
+  if (!layout_->folding || !(final || settings->final)) return makeMergeTreeReader(std::move(view));
+  return makeFinalReader(std::move(view), settings->do_not_merge_across_partitions_select_final);
 }
 
 PartsSnapshot MergeTreeTable::parts() const {
@@ -50,15 +58,6 @@ TableChange MergeTreeTable::partsChange(std::vector<PartPtr> removed, std::vecto
   return change;
 }
 
-void MergeTreeTable::addParts(std::vector<PartEntry> parts, std::string_view token) const {
-  Commit commit;
-  TableChange& change = commit.tables.emplace_back(partsChange({}, std::move(parts)));
-  if (const UInt64 window = settings_.non_replicated_deduplication_window; window > 0 && !token.empty()) {
-    change.tokens.push_back({UInt128{checksum(token, 1)} << 64 | checksum(token, 0), window});
-  }
-  store_.commit(std::move(commit));
-}
-
 void MergeTreeTable::replaceParts(std::vector<PartPtr> removed, std::vector<PartEntry> added) const {
   Commit commit;
   commit.tables.push_back(partsChange(std::move(removed), std::move(added)));
@@ -79,4 +78,21 @@ void MergeTreeTable::dropParts(const std::function<std::vector<PartPtr>(const Pa
 }
 
 void MergeTreeTable::truncate() const { store_.commit({.tables = {{.table = stored(), .remove_all_parts = true}}}); }
+
+void addToCommit(NewParts added, Commit& commit, std::string_view token) {
+  const MergeTreeTable& table = *added.table;
+  TableChange change = table.partsChange({}, std::move(added.parts));
+  if (const UInt64 window = table.settings().non_replicated_deduplication_window; window > 0 && !token.empty()) {
+    change.tokens.push_back({UInt128{checksum(token, 1)} << 64 | checksum(token, 0), window});
+  }
+  if (change.added.empty() && change.tokens.empty()) return;
+  const auto earlier = std::ranges::find(commit.tables, table.stored(), &TableChange::table);
+  if (earlier == commit.tables.end()) return commit.tables.push_back(std::move(change));
+  std::ranges::move(change.added, std::back_inserter(earlier->added));
+  earlier->check = [checks = std::array{std::move(earlier->check), std::move(change.check)}] {
+    for (const auto& check : checks) {
+      if (check) check();
+    }
+  };
+}
 }  // namespace stoa

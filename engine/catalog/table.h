@@ -5,7 +5,7 @@
 #include "storage/snapshot/parts_snapshot.h"
 
 namespace stoa {
-class BufferPool;
+class Context;
 struct StoredTable;
 
 /// Its name and definition never change. Thread-safe. It stays readable after a drop for those who still hold it.
@@ -26,21 +26,36 @@ class Table {
   virtual bool isDamaged() const { return false; }
   virtual const TableDefinition& definition() const = 0;
   virtual PartsSnapshot parts() const = 0;
-  /// Reads the rows that the table has now.
-  virtual std::shared_ptr<TableReader> read(BufferPool& pool) const = 0;
+  /// Reads the rows that the table has now: with `final`, as they would be once all are merged.
+  virtual std::shared_ptr<TableReader> read(const Context& context, bool final) const = 0;
+  /// Whether a query may write FINAL after it.
+  virtual bool acceptsFinal() const { return true; }
 
   /// Called when an ALTER or RENAME puts a new Table in this one's place.
   virtual void retire() const {}
 
-  /// As SHOW CREATE TABLE prints it, on several lines.
-  std::string createStatement() const;
-  /// What follows `ENGINE = ` in it, on one line.
-  std::string engineClause() const;
+  /// As SQL.
+  virtual std::vector<std::string> engineArguments() const { return definition().engine_arguments; }
 
  private:
   const std::shared_ptr<StoredTable> stored_;
   const std::string database_;
   const std::string name_;
+};
+
+/// A table that has a definition and nothing else.
+class RowlessTable : public Table {
+ public:
+  RowlessTable(std::shared_ptr<StoredTable> stored, std::string database, std::string name, TableDefinition definition)
+      : Table(std::move(stored), std::move(database), std::move(name)), definition_(std::move(definition)) {}
+
+  const TableDefinition& definition() const override { return definition_; }
+  PartsSnapshot parts() const override { return {}; }
+  /// Throws NOT_IMPLEMENTED: the binder reads a view by its query.
+  std::shared_ptr<TableReader> read(const Context& context, bool final) const override;
+
+ private:
+  const TableDefinition definition_;
 };
 
 using TablePtr = std::shared_ptr<const Table>;

@@ -1,12 +1,13 @@
 #include "engine/catalog/table_definition.h"
 
 #include "common/io/binary.h"
+#include "common/suggest.h"
 #include "common/types/type_parser.h"
 
 namespace stoa {
 namespace {
 /// Later versions may add fields, and must still read every earlier one.
-constexpr UInt64 kDefinitionVersion = 1;
+constexpr UInt64 kDefinitionVersion = 2;
 
 void writeKey(BinaryWriter& out, const KeyText& key) {
   out.writeVarint(key.size());
@@ -38,7 +39,62 @@ ColumnDescription readColumn(BinaryReader& in) {
           .codec = std::string(in.readString()),
           .added_at = in.readVarint32()};
 }
+
+void writeAdditionsOfVersion2(BinaryWriter& out, const TableDefinition& definition) {
+  for (const ColumnDescription& column : definition.columns) out.writeFixed(column.kind);
+  writeKey(out, definition.engine_arguments);
+  out.writeVarint(definition.indexes.size());
+  for (const IndexDescription& index : definition.indexes) {
+    out.writeVarint(index.id);
+    out.writeString(index.name);
+    writeKey(out, index.elements);
+    out.writeString(index.type);
+    out.writeVarint(index.granularity);
+  }
+  out.writeString(definition.view.query);
+  for (const ast::TableName& name : {definition.view.source, definition.view.target}) {
+    out.writeString(name.database);
+    out.writeString(name.table);
+  }
+}
+
+void readAdditionsOfVersion2(BinaryReader& in, TableDefinition& definition) {
+  for (ColumnDescription& column : definition.columns) {
+    column.kind = in.readFixed<ColumnKind>();
+    if (column.kind > ColumnKind::Ephemeral) in.fail("a column is of an unknown kind");
+  }
+  definition.engine_arguments = readKey(in);
+  definition.indexes.resize(in.readCount());
+  for (IndexDescription& index : definition.indexes) {
+    index = {in.readVarint32(), std::string(in.readString()), readKey(in), std::string(in.readString()),
+             in.readVarint()};
+  }
+  definition.view.query = in.readString();
+  for (ast::TableName* name : {&definition.view.source, &definition.view.target}) {
+    name->database = in.readString();
+    name->table = in.readString();
+  }
+}
 }  // namespace
+
+std::string_view ColumnDescription::kindName() const {
+  return kind == ColumnKind::Ordinary && default_expression.empty() ? "" : keywordOf(kind);
+}
+
+std::optional<size_t> TableDefinition::findColumn(std::string_view name) const {
+  for (size_t position = 0; position < columns.size(); ++position) {
+    if (columns[position].name == name) return position;
+  }
+  return std::nullopt;
+}
+
+size_t TableDefinition::requireColumn(std::string_view name, ErrorCode code) const {
+  if (const std::optional<size_t> position = findColumn(name)) return *position;
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const ColumnDescription& column : columns) names.push_back(column.name);
+  throw Error(code, "The table has no column {}{}", name, suggestNearest(name, names));
+}
 
 Schema TableDefinition::schema() const {
   Schema schema;
@@ -77,12 +133,14 @@ std::string encodeDefinition(const TableDefinition& definition) {
     out.writeString(name);
     out.writeString(bytes);
   }
+  writeAdditionsOfVersion2(out, definition);
   return std::move(out).finish();
 }
 
 TableDefinition decodeDefinition(std::string_view bytes, std::string_view source) {
   BinaryReader in(bytes, source);
-  if (const UInt64 version = in.readVarint(); version > kDefinitionVersion) {
+  const UInt64 version = in.readVarint();
+  if (version > kDefinitionVersion) {
     throw Error(ErrorCode::UNKNOWN_FORMAT_VERSION,
                 "{} is in format version {}, and this release of Stoa reads only up to version {}. Use a newer release",
                 source, version, kDefinitionVersion);
@@ -108,6 +166,7 @@ TableDefinition decodeDefinition(std::string_view bytes, std::string_view source
     const std::string name(in.readString());
     definition.extras[name] = in.readString();
   }
+  if (version >= 2) readAdditionsOfVersion2(in, definition);
   in.expectEnd();
   return definition;
 }

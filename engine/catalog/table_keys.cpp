@@ -4,7 +4,10 @@
 #include <set>
 #include "common/time/time_zone.h"
 #include "engine/binder/binder.h"
+#include "engine/catalog/column_defaults.h"
+#include "engine/catalog/table_engines.h"
 #include "engine/catalog/table_settings.h"
+#include "engine/functions/casts/conversion.h"
 #include "engine/functions/function_context.h"
 #include "sql/parser.h"
 
@@ -22,8 +25,8 @@ std::vector<ExpressionPtr> bindKey(const KeyText& key, const Schema& schema, con
 }
 
 ExpressionPtr bindFallback(const ColumnDescription& column, const Schema& schema, FunctionContext context) {
-  if (column.added_at == 0) return nullptr;
-  if (column.default_expression.empty()) return makeConstant(column.type.defaultValue(), column.type);
+  if (column.added_at == 0 && column.isStored()) return nullptr;
+  if (column.default_expression.empty()) return makeConstant(zeroOf(column.type), column.type);
   context.now = column.added_at;
   return makeCast(bindExpression(*parseExpression(column.default_expression), schema, context), column.type, context);
 }
@@ -34,15 +37,33 @@ bool containsType(const DataType& type, bool (DataType::*test)() const) {
                                        [&](const DataType& child) { return containsType(child, test); });
 }
 
-/// Returns the bound elements.
-std::vector<ExpressionPtr> checkKey(std::string_view which, const KeyText& key, const TableDefinition& definition) {
-  const Schema schema = definition.schema();
+std::vector<ExpressionPtr> bindThroughAliases(const KeyText& key, const TableDefinition& definition,
+                                              const FunctionContext& context) {
+  std::vector<ExpressionPtr> elements = bindKey(key, definition.schema(), context);
+  const std::vector<ExpressionPtr> aliases = bindAliases(definition, context);
+  for (ExpressionPtr& element : elements) element = substituteColumns(element, aliases);
+  return elements;
+}
+
+void requireStored(std::string_view which, std::span<const ExpressionPtr> elements, const TableDefinition& definition) {
+  for (size_t position = 0; position < definition.columns.size(); ++position) {
+    const ColumnDescription& column = definition.columns[position];
+    if (column.isStored() || !readsColumn(elements, position)) continue;
+    throw Error(ErrorCode::UNKNOWN_IDENTIFIER, "The {} cannot read the {} column {}, which is not stored", which,
+                column.kindName(), column.name);
+  }
+}
+
+/// Each element must follow from a row's stored values alone. Returns them bound.
+std::vector<ExpressionPtr> checkElements(std::string_view which, const KeyText& key,
+                                         const TableDefinition& definition) {
   FunctionContext context = keyContext(definition);
-  std::vector<ExpressionPtr> elements = bindKey(key, schema, context);
+  std::vector<ExpressionPtr> elements = bindThroughAliases(key, definition, context);
+  requireStored(which, elements, definition);
   // now() and its like fold to constants, which shows only when they are bound for two different queries.
   context.now = 1'234'567'891;
   context.current_database = context.query_id = "other";
-  const std::vector<ExpressionPtr> later = bindKey(key, schema, context);
+  const std::vector<ExpressionPtr> later = bindThroughAliases(key, definition, context);
 
   for (size_t index = 0; index < key.size(); ++index) {
     const Expression& element = *elements[index];
@@ -53,6 +74,16 @@ std::vector<ExpressionPtr> checkKey(std::string_view which, const KeyText& key, 
       throw Error(ErrorCode::ILLEGAL_COLUMN,
                   "The {} cannot contain constants, and {} is one. For no key, write tuple()", which, key[index]);
     }
+  }
+  return elements;
+}
+
+/// Returns the bound elements.
+std::vector<ExpressionPtr> checkKey(std::string_view which, const KeyText& key, const TableDefinition& definition) {
+  requireStored(which, bindKey(key, definition.schema(), keyContext(definition)), definition);
+  std::vector<ExpressionPtr> elements = checkElements(which, key, definition);
+  for (size_t index = 0; index < key.size(); ++index) {
+    const Expression& element = *elements[index];
     if (containsType(element.type, &DataType::isNullable) && readTableSettings(definition).allow_nullable_key == 0) {
       throw Error(ErrorCode::ILLEGAL_COLUMN,
                   "The {} contains {} of the nullable type {}. To allow that, add SETTINGS allow_nullable_key = 1",
@@ -66,19 +97,21 @@ std::vector<ExpressionPtr> checkKey(std::string_view which, const KeyText& key, 
 MergeTreeLayout bindLayout(std::string name, const TableDefinition& definition) {
   MergeTreeLayout layout{
       .name = std::move(name), .schema_version = definition.schema_version, .schema = definition.schema()};
-  for (const ColumnDescription& column : definition.columns) layout.column_ids.push_back(column.id);
   const FunctionContext context = keyContext(definition);
   for (const ColumnDescription& column : definition.columns) {
+    if (column.isStored()) layout.stored_columns.push_back(layout.column_ids.size());
+    layout.column_ids.push_back(column.id);
     layout.fallbacks.push_back(bindFallback(column, layout.schema, context));
   }
   layout.partition_key = bindKey(definition.partition_key, layout.schema, context);
   layout.sorting_key = bindKey(definition.sorting_key, layout.schema, context);
+  layout.partition_sources = columnsOfAll(layout.partition_key);
 
-  std::set<ColumnId> sources;
-  for (const ExpressionPtr& element : layout.partition_key) {
-    for (const ColumnId column : columnsOf(*element)) sources.insert(column);
+  for (const IndexDescription& index : definition.indexes) {
+    std::optional<SkipIndex> bound = bindSkipIndex(index, bindThroughAliases(index.elements, definition, context));
+    if (bound) layout.skip_indexes.push_back(std::move(*bound));
   }
-  layout.partition_sources.assign(sources.begin(), sources.end());
+  if (const auto bind = engineOf(definition).bind_folding) layout.folding = bind(definition, layout);
   return layout;
 }
 
@@ -104,5 +137,8 @@ void checkKeys(const TableDefinition& definition) {
     throw Error(ErrorCode::BAD_ARGUMENTS, "The primary key ({}) must be a prefix of the sorting key ({})",
                 joinKey(primary), joinKey(sorting));
   }
+  for (const IndexDescription& index : definition.indexes)
+    checkElements("index " + index.name, index.elements, definition);
+  bindLayout("", definition);
 }
 }  // namespace stoa

@@ -1,4 +1,4 @@
-// Binds and checks a MergeTree table's partition, sorting and primary keys.
+// Binds and checks a MergeTree table's partition, sorting and primary keys, and its indexes.
 #pragma once
 #include "engine/catalog/merge_tree_view.h"
 #include "engine/catalog/table_definition.h"
@@ -6,6 +6,6 @@
 namespace stoa {
 MergeTreeLayout bindLayout(std::string name, const TableDefinition& definition);
 
-/// For a new table: throws what ClickHouse does for keys that it refuses.
+/// For a new table: throws what ClickHouse does for keys and indexes that it refuses.
 void checkKeys(const TableDefinition& definition);
 }  // namespace stoa

@@ -11,6 +11,7 @@ struct TableSettings {
   UInt64 merge_with_ttl_timeout = 14400;  ///< Seconds between two searches for expired rows.
   UInt64 allow_nullable_key = 0;
   UInt64 allow_floating_point_partition_key = 0;
+  UInt64 allow_experimental_replacing_merge_with_cleanup = 0;
   UInt64 storage_budget_bytes = 0;     ///< Retention drops old days to stay within this; 0 is no limit.
   double target_disk_utilization = 0;  ///< The same as a fraction of the file system, shared with other tables.
 };

@@ -1,5 +1,6 @@
 // The last step of an insert under async_insert: it waits, holding no thread, for others to join its batch.
 #include "engine/insert/async_insert.h"
+#include <algorithm>
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/insert/insert_sink.h"
@@ -12,9 +13,8 @@ constexpr UInt64 kMaxWaitMs = 3'600'000;
 /// Gives no rows, and is blocked until the batch is due.
 class BatchWait final : public Source {
  public:
-  BatchWait(std::shared_ptr<InsertSink> sink, std::shared_ptr<const MergeTreeTable> table, const Context& context)
-      : sink_(std::move(sink)),
-        table_(std::move(table)),
+  BatchWait(std::vector<std::shared_ptr<InsertSink>> sinks, const Context& context)
+      : sinks_(std::move(sinks)),
         services_(context.shared().queries()),
         limits_{std::chrono::milliseconds(std::min(context.settings()->async_insert_busy_timeout_ms, kMaxWaitMs)),
                 maxBatchedBytes(context)} {}
@@ -22,8 +22,11 @@ class BatchWait final : public Source {
   std::string name() const override { return "AsyncInsert"; }
 
   size_t start() override {
-    if (Run rows = sink_->takeHeldRows(); rows.rows > 0) {
-      member_ = services_.insert_batches.join(table_, std::move(rows), limits_, services_.deadlines);
+    if (std::ranges::any_of(sinks_, &InsertSink::hasParts)) return 1;
+    std::vector<TableRun> held;
+    for (const auto& sink : sinks_) held.push_back({sink->table(), sink->takeHeldRows()});
+    if (std::ranges::any_of(held, [](const TableRun& one) { return one.run.rows > 0; })) {
+      member_ = services_.insert_batches.join(std::move(held), limits_, services_.deadlines);
     }
     return 1;
   }
@@ -35,8 +38,7 @@ class BatchWait final : public Source {
   }
 
  private:
-  const std::shared_ptr<InsertSink> sink_;
-  const std::shared_ptr<const MergeTreeTable> table_;
+  const std::vector<std::shared_ptr<InsertSink>> sinks_;
   QueryServices& services_;
   const BatchLimits limits_;
   std::unique_ptr<BatchMember> member_;
@@ -56,14 +58,14 @@ class NoRows final : public Sink {
 
 size_t maxBatchedBytes(const Context& context) {
   const auto settings = context.settings();
-  // A token or a limit on partitions is about one insert's own rows.
-  const bool alone = !settings->insert_deduplication_token.empty() || settings->max_partitions_per_insert_block != 0;
+  // A token, a limit on partitions and a wish not to fold are about one insert's own rows.
+  const bool alone = !settings->insert_deduplication_token.empty() || settings->max_partitions_per_insert_block != 0 ||
+                     !settings->optimize_on_insert;
   return settings->async_insert && !alone ? settings->async_insert_max_data_size : 0;
 }
 
-void finishInBatch(InsertPlan& plan, std::shared_ptr<InsertSink> sink, std::shared_ptr<const MergeTreeTable> table,
-                   const Context& context) {
-  const auto wait = std::make_shared<BatchWait>(std::move(sink), std::move(table), context);
+void finishInBatch(InsertPlan& plan, std::vector<std::shared_ptr<InsertSink>> sinks, const Context& context) {
+  const auto wait = std::make_shared<BatchWait>(std::move(sinks), context);
   plan.pipelines.push_back({.source = wait, .sink = std::make_shared<NoRows>()});
   plan.take_parts = [wait, &merges = context.shared().merges(), take_written = std::move(plan.take_parts)] {
     wait->commit(merges);

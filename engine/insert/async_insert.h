@@ -8,7 +8,6 @@ class InsertSink;
 /// The most that an insert with these settings may hold back for a batch; 0 if it must be written alone.
 size_t maxBatchedBytes(const Context& context);
 
-/// Makes `plan` commit the rows that `sink` has held back, if any, in a batch. It is then left with no parts to take.
-void finishInBatch(InsertPlan& plan, std::shared_ptr<InsertSink> sink, std::shared_ptr<const MergeTreeTable> table,
-                   const Context& context);
+/// Makes `plan` commit its rows in a batch if its `sinks` have held all of them back. It is then left with no parts.
+void finishInBatch(InsertPlan& plan, std::vector<std::shared_ptr<InsertSink>> sinks, const Context& context);
 }  // namespace stoa

@@ -3,6 +3,7 @@
 #include <numeric>
 #include "engine/catalog/column_defaults.h"
 #include "engine/expressions/evaluator.h"
+#include "engine/functions/casts/conversion.h"
 
 namespace stoa {
 namespace {
@@ -53,10 +54,11 @@ struct Given {
   ExpressionPtr wants_default;
 };
 
-ExpressionPtr combine(Given given, const ExpressionPtr& fallback, const FunctionContext& context) {
+ExpressionPtr combine(Given given, const ExpressionPtr& fallback, bool null_as_default,
+                      const FunctionContext& context) {
   const DataType& type = fallback->type;
   if (!given.value) return fallback;
-  if (given.value->type.isNullable() && !type.isNullable()) {
+  if (null_as_default && given.value->type.isNullable() && !type.isNullable()) {
     if (given.value->type.id() == TypeId::Nothing) return fallback;
     given = {makeCall("assumeNotNull", {given.value}, context), makeCall("isNull", {given.value}, context)};
   }
@@ -66,6 +68,16 @@ ExpressionPtr combine(Given given, const ExpressionPtr& fallback, const Function
 }
 }  // namespace
 
+GivenColumns GivenColumns::byName(const Schema& header, const TableDefinition& table) {
+  GivenColumns given;
+  for (const NamedType& column : header) {
+    const std::optional<size_t> position = table.findColumn(column.name);
+    given.positions.push_back(position && table.columns[*position].kind != ColumnKind::Alias ? *position : kUnused);
+    given.types.push_back(column.type);
+  }
+  return given;
+}
+
 std::shared_ptr<Transform> makeColumnFiller(const TableDefinition& table, const GivenColumns& given,
                                             const FunctionContext& context) {
   const std::vector<ColumnDescription>& columns = table.columns;
@@ -73,7 +85,9 @@ std::shared_ptr<Transform> makeColumnFiller(const TableDefinition& table, const 
   auto next_vector = static_cast<ColumnId>(columns.size());
   for (size_t index = 0; index < given.positions.size(); ++index) {
     const size_t position = given.positions[index];
-    by_position[position].value = makeColumn(next_vector++, columns[position].name, given.types[index]);
+    const ColumnId vector = next_vector++;
+    if (position == GivenColumns::kUnused) continue;
+    by_position[position].value = makeColumn(vector, columns[position].name, given.types[index]);
   }
   for (const size_t index : given.masked) {
     by_position[given.positions[index]].wants_default = makeColumn(next_vector++, "omitted", TypeId::UInt8);
@@ -82,16 +96,20 @@ std::shared_ptr<Transform> makeColumnFiller(const TableDefinition& table, const 
   auto filler = std::make_shared<ColumnFiller>(columns.size(), next_vector - columns.size());
   const auto fill = [&](size_t position, const ExpressionPtr& fallback) {
     try {
-      filler->addStep(position, combine(by_position[position], fallback, context));
+      filler->addStep(position, combine(by_position[position], fallback, given.null_as_default, context));
     } catch (const Error& error) {
       throw Error(error.code(), "Cannot insert into column {}: {}", columns[position].name, error.message());
     }
   };
   for (size_t position = 0; position < columns.size(); ++position) {
     const DataType& type = columns[position].type;
-    if (columns[position].default_expression.empty()) fill(position, makeConstant(type.defaultValue(), type));
+    if (columns[position].default_expression.empty() || columns[position].kind == ColumnKind::Alias) {
+      fill(position, makeConstant(zeroOf(type), type));
+    }
   }
-  for (const ColumnDefault& column : bindDefaults(table, context)) fill(column.position, column.expression);
+  for (const auto& [position, expression] : bindDefaults(table, context)) {
+    if (columns[position].kind != ColumnKind::Alias) fill(position, expression);
+  }
   return filler;
 }
 }  // namespace stoa

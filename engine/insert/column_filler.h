@@ -7,14 +7,20 @@
 namespace stoa {
 /// What the blocks of an insert hold.
 struct GivenColumns {
-  /// For each of the first vectors, the column of the table that it is for, and its own type.
+  static constexpr size_t kUnused = SIZE_MAX;
+  /// For each of the first vectors, the column of the table that it is for or kUnused, and its own type.
   std::vector<size_t> positions;
   std::vector<DataType> types;
   /// Indexes into the above. For each, a further vector marks the rows that take the column's DEFAULT.
   std::vector<size_t> masked;
+  /// What a NULL becomes where the column cannot hold one: its default, or else an error.
+  bool null_as_default = true;
+
+  /// As a materialized view's columns are matched. Those that the table does not take are unused.
+  static GivenColumns byName(const Schema& header, const TableDefinition& table);
 };
 
-/// A column that is not given gets its default, and so does a NULL where the column cannot hold one.
+/// A column that is not given gets its default. An ALIAS is not computed: it gets its type's.
 std::shared_ptr<Transform> makeColumnFiller(const TableDefinition& table, const GivenColumns& given,
                                             const FunctionContext& context);
 }  // namespace stoa

@@ -1,5 +1,6 @@
 // async_insert: small inserts into one table that arrive together are written as one run, and share one commit.
 #include "engine/insert/insert_batches.h"
+#include <algorithm>
 #include "engine/catalog/merge_tree_table.h"
 #include "engine/insert/run_writer.h"
 #include "engine/merges/merge_scheduler.h"
@@ -8,6 +9,16 @@
 namespace stoa {
 using Clock = DeadlineTimer::Clock;
 
+namespace {
+using Runs = std::vector<TableRun>;
+
+std::vector<NewParts> writeRuns(Runs runs) {
+  std::vector<NewParts> written;
+  for (auto& [table, run] : runs) written.push_back({table, RunWriter(table, 0).write(std::move(run))});
+  return written;
+}
+}  // namespace
+
 class InsertBatch {
  public:
   struct Place {
@@ -15,15 +26,14 @@ class InsertBatch {
     Clock::time_point due;
   };
 
-  InsertBatch(std::shared_ptr<const MergeTreeTable> table, Clock::time_point due)
-      : table_(std::move(table)), due_(due) {}
+  explicit InsertBatch(Clock::time_point due) : due_(due) {}
 
   /// Nothing if the batch is full or is being written.
-  std::optional<Place> add(const Run& rows, size_t max_bytes) STOA_EXCLUDES(mutex_) {
+  std::optional<Place> add(const Runs& rows, size_t max_bytes) STOA_EXCLUDES(mutex_) {
     LockGuard lock(mutex_);
     if (closed_) return std::nullopt;
     runs_.emplace(added_, rows);
-    bytes_ += rows.bytes;
+    for (const TableRun& one : rows) bytes_ += one.run.bytes;
     closed_ = bytes_ >= max_bytes;
     return Place{added_++, due_};
   }
@@ -41,19 +51,25 @@ class InsertBatch {
   }
 
   /// If the rows cannot be written together, each member writes its own, so that only the one at fault fails.
-  void commit(const Run& own_rows, MergeScheduler& merges) STOA_EXCLUDES(commit_mutex_, mutex_) {
-    if (!commitTogether(merges)) merges.insert(*table_, RunWriter(table_, 0).write(own_rows), "");
+  void commit(const Runs& own_rows, MergeScheduler& merges) STOA_EXCLUDES(commit_mutex_, mutex_) {
+    if (!commitTogether(merges)) merges.insert(writeRuns(own_rows), "");
   }
 
  private:
-  Run close() STOA_EXCLUDES(mutex_) {
-    Run all;
+  /// One run for each table.
+  Runs close() STOA_EXCLUDES(mutex_) {
+    Runs all;
     std::vector<Waker> waiting;
     {
       LockGuard lock(mutex_);
       closed_ = true;
       waiting.swap(waiting_);
-      for (auto& [number, run] : runs_) all.append(std::move(run));
+      for (auto& [number, runs] : runs_) {
+        for (TableRun& one : runs) {
+          const auto joined = std::ranges::find(all, one.table, &TableRun::table);
+          joined == all.end() ? all.push_back(std::move(one)) : joined->run.append(std::move(one.run));
+        }
+      }
     }
     for (const Waker& wake : waiting) wake();
     return all;
@@ -63,9 +79,9 @@ class InsertBatch {
     LockGuard lock(commit_mutex_);
     if (!std::exchange(attempted_, true)) {
       try {
-        std::vector<PartEntry> parts = RunWriter(table_, 0).write(close());
+        std::vector<NewParts> parts = writeRuns(close());
         written_ = true;
-        merges.insert(*table_, std::move(parts), "");
+        merges.insert(std::move(parts), "");
       } catch (...) {
         failure_ = Error::from(std::current_exception());
       }
@@ -74,11 +90,10 @@ class InsertBatch {
     return written_;
   }
 
-  const std::shared_ptr<const MergeTreeTable> table_;
   const Clock::time_point due_;
 
   Mutex mutex_;
-  std::map<UInt64, Run> runs_ STOA_GUARDED_BY(mutex_);
+  std::map<UInt64, Runs> runs_ STOA_GUARDED_BY(mutex_);
   std::vector<Waker> waiting_ STOA_GUARDED_BY(mutex_);
   UInt64 added_ STOA_GUARDED_BY(mutex_) = 0;
   size_t bytes_ STOA_GUARDED_BY(mutex_) = 0;
@@ -94,7 +109,7 @@ class InsertBatch {
 namespace {
 class Member final : public BatchMember {
  public:
-  Member(std::shared_ptr<InsertBatch> batch, InsertBatch::Place place, Run rows, DeadlineTimer& timer)
+  Member(std::shared_ptr<InsertBatch> batch, InsertBatch::Place place, Runs rows, DeadlineTimer& timer)
       : batch_(std::move(batch)), place_(place), rows_(std::move(rows)), timer_(timer) {}
 
   ~Member() override {
@@ -120,20 +135,20 @@ class Member final : public BatchMember {
 
   const std::shared_ptr<InsertBatch> batch_;
   const InsertBatch::Place place_;
-  const Run rows_;
+  const Runs rows_;
   DeadlineTimer& timer_;
   std::optional<DeadlineTimer::Alarm> alarm_;
 };
 }  // namespace
 
-std::unique_ptr<BatchMember> InsertBatches::join(const std::shared_ptr<const MergeTreeTable>& table, Run rows,
-                                                 BatchLimits limits, DeadlineTimer& timer) {
+std::unique_ptr<BatchMember> InsertBatches::join(Runs rows, BatchLimits limits, DeadlineTimer& timer) {
+  const MergeTreeTable* table = rows[0].table.get();
   LockGuard lock(mutex_);
-  std::shared_ptr<InsertBatch> batch = open_[table.get()].lock();
+  std::shared_ptr<InsertBatch> batch = open_[table].lock();
   std::optional<InsertBatch::Place> place = batch ? batch->add(rows, limits.max_bytes) : std::nullopt;
   while (!place) {
     std::erase_if(open_, [](const auto& entry) { return entry.second.expired(); });
-    open_[table.get()] = batch = std::make_shared<InsertBatch>(table, Clock::now() + limits.wait);
+    open_[table] = batch = std::make_shared<InsertBatch>(Clock::now() + limits.wait);
     place = batch->add(rows, limits.max_bytes);
   }
   return std::make_unique<Member>(std::move(batch), *place, std::move(rows), timer);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <vector>
 #include "metrics/mutex.h"
 
 namespace stoa {
@@ -11,7 +12,7 @@ class DeadlineTimer;
 class InsertBatch;
 class MergeScheduler;
 class MergeTreeTable;
-struct Run;
+struct TableRun;
 
 struct BatchLimits {
   std::chrono::milliseconds wait;
@@ -32,12 +33,12 @@ class BatchMember {
 class InsertBatches {
  public:
   /// The first member's limit says how long a batch waits. `timer` must outlive the member.
-  std::unique_ptr<BatchMember> join(const std::shared_ptr<const MergeTreeTable>& table, Run rows, BatchLimits limits,
-                                    DeadlineTimer& timer) STOA_EXCLUDES(mutex_);
+  std::unique_ptr<BatchMember> join(std::vector<TableRun> rows, BatchLimits limits, DeadlineTimer& timer)
+      STOA_EXCLUDES(mutex_);
 
  private:
   Mutex mutex_;
-  /// An ALTER makes a new table object, so the rows of a batch all have the same columns.
+  /// By the inserts' own table. An ALTER makes a new object, so the rows that are joined have the same columns.
   std::map<const MergeTreeTable*, std::weak_ptr<InsertBatch>> open_ STOA_GUARDED_BY(mutex_);
 };
 }  // namespace stoa

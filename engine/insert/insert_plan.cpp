@@ -2,53 +2,47 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include "common/suggest.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
 #include "engine/functions/function.h"
 #include "engine/import/input_source.h"
 #include "engine/insert/async_insert.h"
-#include "engine/insert/column_filler.h"
-#include "engine/insert/insert_sink.h"
-#include "engine/plan/planner.h"
+#include "engine/insert/insert_planner.h"
 #include "engine/statements/statement_registry.h"
+#include "engine/views/view_query.h"
 #include "sql/parser.h"
 
 namespace stoa {
 namespace {
-std::vector<size_t> findPositions(const InsertTarget& target) {
-  const MergeTreeLayout& layout = target.table->layout();
-  std::vector<size_t> positions;
-  if (target.columns.empty()) {
-    positions.resize(layout.schema.size());
-    std::iota(positions.begin(), positions.end(), 0);
-    return positions;
+size_t givenPosition(const Table& table, const std::string& name, const Context& context) {
+  const size_t position = table.definition().requireColumn(name, ErrorCode::NO_SUCH_COLUMN_IN_TABLE);
+  const ColumnKind kind = table.definition().columns[position].kind;
+  if (kind == ColumnKind::Alias ||
+      (kind == ColumnKind::Materialized && !context.settings()->insert_allow_materialized_columns)) {
+    throw Error(kind == ColumnKind::Alias ? ErrorCode::NO_SUCH_COLUMN_IN_TABLE : ErrorCode::ILLEGAL_COLUMN,
+                "Cannot insert into the {} column {} of table {}", keywordOf(kind), name, table.fullName());
   }
-  std::vector<std::string> names;
-  for (const NamedType& column : layout.schema) names.push_back(column.name);
+  return position;
+}
+
+/// In `table`, which holds the target's rows.
+std::vector<size_t> findPositions(const InsertTarget& target, const Table& table, const Context& context) {
+  std::vector<size_t> positions;
   for (const std::string& name : target.columns) {
-    const size_t position = std::find(names.begin(), names.end(), name) - names.begin();
-    if (position == names.size()) {
-      throw Error(ErrorCode::NO_SUCH_COLUMN_IN_TABLE, "Table {} has no column {}{}", layout.name, name,
-                  suggestNearest(name, names));
-    }
-    if (std::find(positions.begin(), positions.end(), position) != positions.end()) {
-      throw Error(ErrorCode::DUPLICATE_COLUMN, "The insert into {} names column {} twice", layout.name, name);
+    const size_t position = givenPosition(table, name, context);
+    if (std::ranges::count(positions, position) > 0) {
+      throw Error(ErrorCode::DUPLICATE_COLUMN, "The insert into {} names column {} twice", table.fullName(), name);
     }
     positions.push_back(position);
   }
+  const std::vector<ColumnDescription>& columns = target.table->definition().columns;
+  for (size_t position = 0; target.columns.empty() && position < columns.size(); ++position) {
+    if (columns[position].kind != ColumnKind::Ordinary) continue;
+    positions.push_back(&table == target.table.get() ? position
+                                                     : givenPosition(table, columns[position].name, context));
+  }
   return positions;
-}
-
-void checkPartCount(const MergeTreeTable& table) {
-  const UInt64 limit = table.settings().max_parts_in_total;
-  if (limit == 0 || table.parts().size() < limit) return;
-  throw Error(ErrorCode::TOO_MANY_PARTS,
-              "Table {} has {} parts (limit {}). Insert in larger batches, use a coarser partition key, or raise the "
-              "table's max_parts_in_total",
-              table.fullName(), table.parts().size(), limit);
 }
 
 /// The value of an expression in VALUES. A number loses its fraction to an integer column, but never wraps around.
@@ -65,60 +59,66 @@ Value evaluateAs(std::string_view text, const DataType& type, const FunctionCont
   return converted;
 }
 
-/// Ends the last pipeline in the table.
-InsertPlan finishPlan(std::vector<Pipeline> pipelines, const InsertTarget& target, const GivenColumns& given,
-                      const Context& context, size_t max_batched_bytes) {
-  checkPartCount(*target.table);
-  const auto settings = context.settings();
-  Pipeline& last = pipelines.back();
-  if (settings->max_insert_threads != 0)
-    last.max_lanes = std::min<size_t>(last.max_lanes, settings->max_insert_threads);
-  last.transforms.push_back(makeColumnFiller(target.table->definition(), given, context.functionContext()));
-  auto sink = std::make_shared<InsertSink>(
-      target.table, InsertOptions{.lanes = last.max_lanes,
-                                  .max_partitions_per_run = settings->max_partitions_per_insert_block,
-                                  .max_held_bytes = max_batched_bytes});
-  last.sink = sink;
-  InsertPlan plan{std::move(pipelines), [sink] { return sink->takeParts(); }};
-  if (max_batched_bytes > 0) finishInBatch(plan, sink, target.table, context);
-  return plan;
+/// What the format is to read for the columns at `given.positions`. Completes `given`. Where a NULL is to be an error,
+/// the format reads a Nullable column, which the insert then fails to convert.
+InputTarget inputFor(const TableDefinition& table, GivenColumns& given, const FunctionContext& functions) {
+  InputTarget wanted;
+  for (const size_t position : given.positions) {
+    const ColumnDescription& column = table.columns[position];
+    const bool shows_nulls = !given.null_as_default && !column.type.isNested();
+    if (!column.default_expression.empty() || shows_nulls) given.masked.push_back(given.types.size());
+    given.types.push_back(shows_nulls ? column.type.withNullable() : column.type);
+    wanted.columns.push_back({column.name, given.types.back()});
+  }
+  wanted.defaulted = given.masked;
+  wanted.evaluate = [functions](std::string_view text, const DataType& type) {
+    return evaluateAs(text, type, functions);
+  };
+  return wanted;
 }
 }  // namespace
 
-InsertPlan planInsertOfSelect(const InsertTarget& target, const Plan& select, const Context& context) {
-  GivenColumns given{.positions = findPositions(target)};
-  if (select.header.size() != given.positions.size()) {
+InsertPlan planInsertOfSelect(const InsertTarget& target, const ast::Select& select, const Context& context) {
+  const MergeTreePtr table = tableWithRows(target.table, context.catalog());
+  InsertPlanner planner(context, 0);
+  const Schema header = planner.addQuery(select);
+  GivenColumns given{.positions = findPositions(target, *table, context),
+                     .null_as_default = context.settings()->insert_null_as_default};
+  if (header.size() != given.positions.size()) {
     throw Error(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH,
-                "The SELECT gives {} columns, but the insert into {} takes {}", select.header.size(),
-                target.table->fullName(), given.positions.size());
+                "The SELECT gives {} columns, but the insert into {} takes {}", header.size(), table->fullName(),
+                given.positions.size());
   }
-  for (const NamedType& column : select.header) given.types.push_back(column.type);
-  return finishPlan(buildPipelines(select, context), target, given, context, 0);
+  for (const NamedType& column : header) given.types.push_back(column.type);
+  planner.writeTo(target.table, given);
+  return planner.finish();
 }
 
 InsertPlan planInsertOfData(const InsertTarget& target, const std::string& format, StatementInput& input) {
   const Context& context = input.context;
-  GivenColumns given{.positions = findPositions(target)};
-  InputTarget wanted;
-  for (const size_t position : given.positions) {
-    const ColumnDescription& column = target.table->definition().columns[position];
-    if (!column.default_expression.empty()) given.masked.push_back(given.types.size());
-    given.types.push_back(column.type);
-    wanted.columns.push_back({column.name, column.type});
-  }
-  wanted.defaulted = given.masked;
-  wanted.evaluate = [functions = context.functionContext()](std::string_view text, const DataType& type) {
-    return evaluateAs(text, type, functions);
-  };
+  const MergeTreePtr table = tableWithRows(target.table, context.catalog());
+  const FormatOptions options = context.formatOptions();
+  GivenColumns given{.positions = findPositions(target, *table, context),
+                     .null_as_default = options.input.null_as_default};
+  InputTarget wanted = inputFor(table->definition(), given, context.functionContext());
+  InsertPlanner planner(context, maxBatchedBytes(context));
+  planner.addInput();
+  planner.writeTo(target.table, given);
 
-  std::vector<Pipeline> pipelines(1);
-  pipelines[0].max_lanes = context.maxThreads();
-  pipelines[0].source = makeInputSource({.format = format,
-                                         .options = context.formatOptions(),
-                                         .target = std::move(wanted),
-                                         .inline_data = std::move(input.inline_data),
-                                         .chunks = input.data,
-                                         .spool_directory = context.catalog().temporaryDirectory()});
-  return finishPlan(std::move(pipelines), target, given, context, maxBatchedBytes(context));
+  // Last, since a view's subquery can make the statement be prepared again.
+  InsertPlan plan = planner.finish();
+  plan.pipelines[0].source = makeInputSource({.format = format,
+                                              .options = options,
+                                              .target = std::move(wanted),
+                                              .inline_data = input.take_inline_data(),
+                                              .chunks = input.data,
+                                              .spool_directory = context.catalog().temporaryDirectory()});
+  return plan;
+}
+
+InsertPlan planPopulation(const TablePtr& view, const Context& context) {
+  InsertPlanner planner(context, 0);
+  planner.writeByName(view, planner.addQuery(*parseViewQuery(view->definition().view)));
+  return planner.finish();
 }
 }  // namespace stoa

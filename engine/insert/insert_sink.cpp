@@ -26,8 +26,10 @@ class InsertSink::InsertLane final : public Sink::Lane {
   explicit InsertLane(InsertSink& sink) : sink_(sink) {}
 
   Flow consume(Block block) override {
-    countEvent(ProfileEvent::InsertedRows, block.rows);
-    countEvent(ProfileEvent::InsertedBytes, byteSize(block));
+    if (sink_.counts_rows_) {
+      countEvent(ProfileEvent::InsertedRows, block.rows);
+      countEvent(ProfileEvent::InsertedBytes, byteSize(block));
+    }
     run_.append(sink_.writer_.makeRun(std::move(block)));
     if (run_.bytes >= sink_.fullRunBytes()) writeRun();
     return Flow::More;
@@ -57,10 +59,12 @@ class InsertSink::InsertLane final : public Sink::Lane {
 };
 
 InsertSink::InsertSink(std::shared_ptr<const MergeTreeTable> table, const InsertOptions& options)
-    : writer_(std::move(table), options.max_partitions_per_run),
+    : table_(std::move(table)),
+      writer_(table_, options.max_partitions_per_run, options.folds),
       budget_(MemoryBudget::current()),
       run_bytes_(chooseRunBytes(budget_.get(), options.lanes)),
-      max_held_bytes_(options.max_held_bytes) {}
+      max_held_bytes_(options.max_held_bytes),
+      counts_rows_(options.counts_rows) {}
 
 std::unique_ptr<Sink::Lane> InsertSink::openLane() { return std::make_unique<InsertLane>(*this); }
 
@@ -110,12 +114,17 @@ void InsertSink::writeRuns(std::vector<RunJoiner::ReadyRun> runs) {
 
 Run InsertSink::takeHeldRows() {
   LockGuard lock(mutex_);
-  return std::move(held_);
+  return std::exchange(held_, {});
+}
+
+bool InsertSink::hasParts() {
+  LockGuard lock(mutex_);
+  return std::ranges::any_of(parts_by_morsel_, [](const auto& morsel) { return !morsel.second.empty(); });
 }
 
 std::vector<PartEntry> InsertSink::takeParts() {
+  std::vector<PartEntry> all = writer_.write(takeHeldRows());
   LockGuard lock(mutex_);
-  std::vector<PartEntry> all;
   for (auto& [morsel, parts] : parts_by_morsel_) appendParts(all, std::move(parts));
   return all;
 }

@@ -10,6 +10,8 @@ struct InsertOptions {
   size_t max_partitions_per_run = 0;  ///< 0 is any number.
   /// An insert whose rows all take less than this is not written, but left for takeHeldRows().
   size_t max_held_bytes = 0;
+  bool folds = true;        ///< optimize_on_insert
+  bool counts_rows = true;  ///< As InsertedRows and InsertedBytes.
 };
 
 /// Each lane buffers its morsel. One that fills a good part of a run is written by its own lane. Smaller ones are
@@ -24,7 +26,10 @@ class InsertSink final : public Sink {
   std::unique_ptr<Lane> openLane() override;
   void finish() override STOA_EXCLUDES(mutex_);
 
-  /// After finish(): all parts, in the order of their rows.
+  // After finish().
+  const std::shared_ptr<const MergeTreeTable>& table() const { return table_; }
+  bool hasParts() STOA_EXCLUDES(mutex_);
+  /// All parts, in the order of their rows. Rows that are still held are written now.
   std::vector<PartEntry> takeParts() STOA_EXCLUDES(mutex_);
   Run takeHeldRows() STOA_EXCLUDES(mutex_);
 
@@ -36,10 +41,12 @@ class InsertSink final : public Sink {
   void addWrittenMorsel(UInt64 morsel, std::vector<PartEntry> parts) STOA_EXCLUDES(mutex_);
   void writeRuns(std::vector<RunJoiner::ReadyRun> runs) STOA_EXCLUDES(mutex_);
 
+  const std::shared_ptr<const MergeTreeTable> table_;
   const RunWriter writer_;
   const std::shared_ptr<MemoryBudget> budget_;
   const size_t run_bytes_;
   const size_t max_held_bytes_;
+  const bool counts_rows_;
   Mutex mutex_;
   Run held_ STOA_GUARDED_BY(mutex_);
   RunJoiner joiner_ STOA_GUARDED_BY(mutex_);

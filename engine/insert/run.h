@@ -3,6 +3,8 @@
 #include "common/vectors/vector.h"
 
 namespace stoa {
+class MergeTreeTable;
+
 struct Run {
   /// With the table's columns, in the order in which the rows came.
   std::vector<Block> blocks;
@@ -15,5 +17,11 @@ struct Run {
     rows += later.rows;
     bytes += later.bytes;
   }
+};
+
+/// An insert has one for its table, and then one for each that its materialized views fill.
+struct TableRun {
+  std::shared_ptr<const MergeTreeTable> table;
+  Run run;
 };
 }  // namespace stoa

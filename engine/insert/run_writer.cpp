@@ -6,9 +6,9 @@
 #include "common/vectors/sorting.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/catalog/merge_tree_table.h"
+#include "engine/catalog/table_engines.h"
+#include "engine/merges/part_content.h"
 #include "metrics/profile_events.h"
-#include "storage/part/column_bounds.h"
-#include "storage/part/part_writer.h"
 #include "storage/store/commit.h"
 #include "storage/store/stored_part.h"
 
@@ -49,21 +49,21 @@ class RunColumns {
     return std::move(whole_[position]);
   }
 
+  /// Folds the `sorted` rows, and returns those that are left.
+  Selection fold(const RowFolding& folding, std::span<const Vector> keys, Selection sorted) {
+    const KeyGroups groups(keys, std::move(sorted));
+    Selection kept =
+        folding.survivors(groups, [this](size_t position) { return get(position); }, RowFolding::Deletions::Keep);
+    for (size_t position = 0; position < whole_.size(); ++position) {
+      if (folding.combines(position)) whole_[position] = folding.combine(position, get(position), groups);
+    }
+    return kept;
+  }
+
  private:
   std::vector<Block> blocks_;
   std::vector<Vector> whole_;
 };
-
-/// Those of a nested column are empty, and mean nothing.
-ColumnBounds boundsOf(const Vector& column, Rows rows) {
-  return isNested(column.type()) ? ColumnBounds() : computeBounds(gather(column, rows));
-}
-
-Selection sortByKeys(std::span<const Vector> keys, size_t rows) {
-  std::vector<SortColumn> columns;
-  for (const Vector& key : keys) columns.push_back({key});
-  return sortRows(columns, rows);
-}
 
 std::vector<Rows> splitByPartition(Rows sorted, std::span<const Vector> partition_key) {
   std::vector<Rows> partitions;
@@ -79,10 +79,15 @@ std::vector<Rows> splitByPartition(Rows sorted, std::span<const Vector> partitio
 }
 }  // namespace
 
-RunWriter::RunWriter(std::shared_ptr<const MergeTreeTable> table, size_t max_partitions)
-    : table_(std::move(table)), max_partitions_(max_partitions), keys_(makeKeyEvaluator(table_->layout())) {}
+RunWriter::RunWriter(std::shared_ptr<const MergeTreeTable> table, size_t max_partitions, bool folds)
+    : table_(std::move(table)),
+      max_partitions_(max_partitions),
+      folding_(folds ? table_->layout().folding.get() : nullptr),
+      keys_(makeKeyEvaluator(table_->layout())) {}
 
 Run RunWriter::makeRun(Block block) const {
+  if (table_->engine().parts == TableEngine::Parts::Discarded) return {};
+  if (const auto& folding = table_->layout().folding) folding->checkRows(block);
   // With several partitions, all of the columns are flat at once.
   const bool flattened = !table_->layout().partition_key.empty();
   Run run{.rows = block.rows, .bytes = block.rows * kWorkingBytesPerRow};
@@ -107,7 +112,9 @@ std::vector<PartEntry> RunWriter::write(Run run) const {
   const MergeTreeLayout& layout = table_->layout();
   const std::vector<Vector> keys = evaluateKeys(run);
   const std::span<const Vector> partition_key = std::span(keys).first(layout.partition_key.size());
-  const Selection sorted = sortByKeys(keys, run.rows);
+  RunColumns columns(std::move(run.blocks));
+  Selection sorted = sortByKeys(keys, run.rows);
+  if (folding_) sorted = columns.fold(*folding_, keys, std::move(sorted));
   const std::vector<Rows> partitions = splitByPartition(sorted, partition_key);
   if (max_partitions_ != 0 && partitions.size() > max_partitions_) {
     throw Error(ErrorCode::TOO_MANY_PARTS,
@@ -116,14 +123,13 @@ std::vector<PartEntry> RunWriter::write(Run run) const {
                 layout.name, partitions.size(), max_partitions_);
   }
 
-  RunColumns columns(std::move(run.blocks));
   std::vector<PartEntry> parts;
-  PartContent content{.schema_version = layout.schema_version, .column_ids = layout.column_ids};
-  content.key.assign(keys.begin() + std::ssize(partition_key), keys.end());
-  content.column = [&](size_t position) {
+  const auto last_use = [&](size_t position) {
     checkCancelled();
     return parts.size() + 1 == partitions.size() ? columns.take(position) : columns.get(position);
   };
+  PartContent content = contentOf(layout, [&](size_t position) { return columns.get(position); }, last_use);
+  content.key.assign(keys.begin() + std::ssize(partition_key), keys.end());
   for (const Rows rows : partitions) {
     std::vector<ColumnBounds> bounds;
     bounds.reserve(layout.partition_sources.size());

@@ -5,11 +5,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 #include "engine/catalog/catalog.h"
+#include "engine/catalog/table_engines.h"
 #include "engine/catalog/table_ttl.h"
 #include "engine/merges/insert_throttle.h"
 #include "engine/merges/table_rewrites.h"
 #include "storage/part/part_check.h"
-#include "storage/store/commit.h"
+#include "storage/store/store.h"
 
 namespace stoa {
 namespace {
@@ -27,7 +28,7 @@ constexpr size_t kMaxPartsWeighed = 512;
 constexpr PartTotals kFullCommit{.parts = 1024, .rows = UInt64{1} << 18, .bytes = UInt64{8} << 20};
 
 UInt64 idOf(const Table& table) { return table.stored()->folder->id(); }
-bool hasParts(const Table& table) { return !table.isDamaged() && table.definition().engine == kMergeTreeEngine; }
+bool hasParts(const Table& table) { return !table.isDamaged() && engineOf(table.definition()).hasParts(); }
 bool hasTtl(const Table& table) { return table.definition().extras.contains(kTtlExtra); }
 Error superseded() { return {ErrorCode::ABORTED, "The merge was cancelled"}; }
 
@@ -99,17 +100,27 @@ MergeScheduler::~MergeScheduler() {
   thread_.join();
 }
 
-void MergeScheduler::insert(const MergeTreeTable& table, std::vector<PartEntry> parts, std::string_view token) {
-  throttleInsert(table, parts);
-  std::set<Value::List> partitions;
-  for (const PartEntry& part : parts) partitions.insert(part.partition);
-  table.addParts(std::move(parts), token);
+void MergeScheduler::insert(std::vector<NewParts> written, std::string_view token) {
+  Commit commit;
+  std::vector<std::pair<MergeTreePtr, std::set<Value::List>>> touched;
+  for (NewParts& added : written) {
+    if (!added.parts.empty()) {
+      throttleInsert(*added.table, added.parts);
+      std::set<Value::List>& partitions = touched.emplace_back(added.table, std::set<Value::List>()).second;
+      for (const PartEntry& part : added.parts) partitions.insert(part.partition);
+    }
+    addToCommit(std::move(added), commit, std::exchange(token, ""));
+  }
+  if (touched.empty()) return;
+  touched[0].first->store().commit(std::move(commit));
 
   LockGuard lock(mutex_);
-  TableState& state = tables_[idOf(table)];
-  if (state.pending.partitions.empty()) work_arrived_.notifyOne();
-  state.pending.partitions.merge(partitions);
-  if (!state.next_expiry && hasTtl(table)) state.pending.expire = true;
+  for (auto& [table, partitions] : touched) {
+    TableState& state = tables_[idOf(*table)];
+    if (state.pending.partitions.empty()) work_arrived_.notifyOne();
+    state.pending.partitions.merge(partitions);
+    if (!state.next_expiry && hasTtl(*table)) state.pending.expire = true;
+  }
 }
 
 void MergeScheduler::review(const Table& table) {
@@ -210,7 +221,7 @@ bool MergeScheduler::attempt(Job& job) {
   const auto found =
       std::find_if(all.begin(), all.end(), [&](const TablePtr& table) { return idOf(*table) == job.table_id; });
   if (found == all.end() || !hasParts(**found)) return false;
-  const std::shared_ptr<const MergeTreeTable> table = MergeTreeTable::from(*found);
+  const MergeTreePtr table = MergeTreeTable::from(*found);
   if (std::exchange(job.work.all_partitions, false)) addCrowdedPartitions(table->parts(), job.work.partitions);
   mergeOnce(table, job.work);
   if (!job.work.expire) return true;
@@ -225,7 +236,7 @@ bool MergeScheduler::attempt(Job& job) {
 }
 
 /// A partition stays in `work` until it offers no merge.
-void MergeScheduler::mergeOnce(const std::shared_ptr<const MergeTreeTable>& table, Work& work) {
+void MergeScheduler::mergeOnce(const MergeTreePtr& table, Work& work) {
   const PartsSnapshot snapshot = table->parts();
   std::vector<PartPtr> sources;
   std::vector<PartRange> groups;

@@ -44,9 +44,10 @@ class MergeScheduler {
   /// Abandons the merge that is under way.
   ~MergeScheduler();
 
-  /// Commits an insert's parts and has their partitions looked at. Where merges are far behind, it first waits for up
-  /// to a second, and at the table's parts_to_throw_insert it throws TOO_MANY_PARTS.
-  void insert(const MergeTreeTable& table, std::vector<PartEntry> parts, std::string_view token) STOA_EXCLUDES(mutex_);
+  /// Commits all of an insert's parts at once, and has their partitions looked at. Where merges are far behind, it
+  /// first waits for up to a second, and at a table's parts_to_throw_insert it throws TOO_MANY_PARTS. `token` is for
+  /// the first table.
+  void insert(std::vector<NewParts> written, std::string_view token) STOA_EXCLUDES(mutex_);
   /// Has all of the table looked at, after a change that was no insert.
   void review(const Table& table) STOA_EXCLUDES(mutex_);
 
@@ -84,7 +85,7 @@ class MergeScheduler {
   std::optional<Clock::time_point> dueTime(const TableState& state) const STOA_REQUIRES(mutex_);
   /// Leaves in `job.work` what is still to be done. False if the table is gone.
   bool attempt(Job& job) STOA_EXCLUDES(mutex_);
-  void mergeOnce(const std::shared_ptr<const MergeTreeTable>& table, Work& work) STOA_EXCLUDES(mutex_);
+  void mergeOnce(const MergeTreePtr& table, Work& work) STOA_EXCLUDES(mutex_);
   /// Adds those of `parts` that fail their check to `damaged_parts_`. False if there are none.
   bool findDamage(const Table& table, std::span<const PartPtr> parts);
   void announce(const Table& table, bool is_mutation, const PartTotals& sources) STOA_EXCLUDES(mutex_);

@@ -2,13 +2,12 @@
 #include "engine/merges/part_rewriter.h"
 
 #include <algorithm>
-#include <set>
-#include "common/vectors/sorting.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/expressions/evaluator.h"
+#include "engine/merges/part_content.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/scan/merge_tree_reader.h"
-#include "storage/part/part_writer.h"
+#include "storage/part/bloom_filter.h"
 #include "storage/store/commit.h"
 #include "storage/store/stored_part.h"
 
@@ -36,14 +35,44 @@ std::vector<ScanColumn> scanColumnsOf(std::span<const ColumnId> ids) {
   return columns;
 }
 
-Selection without(const Selection& rows, const Selection& removed) {
-  Buffer<UInt8> gone(rows.size(), 0);
+Selection without(const Selection& rows, const Selection& removed, size_t all_rows) {
+  Buffer<UInt8> gone(all_rows, 0);
   for (const UInt32 row : removed) gone[row] = 1;
   Selection kept;
   for (const UInt32 row : rows) {
     if (!gone[row]) kept.append(row);
   }
   return kept;
+}
+
+/// The rows that agree with an earlier one in every column. They are told apart by one column at a time.
+Selection findDuplicates(size_t rows, size_t columns, const ColumnGetter& column) {
+  Vector first_alike = Vector::flat(Selection(rows, 0));
+  for (size_t number = 0; number < columns; ++number) {
+    const Vector keys[] = {first_alike, column(number)};
+    const KeyGroups groups(keys, sortByKeys(keys, rows));
+    if (groups.size() == rows) return {};
+    Selection firsts(rows);
+    for (size_t group = 0; group < groups.size(); ++group) {
+      for (const UInt32 row : groups[group]) firsts[row] = groups[group][0];
+    }
+    first_alike = Vector::flat(std::move(firsts));
+  }
+  Selection duplicates;
+  for (UInt32 row = 0; row < rows; ++row) {
+    if (first_alike.data<UInt32>()[row] != row) duplicates.append(row);
+  }
+  return duplicates;
+}
+
+/// An index is bound to the types that its columns had.
+void dropOutdatedFilters(const MergeTreeLayout& layout, const RowChanges& changes, PartContent& content) {
+  for (const SkipIndex& index : layout.skip_indexes) {
+    for (const auto& [position, value] : changes.columns) {
+      if (value->type == layout.schema[position].type || !readsColumn(index.elements, position)) continue;
+      std::erase_if(content.summaries, [&](const PartContent::Summary& summary) { return summary.id == index.id; });
+    }
+  }
 }
 }  // namespace
 
@@ -53,68 +82,131 @@ class PartRewriter::Input {
   Input(const PartRewriter& rewriter, std::span<const PartPtr> parts)
       : reader_(makeMergeTreeReader({{rewriter.table_, &rewriter.table_->layout()},
                                      PartsSnapshot().changed({}, {parts.begin(), parts.end()}),
-                                     &rewriter.pool_})) {}
+                                     &rewriter.pool_})),
+        rows_(*reader_->rowCount()) {}
 
   const TableReader& reader() const { return *reader_; }
+  UInt64 rows() const { return rows_; }
+
+  /// Leaves only the rows that the hashes of `keys` put in the share.
+  void narrow(std::span<const ExpressionPtr> keys, RowShare share) {
+    Buffer<UInt8> in_share;
+    forEachBlock(keys, [&](const Block& block) {
+      Buffer<UInt64> mixed(block.rows, 0);
+      for (size_t key = 0; key < keys.size(); ++key) {
+        const Buffer<UInt64> hashes = stableHashes(block.columns[key], key);
+        for (size_t row = 0; row < block.rows; ++row) mixed[row] += hashes[row];
+      }
+      for (const UInt64 hash : mixed) in_share.append(hash % share.count == share.number);
+    });
+    rows_ = std::ranges::count(in_share, 1);
+    in_share_ = Vector::flat(std::move(in_share));
+  }
 
   /// A flat vector of all the rows for each expression.
   std::vector<Vector> compute(std::span<const ExpressionPtr> expressions) const {
     if (expressions.empty()) return {};
-    std::set<ColumnId> needed;
-    for (const ExpressionPtr& expression : expressions) {
-      for (const ColumnId id : columnsOf(*expression)) needed.insert(id);
-    }
-    const std::vector<ColumnId> ids(needed.begin(), needed.end());
-    const Evaluator evaluator(expressions, ids);
     std::vector<Block> blocks;
-    scanBlocks(*reader_, {.columns = scanColumnsOf(ids), .output_count = ids.size()}, [&](Block& block) {
-      blocks.push_back(evaluator.evaluate(block));
-      return Flow::More;
+    size_t passed = 0;
+    forEachBlock(expressions, [&](const Block& block) {
+      blocks.push_back(in_share_ ? detach(gather(block, selectTrue(in_share_.slice(passed, block.rows)))) : block);
+      passed += block.rows;
     });
     return concatenate(blocks).columns;
   }
   Vector compute(const ExpressionPtr& expression) const { return compute({&expression, 1})[0]; }
 
  private:
+  void forEachBlock(std::span<const ExpressionPtr> expressions, const std::function<void(const Block&)>& visit) const {
+    const std::vector<ColumnId> ids = columnsOfAll(expressions);
+    const Evaluator evaluator(expressions, ids);
+    scanBlocks(*reader_, {.columns = scanColumnsOf(ids), .output_count = ids.size()}, [&](Block& block) {
+      visit(evaluator.evaluate(block));
+      return Flow::More;
+    });
+  }
+
   std::shared_ptr<TableReader> reader_;
+  UInt64 rows_;
+  Vector in_share_;  ///< A byte for each row of the parts; none if all are wanted.
 };
 
-void PartRewriter::rewrite(std::span<const PartPtr> parts, const RowChanges& changes,
-                           std::vector<PartEntry>& written) const {
-  const MergeTreeLayout& layout = table_->layout();
-  const Input input(*this, parts);
-  const UInt64 rows = *input.reader().rowCount();
-  PartContent content{.schema_version = layout.schema_version + (changes.for_next_schema ? 1 : 0),
-                      .column_ids = layout.column_ids,
-                      .key = input.compute(layout.sorting_key)};
-  std::vector<SortColumn> keys;
-  for (const Vector& key : content.key) keys.push_back({key});
-  Selection order = sortRows(parts.size() > 1 ? std::span(keys) : std::span<SortColumn>(), rows);
-  if (changes.removed) order = without(order, selectTrue(input.compute(changes.removed)));
-  if (order.empty()) return;
-
-  std::vector<ExpressionPtr> values;
-  for (size_t position = 0; position < layout.schema.size(); ++position) {
-    const auto changed = changes.columns.find(position);
-    values.push_back(changed == changes.columns.end() ? columnOf(layout, position) : changed->second);
-  }
-  const std::vector<Vector> all = rows <= kMaxRowsReadAtOnce ? input.compute(values) : std::vector<Vector>();
-  std::vector<ColumnBounds> bounds;
-  content.rows = order;
-  content.bytes = memoryOf(parts) / rows * order.size();
-  content.column = [&](size_t position) {
-    Vector column = all.empty() ? input.compute(values[position]) : all[position];
-    if (std::binary_search(layout.partition_sources.begin(), layout.partition_sources.end(), position)) {
-      bounds.push_back(isNested(column.type()) ? ColumnBounds() : computeBounds(gather(column, order)));
+/// The rows of a new part, in order, and their values.
+class PartRewriter::Output {
+ public:
+  Output(const MergeTreeLayout& layout, const Input& input, const RowChanges& changes, bool needs_sorting)
+      : input_(input),
+        folding_(changes.fold ? layout.folding.get() : nullptr),
+        key_(input.compute(layout.sorting_key)) {
+    for (size_t position = 0; position < layout.schema.size(); ++position) {
+      const auto changed = changes.columns.find(position);
+      values_.push_back(changed == changes.columns.end() ? columnOf(layout, position) : changed->second);
     }
+    if (input.rows() <= kMaxRowsReadAtOnce && layout.stored_columns.size() == values_.size()) {
+      all_ = input.compute(values_);
+    }
+    order_ = sortByKeys(std::span(key_).first(needs_sorting ? key_.size() : 0), input.rows());
+    if (folding_) {
+      groups_.emplace(key_, std::move(order_));
+      order_ = folding_->survivors(*groups_, [this](size_t position) { return unfolded(position); }, *changes.fold);
+    } else if (!changes.distinct_by.empty()) {
+      remove(findDuplicates(input.rows(), changes.distinct_by.size(),
+                            [&](size_t number) { return input.compute(changes.distinct_by[number]); }));
+    }
+    if (changes.removed) remove(selectTrue(input.compute(changes.removed)));
+  }
+
+  Rows order() const { return order_; }
+  const std::vector<Vector>& key() const { return key_; }
+  Vector column(size_t position) const {
+    const Vector values = unfolded(position);
+    return folding_ && folding_->combines(position) ? folding_->combine(position, values, *groups_) : values;
+  }
+
+ private:
+  Vector unfolded(size_t position) const { return all_.empty() ? input_.compute(values_[position]) : all_[position]; }
+  void remove(const Selection& rows) { order_ = without(order_, rows, input_.rows()); }
+
+  const Input& input_;
+  const RowFolding* folding_;
+  const std::vector<Vector> key_;
+  std::vector<ExpressionPtr> values_;
+  std::vector<Vector> all_;
+  std::optional<KeyGroups> groups_;
+  Selection order_;
+};
+
+void PartRewriter::rewrite(std::span<const PartPtr> parts, const RowChanges& changes, std::vector<PartEntry>& written,
+                           RowShare share) const {
+  const MergeTreeLayout& layout = table_->layout();
+  Input input(*this, parts);
+  const size_t all_rows = input.rows();
+  if (share.count > 1) input.narrow(layout.folding ? layout.sorting_key : changes.distinct_by, share);
+  if (input.rows() == 0) return;
+  const Output output(layout, input, changes, parts.size() > 1);
+  if (output.order().empty()) return;
+
+  std::vector<ColumnBounds> bounds;
+  const auto last_use = [&](size_t position) {
+    Vector column = output.column(position);
+    if (std::ranges::binary_search(layout.partition_sources, position))
+      bounds.push_back(boundsOf(column, output.order()));
     return column;
   };
+  PartContent content = contentOf(layout, [&](size_t position) { return output.column(position); }, last_use);
+  content.key = output.key();
+  content.rows = output.order();
+  content.bytes = memoryOf(parts) / all_rows * content.rows.size();
+  if (changes.for_next_schema) {
+    ++content.schema_version;
+    dropOutdatedFilters(layout, changes, content);
+  }
   PartFileWriter file(table_->stored()->folder);
   writePart(content, [&](std::string_view bytes) { file.write(bytes); });
 
   PartEntry& part = written.emplace_back(file.finish());
-  part.rows = order.size();
-  part.first_sequence = parts.front()->first_sequence;
+  part.rows = content.rows.size();
+  part.first_sequence = parts[share.number]->first_sequence;
   for (const PartPtr& source : parts) part.last_sequence = std::max(part.last_sequence, source->last_sequence);
   part.partition = parts.front()->partition;
   part.source_bounds = std::move(bounds);
@@ -124,11 +216,7 @@ size_t PartRewriter::memoryOf(std::span<const PartPtr> parts) const {
   size_t bytes = 0;
   for (const PartPtr& part : parts) {
     const PartReader reader(part->file, pool_);
-    for (const UInt32 id : table_->layout().column_ids) {
-      const std::optional<size_t> column = reader.findColumn(id);
-      for (size_t group = 0; column && group < reader.rowGroups().size(); ++group)
-        bytes += reader.chunkBytes(*column, group);
-    }
+    for (const UInt32 id : table_->layout().column_ids) bytes += reader.columnBytes(id);
   }
   return bytes;
 }

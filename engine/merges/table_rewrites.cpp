@@ -13,10 +13,14 @@ namespace {
 /// The parts that a mutation replaces, one for one or by nothing.
 class Mutation {
  public:
-  /// Without a `condition` every part is rewritten.
-  Mutation(const std::shared_ptr<const MergeTreeTable>& table, BufferPool& pool, ExpressionPtr condition,
-           RowChanges changes)
-      : table_(table), rewriter_(table, pool), condition_(std::move(condition)), changes_(std::move(changes)) {}
+  /// Without a `condition` every part is rewritten that `among` accepts, if that is given.
+  Mutation(const MergeTreePtr& table, BufferPool& pool, ExpressionPtr condition, RowChanges changes,
+           PartTest among = {})
+      : table_(table),
+        rewriter_(table, pool),
+        condition_(std::move(condition)),
+        changes_(std::move(changes)),
+        among_(std::move(among)) {}
 
   /// Rewrites the table's present parts, except those that an earlier call has dealt with.
   void catchUp() {
@@ -25,7 +29,7 @@ class Mutation {
     table_->parts().forEach([&](const PartPtr& part) {
       checkCancelled();
       if (!successors_.contains(part->id)) {
-        if (condition_ && !rewriter_.matchesAny(part, condition_)) return;
+        if ((among_ && !among_(*part)) || (condition_ && !rewriter_.matchesAny(part, condition_))) return;
         rewriter_.rewrite({&part, 1}, changes_, successors_[part->id]);
         countEvent(ProfileEvent::MutatedRows, part->rows);
       }
@@ -39,11 +43,45 @@ class Mutation {
   std::vector<PartEntry> added;
 
  private:
-  std::shared_ptr<const MergeTreeTable> table_;
+  MergeTreePtr table_;
   PartRewriter rewriter_;
   ExpressionPtr condition_;
   RowChanges changes_;
+  PartTest among_;
   std::map<UInt64, std::vector<PartEntry>> successors_;
+};
+
+/// Merges that are committed together.
+class Merges {
+ public:
+  Merges(const MergeTreePtr& table, BufferPool& pool, RowChanges changes)
+      : table_(table), rewriter_(table, pool), changes_(std::move(changes)) {
+    changes_.removed = bindExpired(table->definition());
+  }
+
+  /// One part alone is rewritten only if rows of it have expired.
+  void addUnlessIdle(std::span<const PartPtr> sources) {
+    if (sources.size() > 1 || (changes_.removed && rewriter_.matchesAny(sources[0], changes_.removed))) add(sources, 1);
+  }
+
+  void add(std::span<const PartPtr> sources, size_t shares) {
+    for (size_t share = 0; share < shares; ++share) rewriter_.rewrite(sources, changes_, added_, {share, shares});
+    removed_.insert(removed_.end(), sources.begin(), sources.end());
+    countEvent(ProfileEvent::Merge);
+    for (const PartPtr& part : sources) countEvent(ProfileEvent::MergedRows, part->rows);
+  }
+
+  void commit() {
+    checkCancelled();
+    if (!removed_.empty()) table_->replaceParts(std::move(removed_), std::move(added_));
+  }
+
+ private:
+  MergeTreePtr table_;
+  PartRewriter rewriter_;
+  RowChanges changes_;
+  std::vector<PartPtr> removed_;
+  std::vector<PartEntry> added_;
 };
 
 /// Makes inserts for the present definition fail, unless the change that called for it does.
@@ -72,37 +110,37 @@ MergeLimits mergeLimits() {
   return {std::min(kMost.rows, memory / kMemoryPerRow), std::min(kMost.bytes, memory / kMemoryPerStoredByte)};
 }
 
-void mergeParts(const std::shared_ptr<const MergeTreeTable>& table, BufferPool& pool, std::span<const PartPtr> parts,
+void mergeParts(const MergeTreePtr& table, BufferPool& pool, std::span<const PartPtr> parts,
                 std::span<const PartRange> groups) {
-  const PartRewriter rewriter(table, pool);
-  const RowChanges changes{.removed = bindExpired(table->definition())};
-  std::vector<PartPtr> removed;
-  std::vector<PartEntry> added;
-  for (const PartRange& group : groups) {
-    const std::span<const PartPtr> sources = parts.subspan(group.begin, group.size());
-    if (sources.size() == 1 && !(changes.removed && rewriter.matchesAny(sources[0], changes.removed))) continue;
-    rewriter.rewrite(sources, changes, added);
-    removed.insert(removed.end(), sources.begin(), sources.end());
-    countEvent(ProfileEvent::Merge);
-    for (const PartPtr& part : sources) countEvent(ProfileEvent::MergedRows, part->rows);
-  }
-  checkCancelled();
-  if (!removed.empty()) table->replaceParts(std::move(removed), std::move(added));
+  Merges merges(table, pool, {.fold = RowFolding::Deletions::Keep});
+  for (const PartRange& group : groups) merges.addUnlessIdle(parts.subspan(group.begin, group.size()));
+  merges.commit();
 }
 
-void mutateParts(const std::shared_ptr<const MergeTreeTable>& table, BufferPool& pool, const ExpressionPtr& condition,
-                 const RowChanges& changes) {
-  Mutation mutation(table, pool, condition, changes);
+void mergeWholePartitions(const MergeTreePtr& table, BufferPool& pool, std::span<const PartPtr> parts,
+                          const RowChanges& changes) {
+  Merges merges(table, pool, changes);
+  for (const PartRange& range : groupForMerging(parts, {UINT64_MAX, UINT64_MAX})) {
+    const std::span<const PartPtr> partition = parts.subspan(range.begin, range.size());
+    merges.add(partition, groupForMerging(partition, mergeLimits()).size());
+  }
+  merges.commit();
+}
+
+void mutateParts(const MergeTreePtr& table, BufferPool& pool, const ExpressionPtr& condition, const RowChanges& changes,
+                 const PartTest& among) {
+  Mutation mutation(table, pool, condition, changes, among);
   mutation.catchUp();
   if (!mutation.removed.empty()) table->replaceParts(std::move(mutation.removed), std::move(mutation.added));
 }
 
-void removeExpiredRows(const std::shared_ptr<const MergeTreeTable>& table, BufferPool& pool) {
-  if (const ExpressionPtr expired = bindExpired(table->definition())) mutateParts(table, pool, expired, {expired});
+void removeExpiredRows(const MergeTreePtr& table, BufferPool& pool) {
+  if (const ExpressionPtr expired = bindExpired(table->definition()))
+    mutateParts(table, pool, expired, {.removed = expired});
 }
 
-void redefineTable(Catalog& catalog, const std::shared_ptr<const MergeTreeTable>& table, BufferPool& pool,
-                   const TableDefinition& definition, RowChanges changes) {
+void redefineTable(Catalog& catalog, const MergeTreePtr& table, BufferPool& pool, const TableDefinition& definition,
+                   RowChanges changes) {
   const bool all_parts = !changes.columns.empty();
   changes.for_next_schema = true;
   Mutation mutation(table, pool, changes.removed, changes);
@@ -117,8 +155,8 @@ void redefineTable(Catalog& catalog, const std::shared_ptr<const MergeTreeTable>
   while (true) {
     if (all_parts) mutation.catchUp();
     try {
-      return catalog.alterTable(table->database(), table->name(), [&](const MergeTreeTable& present) {
-        requireUnaltered(&present, *table);
+      return catalog.alterTable(table->database(), table->name(), [&](const TablePtr& present) {
+        requireUnaltered(present.get(), *table);
         return Alteration{definition, mutation.removed, mutation.added, all_parts};
       });
     } catch (const Error& error) {

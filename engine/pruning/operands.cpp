@@ -1,6 +1,8 @@
 // Recognises columns and key elements in expressions, and derives bounds along chains of functions.
 #include "engine/pruning/operands.h"
+#include <algorithm>
 #include "engine/catalog/merge_tree_view.h"
+#include "engine/catalog/table_reader.h"
 #include "engine/pruning/function_bounds.h"
 
 namespace stoa {
@@ -35,6 +37,16 @@ std::optional<size_t> Operands::add(const ExpressionPtr& expression) {
     return std::nullopt;
   operands_.push_back(std::move(operand));
   return operands_.size() - 1;
+}
+
+ExpressionPtr Operands::overTableColumns(const ExpressionPtr& filter, const ScanRequest& request) const {
+  return rewrite(filter, [&](const ExpressionPtr& node) -> ExpressionPtr {
+    if (!node->isColumn()) return nullptr;
+    const auto column = std::ranges::find(request.columns, node->column, &ScanColumn::id);
+    STOA_CHECK(column != request.columns.end() && column->content != ScanColumn::Content::RowIds);
+    if (column->content == ScanColumn::Content::Lengths) return lengthsOf(column->index, node->type);
+    return makeColumn(column->index, layout_.schema[column->index].name, node->type);
+  });
 }
 
 ExpressionPtr Operands::lengthsOf(size_t index, const DataType& type) const {

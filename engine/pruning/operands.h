@@ -5,6 +5,7 @@
 
 namespace stoa {
 struct MergeTreeLayout;
+struct ScanRequest;
 
 struct Operand {
   /// Over the table's columns. A string column's lengths are a column too, with an id past the schema's.
@@ -30,6 +31,8 @@ class Operands {
 
   /// The expression's number, or nothing if no source could ever bound it.
   std::optional<size_t> add(const ExpressionPtr& expression);
+  /// One of the request's filters, with the ids of the table's columns in place of the plan's.
+  ExpressionPtr overTableColumns(const ExpressionPtr& filter, const ScanRequest& request) const;
   /// The column that stands for the lengths of the string column at `index`.
   ExpressionPtr lengthsOf(size_t index, const DataType& type) const;
 

@@ -21,23 +21,11 @@ std::optional<ColumnBounds> boundsInKeyRange(std::span<const ExpressionPtr> key,
   const auto [first, last] = ends(position);
   return boundsBetween(first, last, key[position]->type.isFloat());
 }
-
-/// `filter` with the ids of the table's columns in place of the plan's.
-ExpressionPtr overTableColumns(const ExpressionPtr& filter, const ScanRequest& request, const Operands& operands) {
-  return rewrite(filter, [&](const ExpressionPtr& node) -> ExpressionPtr {
-    if (!node->isColumn()) return nullptr;
-    const auto column = std::ranges::find(request.columns, node->column, &ScanColumn::id);
-    STOA_CHECK(column != request.columns.end() && column->content != ScanColumn::Content::RowIds);
-    if (column->content == ScanColumn::Content::Lengths) return operands.lengthsOf(column->index, node->type);
-    return makeColumn(column->index, operands.layout().schema[column->index].name, node->type);
-  });
-}
 }  // namespace
 
 ScanConditions::ScanConditions(const MergeTreeLayout& layout, const ScanRequest& request) : operands_(layout) {
   for (size_t position = 0; request.use_indexes && position < request.filters.size(); ++position) {
-    Filter filter{position,
-                  translateFilter(overTableColumns(request.filters[position], request, operands_), operands_)};
+    Filter filter{position, translateFilter(operands_.overTableColumns(request.filters[position], request), operands_)};
     const bool is_constant = filter.condition.check([](size_t) { return std::nullopt; }) != Verdict::Some;
     for (const Index index : {Index::PartitionKey, Index::PartitionSources, Index::Footer}) {
       const auto is_bounded = [&](size_t operand) {

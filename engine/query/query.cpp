@@ -197,7 +197,7 @@ void Query::run() {
   Step next = &Query::finishOrCommit;
   try {
     const EventTimer timer(ProfileEvent::QueryPlanBuildMicroseconds);
-    StatementInput input{context_, request_.session.get(), reader_.takeData(), request_.input};
+    StatementInput input{context_, request_.session.get(), [this] { return reader_.takeData(); }, request_.input};
     input.counts_rows_before_limit =
         std::holds_alternative<ast::Select>(statement_->body) && chosenFormat().shows_rows_before_limit;
     prepared = prepareStatement(*statement_, input);

@@ -183,14 +183,14 @@ class MergeReader final : public TableReader {
 }  // namespace
 
 std::shared_ptr<TableReader> makeMergeReader(std::string name, Schema columns, std::span<const TablePtr> tables,
-                                             const Context& context) {
+                                             const Context& context, bool final) {
   std::vector<MergeReader::Member> members;
   for (const TablePtr& table : tables) {
     if (table->definition().engine == kMergeEngine) {
       throw Error(ErrorCode::NOT_IMPLEMENTED, "Merge over another Merge table, {}, is not implemented",
                   table->fullName());
     }
-    members.push_back({table->name(), openTable(*table, context)});
+    members.push_back({table->name(), openTable(*table, context, final)});
   }
   return std::make_shared<MergeReader>(std::move(name), std::move(columns), std::move(members),
                                        context.functionContext());
@@ -206,6 +206,7 @@ std::shared_ptr<TableReader> openMerge(std::span<const ExpressionPtr> arguments,
   Schema columns;
   for (const TablePtr& table : tables) {
     for (const ColumnDescription& column : table->definition().columns) {
+      if (column.kind == ColumnKind::Ephemeral) continue;
       const auto known = std::ranges::find(columns, column.name, &NamedType::name);
       if (known == columns.end()) {
         columns.push_back({column.name, column.type});
@@ -214,6 +215,6 @@ std::shared_ptr<TableReader> openMerge(std::span<const ExpressionPtr> arguments,
       }
     }
   }
-  return makeMergeReader("merge", std::move(columns), tables, context);
+  return makeMergeReader("merge", std::move(columns), tables, context, false);
 }
 }  // namespace stoa

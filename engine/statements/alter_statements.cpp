@@ -1,29 +1,40 @@
-// The changes to a table that rewrite no rows: ALTER of columns and settings, DROP PARTITION, RENAME and EXCHANGE.
+// The changes to a table that rewrite no rows: ALTER of the definition, DROP PARTITION, RENAME and EXCHANGE.
 #include "engine/catalog/alter_table.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/partitions.h"
 #include "engine/context/context.h"
+#include "engine/merges/table_rewrites.h"
 #include "engine/statements/statement_registry.h"
 #include "engine/statements/table_names.h"
+#include "engine/views/define_view.h"
 
 namespace stoa {
 namespace {
 TableMove moveOf(const ast::TableName& from, const ast::TableName& to, const Context& context) {
   return {databaseOf(from, context), from.table, databaseOf(to, context), to.table};
 }
+
+PreparedStatement modifyQuery(const TablePtr& view, const ast::Select& select, const Context& context) {
+  return {.commit = [&catalog = context.catalog(), view, definition = withQuery(*view, select, context)] {
+    catalog.alterTable(view->database(), view->name(), [&](const TablePtr& present) {
+      requireUnaltered(present.get(), *view);
+      return Alteration{definition};
+    });
+  }};
+}
 }  // namespace
 
 PreparedStatement prepare(const ast::AlterTable& statement, StatementInput& input) {
+  if (const auto* modify = std::get_if<ast::ModifyQuery>(statement.changes.data());
+      modify && statement.changes.size() == 1) {
+    return modifyQuery(tableToChange(statement.table, input.context), *modify->select, input.context);
+  }
   return {.commit = [&context = input.context, &statement] {
-    const auto alter = [&](const MergeTreeTable& table) {
-      return Alteration{alterDefinition(table.definition(), statement.changes, context.functionContext())};
+    const auto alter = [&](const TablePtr& table) {
+      return Alteration{alterDefinition(table->definition(), statement.changes, context.functionContext())};
     };
     context.catalog().alterTable(databaseOf(statement.table, context), statement.table.table, alter);
   }};
-}
-
-PreparedStatement prepare(const ast::Materialize& /*statement*/, StatementInput& /*input*/) {
-  throw Error(ErrorCode::NOT_IMPLEMENTED, "MATERIALIZE is not implemented");
 }
 
 PreparedStatement prepare(const ast::DropPartition& statement, StatementInput& input) {

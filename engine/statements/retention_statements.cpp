@@ -13,9 +13,9 @@ namespace {
 PreparedStatement changeRules(const ast::TableName& name, const Context& context,
                               std::function<void(const MergeTreeTable&, TableDefinition&)> change) {
   return {.commit = [&name, &context, change = std::move(change)] {
-    context.catalog().alterTable(databaseOf(name, context), name.table, [&](const MergeTreeTable& table) {
-      Alteration alteration{table.definition()};
-      change(table, alteration.definition);
+    context.catalog().alterTable(databaseOf(name, context), name.table, [&](const TablePtr& table) {
+      Alteration alteration{table->definition()};
+      change(*MergeTreeTable::from(table), alteration.definition);
       return alteration;
     });
   }};

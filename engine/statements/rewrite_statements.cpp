@@ -1,10 +1,9 @@
-// The statements that rewrite parts: OPTIMIZE, DELETE, UPDATE, MODIFY COLUMN and MODIFY TTL. Each is one commit, and
-// has ended when it answers. The work is done in PreparedStatement::commit, as it waits for the disk part by part.
+// The statements that change the values in parts: DELETE, UPDATE, MODIFY COLUMN, MODIFY TTL and MATERIALIZE.
 #include <algorithm>
-#include "common/scheduler/worker_pool.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/alter_table.h"
 #include "engine/catalog/catalog.h"
+#include "engine/catalog/column_defaults.h"
 #include "engine/catalog/define_table.h"
 #include "engine/catalog/partitions.h"
 #include "engine/catalog/table_ttl.h"
@@ -12,55 +11,71 @@
 #include "engine/context/context_shared_part.h"
 #include "engine/merges/merge_scheduler.h"
 #include "engine/merges/table_rewrites.h"
+#include "engine/statements/rewriting.h"
 #include "engine/statements/statement_registry.h"
 #include "engine/statements/table_names.h"
 #include "sql/formatter.h"
 
 namespace stoa {
 namespace {
-using MergeTreePtr = std::shared_ptr<const MergeTreeTable>;
-
-/// Runs `rewrite` under the table's claim, and again whenever a part that it read was dropped before its commit.
-PreparedStatement rewriting(const MergeTreePtr& table, const Context& context, bool is_mutation,
-                            std::function<void()> rewrite) {
-  return {.commit = [=, &context, rewrite = std::move(rewrite)] {
-    const WorkerPool::StandIn stand_in;
-    const MergeScheduler::Claim claim(context.shared().merges(), *table, is_mutation);
-    while (true) {
-      requireUnaltered(context.catalog().findTable(table->database(), table->name()).get(), *table);
-      try {
-        return rewrite();
-      } catch (const Error& error) {
-        if (error.code() != ErrorCode::NO_SUCH_DATA_PART) throw;
-      }
-      checkCancelled();
-    }
-  }};
-}
-
-/// The first merge that is possible. If there is none, each part alone, for its TTL.
-std::vector<PartRange> firstMerge(std::span<const PartPtr> parts) {
-  std::vector<PartRange> groups = groupForMerging(parts, mergeLimits());
-  const auto first =
-      std::find_if(groups.begin(), groups.end(), [](const PartRange& group) { return group.size() > 1; });
-  return first == groups.end() ? groups : std::vector{*first};
-}
-
-bool isReadByKey(const MergeTreeLayout& layout, size_t position) {
-  const auto reads_it = [&](const ExpressionPtr& element) {
-    const std::vector<ColumnId> inputs = columnsOf(*element);
-    return std::find(inputs.begin(), inputs.end(), position) != inputs.end();
-  };
-  return std::any_of(layout.partition_key.begin(), layout.partition_key.end(), reads_it) ||
-         std::any_of(layout.sorting_key.begin(), layout.sorting_key.end(), reads_it);
+void requireChangeable(const MergeTreeLayout& layout, size_t position) {
+  if (!layout.keysRead(position) && !(layout.folding && layout.folding->ranksBy(position))) return;
+  throw Error(ErrorCode::CANNOT_UPDATE_COLUMN, "Column {} cannot be updated: {} reads it", layout.schema[position].name,
+              layout.keysRead(position) ? "a key" : "the engine");
 }
 
 size_t updatableColumn(const MergeTreeTable& table, const std::string& name) {
-  const size_t position = positionOfColumn(table.definition(), name, ErrorCode::NO_SUCH_COLUMN_IN_TABLE);
-  if (isReadByKey(table.layout(), position)) {
-    throw Error(ErrorCode::CANNOT_UPDATE_COLUMN, "Column {} cannot be updated: a key reads it", name);
+  const size_t position = table.definition().requireColumn(name, ErrorCode::NO_SUCH_COLUMN_IN_TABLE);
+  const ColumnDescription& column = table.definition().columns[position];
+  if (column.kind != ColumnKind::Ordinary) {
+    throw Error(column.isStored() ? ErrorCode::CANNOT_UPDATE_COLUMN : ErrorCode::NO_SUCH_COLUMN_IN_TABLE,
+                "The {} column {} cannot be updated", column.kindName(), name);
   }
+  requireChangeable(table.layout(), position);
   return position;
+}
+
+/// Such an expression can be computed only while a row is inserted.
+bool readsEphemeral(const ExpressionPtr& expression, const TableDefinition& definition) {
+  return std::ranges::any_of(columnsOf(*expression), [&](ColumnId id) { return !definition.columns[id].isStored(); });
+}
+
+/// Adds to the new `values`, which are by position, those of the MATERIALIZED columns that follow from them.
+void addMaterialized(const MergeTreeTable& table, std::vector<ExpressionPtr>& values, const FunctionContext& context) {
+  const TableDefinition& definition = table.definition();
+  for (const auto& [position, expression] : bindDefaults(definition, context)) {
+    if (definition.columns[position].kind != ColumnKind::Materialized || readsEphemeral(expression, definition))
+      continue;
+    if (std::ranges::none_of(columnsOf(*expression), [&](ColumnId id) { return values[id] != nullptr; })) continue;
+    requireChangeable(table.layout(), position);
+    values[position] = substituteColumns(expression, values);
+  }
+}
+
+/// Whether stored values of type `before` mean the same as `after`.
+bool readsAs(const DataType& before, const DataType& after) {
+  if (!before.isEnum() || before.id() != after.id() || before.isNullable() != after.isNullable())
+    return before == after;
+  return std::ranges::all_of(before.enumValues(),
+                             [&](const EnumValue& value) { return std::ranges::count(after.enumValues(), value) > 0; });
+}
+
+/// What MATERIALIZE COLUMN writes: a MATERIALIZED column is computed anew, and one with a DEFAULT keeps its values.
+RowChanges materializing(const MergeTreeTable& table, size_t position, const FunctionContext& context) {
+  const TableDefinition& definition = table.definition();
+  const ColumnDescription& column = definition.columns[position];
+  if (column.default_expression.empty() || !column.isStored()) {
+    throw Error(ErrorCode::BAD_ARGUMENTS, "Column {} has no DEFAULT or MATERIALIZED expression", column.name);
+  }
+  if (column.kind == ColumnKind::Ordinary) return {};
+  requireChangeable(table.layout(), position);
+  const std::vector<ColumnDefault> defaults = bindDefaults(definition, context);
+  const ExpressionPtr value = std::ranges::find(defaults, position, &ColumnDefault::position)->expression;
+  if (readsEphemeral(value, definition)) {
+    throw Error(ErrorCode::BAD_ARGUMENTS, "Column {} is computed from an EPHEMERAL one, whose values are gone",
+                column.name);
+  }
+  return {.columns = {{position, value}}};
 }
 
 /// As UInt8.
@@ -77,22 +92,6 @@ ExpressionPtr conditionOf(const ExpressionPtr& where, const FunctionContext& con
 }
 }  // namespace
 
-PreparedStatement prepare(const ast::Optimize& statement, StatementInput& input) {
-  const Context& context = input.context;
-  const MergeTreePtr table = tableToWrite(statement.table, context);
-  if (context.shared().merges().isStopped(*table)) {
-    throw Error(ErrorCode::ABORTED, "Merges of table {} are stopped. Run SYSTEM START MERGES first", table->fullName());
-  }
-  std::optional<Value::List> partition;
-  if (statement.partition) partition = bindPartition(statement.partition, table->layout(), context.functionContext());
-  return rewriting(table, context, false, [=, &pool = context.bufferPool(), final = statement.final] {
-    const PartsSnapshot snapshot = table->parts();
-    const std::vector<PartPtr> parts =
-        partition ? partsOfPartition(snapshot, *partition) : partsIn(snapshot, {0, snapshot.size()});
-    mergeParts(table, pool, parts, final || partition ? groupForMerging(parts, mergeLimits()) : firstMerge(parts));
-  });
-}
-
 PreparedStatement prepare(const ast::Mutation& statement, StatementInput& input) {
   const Context& context = input.context;
   const FunctionContext functions = context.functionContext();
@@ -104,17 +103,22 @@ PreparedStatement prepare(const ast::Mutation& statement, StatementInput& input)
   for (NamedType& column : stored) column.type = column.type.asStored();
   const std::vector<ExpressionPtr> bound = bindRowExpressions(std::move(written), stored, context);
 
-  const ExpressionPtr condition = conditionOf(bound[0], functions);
-  RowChanges changes{.removed = statement.assignments.empty() ? condition : nullptr};
+  const std::vector<ExpressionPtr> aliases = bindAliases(table->definition(), functions);
+  const ExpressionPtr condition = conditionOf(substituteColumns(bound[0], aliases), functions);
+  std::vector<ExpressionPtr> values(layout.schema.size());
   for (size_t index = 0; index < statement.assignments.size(); ++index) {
     const std::string& name = statement.assignments[index].column;
     const size_t position = updatableColumn(*table, name);
-    const DataType& type = layout.schema[position].type;
-    const ExpressionPtr value =
-        makeCall("if", {condition, makeCast(bound[index + 1], type, functions), columnOf(layout, position)}, functions);
-    if (!changes.columns.emplace(position, makeCast(value, type, functions)).second) {
-      throw Error(ErrorCode::BAD_ARGUMENTS, "Column {} is assigned twice", name);
-    }
+    if (values[position]) throw Error(ErrorCode::BAD_ARGUMENTS, "Column {} is assigned twice", name);
+    values[position] = makeCast(substituteColumns(bound[index + 1], aliases), layout.schema[position].type, functions);
+  }
+  addMaterialized(*table, values, functions);
+
+  RowChanges changes{.removed = statement.assignments.empty() ? condition : nullptr};
+  for (size_t position = 0; position < values.size(); ++position) {
+    if (!values[position]) continue;
+    const ExpressionPtr value = makeCall("if", {condition, values[position], columnOf(layout, position)}, functions);
+    changes.columns[position] = makeCast(value, layout.schema[position].type, functions);
   }
   return rewriting(table, context, true,
                    [=, &pool = context.bufferPool()] { mutateParts(table, pool, condition, changes); });
@@ -125,25 +129,53 @@ PreparedStatement prepare(const ast::ModifyColumn& statement, StatementInput& in
   const FunctionContext functions = context.functionContext();
   const MergeTreePtr table = tableToWrite(statement.table, context);
   const TableDefinition& before = table->definition();
-  const auto is_named = [&](const ColumnDescription& column) { return column.name == statement.column.name; };
-  if (statement.if_exists && std::none_of(before.columns.begin(), before.columns.end(), is_named)) return {};
-  const size_t position = positionOfColumn(before, statement.column.name, ErrorCode::NOT_FOUND_COLUMN_IN_BLOCK);
+  if (statement.if_exists && !before.findColumn(statement.column.name)) return {};
+  const size_t position = before.requireColumn(statement.column.name, ErrorCode::NOT_FOUND_COLUMN_IN_BLOCK);
   const ColumnDescription& old_column = before.columns[position];
-  const bool changes_type = !statement.column.type.empty() && describeColumn(statement.column).type != old_column.type;
-  if (changes_type && isReadByKey(table->layout(), position)) {
+  const bool changes_type =
+      !statement.column.type.empty() && !readsAs(old_column.type, describeColumn(statement.column).type);
+  if (changes_type && table->layout().keysRead(position)) {
     throw Error(ErrorCode::ALTER_OF_COLUMN_IS_FORBIDDEN, "The type of column {} cannot change: a key reads it",
                 old_column.name);
   }
   const TableDefinition after = modifyColumn(before, statement, functions);
-  const ColumnDescription& column = *std::find_if(after.columns.begin(), after.columns.end(), is_named);
+  const ColumnDescription& column = after.columns[*after.findColumn(old_column.name)];
 
   RowChanges changes;
   // Parts from before the column was added show its DEFAULT, so the old one must be written down before it changes.
-  if (changes_type || (column.added_at != 0 && column.default_expression != old_column.default_expression)) {
+  const bool changes_fallback = column.added_at != 0 && column.default_expression != old_column.default_expression;
+  if ((changes_type || changes_fallback) && old_column.isStored() && column.isStored()) {
     changes.columns[position] = makeCast(columnOf(table->layout(), position), column.type, functions);
   }
   return rewriting(table, context, true,
                    [=, &context] { redefineTable(context.catalog(), table, context.bufferPool(), after, changes); });
+}
+
+PreparedStatement prepare(const ast::Materialize& statement, StatementInput& input) {
+  const Context& context = input.context;
+  const MergeTreePtr table = tableToWrite(statement.table, context);
+  const TableDefinition& definition = table->definition();
+  RowChanges changes;
+  UInt32 id = 0;
+  if (statement.is_index) {
+    if (statement.if_exists && std::ranges::count(definition.indexes, statement.name, &IndexDescription::name) == 0)
+      return {};
+    id = definition.indexes[requireIndex(definition, statement.name)].id;
+    if (std::ranges::count(table->layout().skip_indexes, id, &SkipIndex::id) == 0) return {};
+  } else {
+    if (statement.if_exists && !definition.findColumn(statement.name)) return {};
+    const size_t position = definition.requireColumn(statement.name, ErrorCode::NO_SUCH_COLUMN_IN_TABLE);
+    id = definition.columns[position].id;
+    changes = materializing(*table, position, context.functionContext());
+  }
+  std::optional<Value::List> partition;
+  if (statement.partition) partition = bindPartition(statement.partition, table->layout(), context.functionContext());
+  BufferPool& pool = context.bufferPool();
+  const PartTest needs_it = [=, &pool](const PartEntry& part) {
+    if (partition && part.partition != *partition) return false;
+    return !changes.columns.empty() || !PartReader(part.file, pool).findColumn(id);
+  };
+  return rewriting(table, context, true, [=, &pool] { mutateParts(table, pool, nullptr, changes, needs_it); });
 }
 
 PreparedStatement prepare(const ast::ModifyTtl& statement, StatementInput& input) {
@@ -155,6 +187,7 @@ PreparedStatement prepare(const ast::ModifyTtl& statement, StatementInput& input
   } else if (after.extras.erase(kTtlExtra) == 0) {
     throw Error(ErrorCode::BAD_ARGUMENTS, "Table {} has no TTL to remove", table->fullName());
   }
+  checkDefinition(after, context.functionContext());
   const RowChanges changes{.removed = bindExpired(after)};
   return rewriting(table, context, true, [=, &context] {
     redefineTable(context.catalog(), table, context.bufferPool(), after, changes);

@@ -12,8 +12,8 @@ struct StatementInput {
   Context& context;
   /// What SET and USE change; null if the query belongs to no session.
   Context* session = nullptr;
-  /// The start of an insert's data: what followed the statement in the text that was parsed.
-  std::string inline_data;
+  /// Gives, once, the start of an insert's data: what followed the statement in the text that was parsed.
+  std::function<std::string()> take_inline_data;
   /// The rest of it; null if there is no more.
   std::shared_ptr<ChunkQueue> data;
   /// Whether the output format shows how many rows reached a LIMIT.

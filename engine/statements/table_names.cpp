@@ -8,9 +8,13 @@ std::string databaseOf(const ast::TableName& name, const Context& context) {
   return name.database.empty() ? context.currentDatabase() : name.database;
 }
 
-std::shared_ptr<const MergeTreeTable> tableToWrite(const ast::TableName& name, const Context& context) {
+TablePtr tableToChange(const ast::TableName& name, const Context& context) {
   const std::string database = databaseOf(name, context);
   requireUserDatabase(database);
-  return MergeTreeTable::from(context.catalog().table(database, name.table));
+  return context.catalog().table(database, name.table);
+}
+
+MergeTreePtr tableToWrite(const ast::TableName& name, const Context& context) {
+  return MergeTreeTable::from(tableToChange(name, context));
 }
 }  // namespace stoa

@@ -9,6 +9,8 @@ class Context;
 /// The database that is named, or else the current one.
 std::string databaseOf(const ast::TableName& name, const Context& context);
 
-/// Throws unless it is a MergeTree table that can be changed.
-std::shared_ptr<const MergeTreeTable> tableToWrite(const ast::TableName& name, const Context& context);
+/// Throws if it is missing, or of the `system` database.
+TablePtr tableToChange(const ast::TableName& name, const Context& context);
+/// Throws also if it holds no rows.
+MergeTreePtr tableToWrite(const ast::TableName& name, const Context& context);
 }  // namespace stoa

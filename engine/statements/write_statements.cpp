@@ -9,10 +9,14 @@
 #include "engine/statements/statement_registry.h"
 #include "engine/statements/table_names.h"
 #include "engine/system/system_tables.h"
+#include "engine/views/define_view.h"
 
 namespace stoa {
 namespace {
-TableDefinition modelOfTable(const ast::TableName& name, const Context& context) {
+TableDefinition modelFor(const ast::CreateTable& statement, const Context& context) {
+  if (statement.as_select) return modelOf(bindSelect(*statement.as_select, context).header);
+  if (!statement.as_table) return {};
+  const ast::TableName& name = *statement.as_table;
   const std::string database = databaseOf(name, context);
   if (database == kSystemDatabase) return modelOf(openSystemTable(name.table, context)->schema());
   return context.catalog().table(database, name.table)->definition();
@@ -45,23 +49,31 @@ PreparedStatement prepare(const ast::CreateTable& statement, StatementInput& inp
   const Catalog::IfExists if_exists = ifExistsOf(statement);
   if (!catalog.admitsTable(database, statement.name.table, if_exists)) return {};
 
-  std::optional<Plan> select;
-  TableDefinition model;
-  if (statement.as_table) model = modelOfTable(*statement.as_table, context);
-  if (statement.as_select) model = modelOf(select.emplace(planSelect(*statement.as_select, context)).header);
-  const auto draft = catalog.draftTable(database, statement.name.table,
-                                        defineTable(statement, std::move(model), context.functionContext()));
-
-  InsertPlan rows = select ? planInsertOfSelect({draft}, *select, context) : InsertPlan();
+  const bool is_view = statement.kind != ast::CreateTable::Kind::Table;
+  const TablePtr draft =
+      catalog.draftTable(database, statement.name.table,
+                         is_view ? defineView(statement, context)
+                                 : defineTable(statement, modelFor(statement, context), context.functionContext()));
+  InsertPlan rows;
+  if (statement.as_select && statement.populate) {
+    rows = is_view ? planPopulation(draft, context) : planInsertOfSelect({draft}, *statement.as_select, context);
+  }
   return {.pipelines = std::move(rows.pipelines), .commit = [&context, draft, if_exists, take = rows.take_parts] {
-            context.catalog().addTable(draft, if_exists, take ? take() : std::vector<PartEntry>());
-            if (take) context.shared().merges().review(*draft);
+            const std::vector<NewParts> written = take ? take() : std::vector<NewParts>();
+            context.catalog().addTable(draft, if_exists, written);
+            for (const NewParts& added : written) context.shared().merges().review(*added.table);
           }};
 }
 
 PreparedStatement prepare(const ast::DropTable& statement, StatementInput& input) {
-  return {.commit = [&context = input.context, &statement] {
-    context.catalog().dropTable(databaseOf(statement.name, context), statement.name.table, statement.if_exists);
+  Catalog& catalog = input.context.catalog();
+  const std::string database = databaseOf(statement.name, input.context);
+  const TablePtr table = catalog.findTable(database, statement.name.table);
+  if (statement.only_view && table && table->definition().view.query.empty()) {
+    throw Error(ErrorCode::INCORRECT_QUERY, "{} is not a view. Use DROP TABLE", table->fullName());
+  }
+  return {.commit = [&catalog, database, &statement] {
+    catalog.dropTable(database, statement.name.table, statement.if_exists);
   }};
 }
 
@@ -75,13 +87,12 @@ PreparedStatement prepare(const ast::Truncate& statement, StatementInput& input)
 
 PreparedStatement prepare(const ast::Insert& statement, StatementInput& input) {
   const Context& context = input.context;
-  const InsertTarget target{tableToWrite(statement.table, context), statement.columns};
-  InsertPlan rows = statement.select ? planInsertOfSelect(target, planSelect(*statement.select, context), context)
+  const InsertTarget target{tableToChange(statement.table, context), statement.columns};
+  InsertPlan rows = statement.select ? planInsertOfSelect(target, *statement.select, context)
                                      : planInsertOfData(target, statement.format, input);
   const std::string token = context.settings()->insert_deduplication_token;
-  return {.pipelines = std::move(rows.pipelines),
-          .commit = [&merges = context.shared().merges(), table = target.table, take = rows.take_parts, token] {
-            if (std::vector<PartEntry> parts = take(); !parts.empty()) merges.insert(*table, std::move(parts), token);
-          }};
+  return {
+      .pipelines = std::move(rows.pipelines),
+      .commit = [&merges = context.shared().merges(), take = rows.take_parts, token] { merges.insert(take(), token); }};
 }
 }  // namespace stoa

@@ -25,7 +25,7 @@ void listNamespaces(const Context& context, const AddRow& add) {
 
 std::shared_ptr<TableReader> openLog(const Context& context) {
   if (const TablePtr log = context.catalog().findTable(kSystemDatabase, kRetentionLogName))
-    return log->read(context.bufferPool());
+    return log->read(context, /*final=*/false);
   return makeListedReader("system.retention_log", retentionLogSchema(), [](const AddRow&) {});
 }
 }  // namespace

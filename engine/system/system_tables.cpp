@@ -26,10 +26,12 @@ const SystemTableRegistry& SystemTableRegistry::instance() {
     registerFunctionTables(registry);
     registerMergesTable(registry);
     registerMetricTables(registry);
+    registerPartTables(registry);
     registerProfilerTables(registry);
     registerQueryTables(registry);
     registerRetentionTables(registry);
     registerSettingTables(registry);
+    registerVocabularyTables(registry);
     return registry;
   }();
   return kRegistry;

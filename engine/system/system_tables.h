@@ -34,10 +34,12 @@ void registerCatalogTables(SystemTableRegistry& registry);
 void registerFunctionTables(SystemTableRegistry& registry);
 void registerMergesTable(SystemTableRegistry& registry);
 void registerMetricTables(SystemTableRegistry& registry);
+void registerPartTables(SystemTableRegistry& registry);
 void registerProfilerTables(SystemTableRegistry& registry);
 void registerQueryTables(SystemTableRegistry& registry);
 void registerRetentionTables(SystemTableRegistry& registry);
 void registerSettingTables(SystemTableRegistry& registry);
+void registerVocabularyTables(SystemTableRegistry& registry);
 
 /// Reads `system.name`. Throws UNKNOWN_TABLE.
 std::shared_ptr<TableReader> openSystemTable(std::string_view name, const Context& context);

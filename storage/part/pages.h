@@ -8,6 +8,8 @@ namespace stoa {
 /// The version tag of part files and of each of their pages.
 constexpr UInt8 kPartFormatVersion = 1;
 
+inline std::string_view viewOf(const Buffer<char>& bytes) { return {bytes.data(), bytes.size()}; }
+
 /// Consecutive pages of a file.
 struct Segment {
   UInt64 offset = 0;

@@ -11,8 +11,6 @@ constexpr size_t kTailBytes = size_t{16} << 10;
 /// About what a pool entry takes beyond its bytes.
 constexpr size_t kEntryOverheadBytes = 512;
 constexpr UInt64 kFooterKey = ~UInt64{0};
-
-std::string_view viewOf(const Buffer<char>& bytes) { return {bytes.data(), bytes.size()}; }
 }  // namespace
 
 struct PartReader::Footer {
@@ -219,8 +217,21 @@ void PartReader::readAhead(size_t column, size_t row_group, bool lengths_only) c
   if (!lengths_only) fetch(chunk.strings);
 }
 
+Vector PartReader::readSummaries(size_t column, size_t row_group) const {
+  Selection first_rows;
+  for (UInt32 row = 0; row < rowGroups()[row_group].rows; row += kGranuleRows) first_rows.append(row);
+  return flatten(read(column, row_group, {.end = rowGroups()[row_group].rows, .listed = first_rows}));
+}
+
 size_t PartReader::chunkBytes(size_t column, size_t row_group) const {
   const Footer::Chunk& chunk = footer_->chunk(column, row_group);
   return chunk.streams.bytes + chunk.strings.bytes;
+}
+
+size_t PartReader::columnBytes(UInt32 column_id) const {
+  size_t bytes = 0;
+  const std::optional<size_t> column = findColumn(column_id);
+  for (size_t group = 0; column && group < rowGroups().size(); ++group) bytes += chunkBytes(*column, group);
+  return bytes;
 }
 }  // namespace stoa

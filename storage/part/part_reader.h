@@ -57,8 +57,12 @@ class PartReader {
   Vector readLengths(size_t column, size_t row_group, const RowSubset& rows) const;
   /// Starts fetching from the disk what read(), or else readLengths(), would not find in the pool.
   void readAhead(size_t column, size_t row_group, bool lengths_only) const;
+  /// Of a PartContent::Summary, which is found like a column: a flat string for each granule of the row group.
+  Vector readSummaries(size_t column, size_t row_group) const;
   /// What reading the column's row group puts in the pool: a measure of its cost.
   size_t chunkBytes(size_t column, size_t row_group) const;
+  /// The same for all row groups, by the column's id: 0 if the part lacks it.
+  size_t columnBytes(UInt32 column_id) const;
 
  private:
   struct Footer;

@@ -3,8 +3,11 @@
 //   schema version, rows, rows per row group, the count of key expressions and each one's encoded index,
 //   the count of columns, and for each: its id, its segments' sizes, and unless it is nested, its bounds
 //   (for each granule, then each row group, then the part; a part of one granule has just the first).
+//
+// A summary is a column of strings without bounds, empty but for the first row of each granule.
 #include "storage/part/part_writer.h"
 #include <algorithm>
+#include <deque>
 #include "common/scheduler/task_group.h"
 #include "common/vectors/vector_ops.h"
 #include "storage/encodings/column_encoder.h"
@@ -15,8 +18,6 @@
 namespace stoa {
 namespace {
 constexpr size_t kMaxRowGroupBytes = size_t{128} << 20;
-
-std::string_view viewOf(const Buffer<char>& bytes) { return {bytes.data(), bytes.size()}; }
 
 /// Whole granules, unless the rows are so wide that one would be too large.
 size_t rowGroupRows(const PartContent& content) {
@@ -52,7 +53,11 @@ class PartWriter {
   }
 
   void addColumns(const PartContent& content) {
-    footer_.writeVarint(content.column_ids.size());
+    footer_.writeVarint(content.summaries.size() + content.column_ids.size());
+    for (const PartContent::Summary& summary : content.summaries) {
+      footer_.writeVarint(summary.id);
+      addSummary(summary.open());
+    }
     for (size_t column = 0; column < content.column_ids.size(); ++column) {
       footer_.writeVarint(content.column_ids[column]);
       addColumn(content.column(column));
@@ -73,9 +78,7 @@ class PartWriter {
       checkCancelled();
       const Vector values = flatten(gather(column, rows));
       const Vector dictionary = values.type() == PhysicalType::String ? buildDictionary(values) : Vector();
-      const EncodedColumn encoded = encodeColumn(values, dictionary);
-      addSegment(encoded.streams.view());
-      addSegment(viewOf(encoded.string_bytes));
+      addChunk(encodeColumn(values, dictionary));
       if (isNested(values.type())) continue;
       const Vector& bounded = dictionary && !values.nulls() ? dictionary : values;
       ColumnBounds& of_group = group_bounds.emplace_back();
@@ -90,6 +93,24 @@ class PartWriter {
       bounds.push_back(of_part);
     }
     addBounds(bounds);
+  }
+
+  void addSummary(const PartContent::Summarize& summarize) {
+    for (const Rows rows : row_groups_) {
+      checkCancelled();
+      const auto summaries = std::make_shared<std::deque<std::string>>();
+      Buffer<std::string_view> views(rows.size(), "");
+      for (size_t at = 0; at < rows.size(); at += kGranuleRows) {
+        views[at] = summaries->emplace_back(summarize(rows.subspan(at, std::min(kGranuleRows, rows.size() - at))));
+      }
+      addChunk(encodeColumn(Vector::strings(std::move(views), {summaries})));
+    }
+    addBounds({});
+  }
+
+  void addChunk(const EncodedColumn& encoded) {
+    addSegment(encoded.streams.view());
+    addSegment(viewOf(encoded.string_bytes));
   }
 
   void addSegment(std::string_view bytes) {

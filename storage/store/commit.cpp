@@ -66,20 +66,21 @@ void writeTableChange(BinaryWriter& out, const TableChange& change) {
     out.writeString(change.name->table);
   }
   if (change.definition) writeItem(out, Tag::Definition, *change.definition);
+  if (change.drop) out.writeFixed(Tag::DropTable);
+  if (change.manifest) writeItem(out, Tag::Manifest, *change.manifest);
+  if (change.table->folder->partMemory()) return;
   if (change.remove_all_parts) out.writeFixed(Tag::RemoveAllParts);
   for (const PartPtr& part : change.removed) {
     out.writeFixed(Tag::RemovePart);
     writePartKey(out, *part);
   }
   for (const PartEntry& part : change.added) writeAddedPart(out, part);
-  if (change.drop) out.writeFixed(Tag::DropTable);
   for (const InsertToken& token : change.tokens) {
     writeItem(out, Tag::Token, token.window);
     out.writeFixed(static_cast<UInt64>(token.hash));
     out.writeFixed(static_cast<UInt64>(token.hash >> 64));
   }
   if (change.next_sequence) writeItem(out, Tag::NextSequence, *change.next_sequence);
-  if (change.manifest) writeItem(out, Tag::Manifest, *change.manifest);
 }
 
 void readTableItem(BinaryReader& in, Tag tag, TableChange& change) {

@@ -25,8 +25,9 @@ void writeSmallParts(TableFolder& folder, const PartsSnapshot& parts) {
 }
 }  // namespace
 
-void writeManifest(const TableState& state, const PartsSnapshot& parts) {
+void writeManifest(const TableState& state, const PartsSnapshot& all_parts) {
   TableFolder& folder = *state.table->folder;
+  const PartsSnapshot parts = folder.partMemory() ? PartsSnapshot() : all_parts;
   writeSmallParts(folder, parts);
 
   BinaryWriter out;

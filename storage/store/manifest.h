@@ -11,7 +11,7 @@ struct Manifest {
 };
 
 /// Gives every small part its file, then replaces the manifest. All of it is durable on return.
-void writeManifest(const TableState& state, const PartsSnapshot& parts);
+void writeManifest(const TableState& state, const PartsSnapshot& all_parts);
 
 /// Throws for any fault: a manifest is never torn.
 Manifest readManifest(const std::shared_ptr<StoredTable>& table);

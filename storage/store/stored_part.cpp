@@ -52,7 +52,8 @@ std::shared_ptr<const std::string> StoredPart::smallBytes() const {
 
 void StoredPart::forgetSmallBytes() const {
   LockGuard lock(mutex_);
-  if (small_bytes_) folder_->directory().releaseSmallPart(size_);
+  if (!small_bytes_) return;
+  folder_->partMemory() ? folder_->partMemory()->release(size_) : folder_->directory().releaseSmallPart(size_);
   small_bytes_.reset();
 }
 
@@ -66,7 +67,10 @@ PartFileWriter::~PartFileWriter() {
 }
 
 void PartFileWriter::write(std::string_view bytes) {
-  if (buffer_.size() + bytes.size() <= folder_->directory().options().max_small_part_bytes) {
+  if (folder_->partMemory()) {
+    buffer_charge_.resize(2 * (buffer_.size() + bytes.size()));
+    buffer_.append(bytes);
+  } else if (buffer_.size() + bytes.size() <= folder_->directory().options().max_small_part_bytes) {
     buffer_.append(bytes);
   } else {
     flush();
@@ -77,8 +81,12 @@ void PartFileWriter::write(std::string_view bytes) {
 PartEntry PartFileWriter::finish() {
   const UInt64 size = written_bytes_ + buffer_.size();
   STOA_CHECK(size > 0);
-  if (file_ || !folder_->directory().holdSmallPart(size)) flush();
-  if (size > folder_->directory().options().max_small_part_bytes) {
+  if (MemoryBudget* memory = folder_->partMemory()) {
+    memory->charge(size);
+  } else if (file_ || !folder_->directory().holdSmallPart(size)) {
+    flush();
+  }
+  if (file_ && size > folder_->directory().options().max_small_part_bytes) {
     file_->startWriteBack(written_back_bytes_, size - written_back_bytes_);
   }
   // The buffer is copied, which drops its spare capacity.

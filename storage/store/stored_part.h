@@ -10,7 +10,8 @@ namespace stoa {
 /// Unless it is kept, a part's file is deleted once nothing holds the part. It is kept from its commit to its drop.
 class StoredPart final : public PartFile {
  public:
-  /// `small_bytes` is empty for a part that has a file. Otherwise the directory has agreed to hold them.
+  /// `small_bytes` is empty for a part that has a file. Otherwise the directory has agreed to hold them, or they have
+  /// been charged to the folder's partMemory().
   StoredPart(std::shared_ptr<TableFolder> folder, UInt64 id, UInt64 size, std::string small_bytes);
   ~StoredPart() override;
   StoredPart(const StoredPart&) = delete;
@@ -61,6 +62,7 @@ class PartFileWriter {
   const std::shared_ptr<TableFolder> folder_;
   const UInt64 id_;
   std::string buffer_;
+  MemoryCharge buffer_charge_;  ///< Only of a part that stays in memory, whose size has no bound.
   std::unique_ptr<File> file_;
   UInt64 written_bytes_ = 0;
   UInt64 written_back_bytes_ = 0;

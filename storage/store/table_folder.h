@@ -1,5 +1,6 @@
 // The folder that holds one table's manifest and part files.
 #pragma once
+#include "common/memory/memory_budget.h"
 #include "storage/store/data_directory.h"
 
 namespace stoa {
@@ -24,6 +25,11 @@ class TableFolder {
   bool isKept() const { return kept_; }
   void setKept(bool kept) { kept_ = kept; }
 
+  /// If not null, the table's parts get no files and are left out of the log: their bytes are held against this.
+  MemoryBudget* partMemory() const { return part_memory_.get(); }
+  /// Before the table has a part, and before other threads know it.
+  void keepPartsIn(std::shared_ptr<MemoryBudget> memory) { part_memory_ = std::move(memory); }
+
   std::unique_ptr<File> createFile(std::string_view name);
   /// Makes these files durable, with their names and the folder's own.
   void sync(std::span<const std::string> names);
@@ -32,6 +38,7 @@ class TableFolder {
   const std::shared_ptr<DataDirectory> directory_;
   const TableId id_;
   const std::string path_;
+  std::shared_ptr<MemoryBudget> part_memory_;
   std::atomic<bool> kept_ = false;
   std::atomic<bool> created_ = false;
   std::atomic<bool> durable_ = false;

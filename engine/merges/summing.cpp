@@ -1,0 +1,101 @@
+// SummingMergeTree([columns]): of each key, the oldest row stays, with the sums of all, unless those are all zero.
+#include <map>
+#include "engine/catalog/merge_tree_view.h"
+#include "engine/catalog/table_definition.h"
+#include "engine/merges/row_folding.h"
+#include "sql/formatter.h"
+#include "sql/parser.h"
+
+namespace stoa {
+namespace {
+template <class T>
+T wrappingSum(T left, T right) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return left + right;
+  } else {
+    T sum;
+    __builtin_add_overflow(left, right, &sum);
+    return sum;
+  }
+}
+
+/// A sum is NULL if all of its rows are.
+template <class T>
+Vector sumGroups(const Vector& values, const KeyGroups& groups, bool is_bool) {
+  Buffer<T> sums(values.size(), 0);
+  Buffer<UInt8> sum_nulls(values.nulls() ? values.size() : 0, 1);
+  const UInt8* nulls = values.nulls();
+  for (size_t group = 0; group < groups.size(); ++group) {
+    const Rows rows = groups[group];
+    T& sum = sums[rows[0]];
+    for (const UInt32 row : rows) {
+      if (nulls && nulls[row]) continue;
+      sum = is_bool ? std::max(sum, values.data<T>()[row]) : wrappingSum(sum, values.data<T>()[row]);
+      if (nulls) sum_nulls[rows[0]] = 0;
+    }
+  }
+  return Vector::flat(std::move(sums)).withNulls(nulls ? Vector::flat(std::move(sum_nulls)) : Vector());
+}
+
+class Summing final : public RowFolding {
+ public:
+  explicit Summing(std::map<size_t, DataType> summed) : summed_(std::move(summed)) {}
+
+  Selection survivors(const KeyGroups& groups, const ColumnGetter& column, Deletions /*deletions*/) const override {
+    Selection undecided;
+    for (UInt32 group = 0; !summed_.empty() && group < groups.size(); ++group) undecided.append(group);
+    for (auto summed = summed_.begin(); summed != summed_.end() && !undecided.empty(); ++summed) {
+      const Vector sums = combine(summed->first, column(summed->first), groups);
+      Selection still;
+      dispatchFixedWidth(sums.type(), [&]<class T> {
+        for (const UInt32 group : undecided) {
+          const UInt32 row = groups[group][0];
+          if (summed->second.isNullable() ? sums.isNull(row) : sums.data<T>()[row] == 0) still.append(group);
+        }
+      });
+      undecided = std::move(still);
+    }
+    Selection kept;
+    const UInt32* empty = undecided.begin();
+    for (size_t group = 0; group < groups.size(); ++group) {
+      if (empty != undecided.end() && *empty == group) {
+        ++empty;
+      } else {
+        kept.append(groups[group][0]);
+      }
+    }
+    return kept;
+  }
+
+  bool combines(size_t position) const override { return summed_.contains(position); }
+
+  Vector combine(size_t position, const Vector& values, const KeyGroups& groups) const override {
+    const bool is_bool = summed_.at(position).id() == TypeId::Bool;
+    return dispatchFixedWidth(values.type(), [&]<class T> { return sumGroups<T>(values, groups, is_bool); });
+  }
+
+ private:
+  const std::map<size_t, DataType> summed_;  ///< By position.
+};
+}  // namespace
+
+std::shared_ptr<const RowFolding> bindSumming(const TableDefinition& definition, const MergeTreeLayout& layout) {
+  std::map<size_t, DataType> summed;
+  const auto offer = [&](size_t position) {
+    const DataType& type = layout.schema[position].type;
+    if ((type.isNumber() || type.isDecimal()) && !layout.keysRead(position)) summed.emplace(position, type);
+  };
+  if (definition.engine_arguments.empty()) {
+    std::ranges::for_each(layout.stored_columns, offer);
+    return std::make_shared<Summing>(std::move(summed));
+  }
+  for (const ast::ExprPtr& name : ast::keyElements(parseExpression(definition.engine_arguments[0]))) {
+    const size_t position = columnOfArgument(definition, formatExpression(*name));
+    if (layout.keysRead(position)) {
+      throw Error(ErrorCode::BAD_ARGUMENTS, "Column {} cannot be summed: a key reads it", name->name);
+    }
+    offer(position);
+  }
+  return std::make_shared<Summing>(std::move(summed));
+}
+}  // namespace stoa

@@ -1,0 +1,89 @@
+// The system tables that list parts, and the skip indexes in them.
+#include "common/text/column_writer.h"
+#include "engine/backup/detached_parts.h"
+#include "engine/catalog/catalog.h"
+#include "engine/catalog/merge_tree_table.h"
+#include "engine/catalog/table_engines.h"
+#include "engine/context/context.h"
+#include "engine/system/system_tables.h"
+
+namespace stoa {
+namespace {
+/// Null for a damaged table, and for an engine whose parts are none of a user's business.
+const MergeTreeLayout* listedLayout(const Table& table) {
+  const auto* merge_tree = dynamic_cast<const MergeTreeTable*>(&table);
+  return merge_tree && merge_tree->engine().has_keys ? &merge_tree->layout() : nullptr;
+}
+
+std::string partitionText(const MergeTreeLayout& layout, const Value::List& partition, const TextOptions& options) {
+  if (partition.empty()) return "tuple()";
+  if (partition.size() == 1) return formatValue(layout.partition_key[0]->type, partition[0], TextStyle::Plain, options);
+  std::string text;
+  for (size_t index = 0; index < partition.size(); ++index) {
+    text += index == 0 ? '(' : ',';
+    text += formatValue(layout.partition_key[index]->type, partition[index], TextStyle::Quoted, options);
+  }
+  return text + ')';
+}
+
+void listParts(const Context& context, const AddRow& add) {
+  const TextOptions options{.time_zone = context.functionContext().time_zone};
+  for (const TablePtr& table : context.catalog().tables()) {
+    const MergeTreeLayout* layout = listedLayout(*table);
+    if (layout == nullptr) continue;
+    table->parts().forEach([&](const PartPtr& part) {
+      add({Value(partitionText(*layout, part->partition, options)), Value(std::to_string(part->id)), Value(1U),
+           Value(part->rows), Value(part->bytes), Value(part->bytes), Value(part->bytes), Value(part->first_sequence),
+           Value(part->last_sequence), Value(table->database()), Value(table->name()),
+           Value(table->definition().engine)});
+    });
+  }
+}
+
+void listDetachedParts(const Context& context, const AddRow& add) {
+  const TextOptions options{.time_zone = context.functionContext().time_zone};
+  for (const TablePtr& table : context.catalog().tables()) {
+    const MergeTreeLayout* layout = listedLayout(*table);
+    if (layout == nullptr) continue;
+    for (const auto& [part, path] : detachedParts(*table)) {
+      add({Value(table->database()), Value(table->name()), Value(partitionText(*layout, part.partition, options)),
+           Value(std::to_string(part.id)), Value(part.rows), Value(part.bytes), Value(path)});
+    }
+  }
+}
+
+size_t bytesOfIndex(const Table& table, UInt32 id, BufferPool& pool) {
+  size_t bytes = 0;
+  table.parts().forEach([&](const PartPtr& part) { bytes += PartReader(part->file, pool).columnBytes(id); });
+  return bytes;
+}
+
+void listSkipIndexes(const Context& context, const AddRow& add) {
+  for (const TablePtr& table : context.catalog().tables()) {
+    if (table->isDamaged()) continue;
+    for (const IndexDescription& index : table->definition().indexes) {
+      const Value bytes(bytesOfIndex(*table, index.id, context.bufferPool()));
+      add({Value(table->database()), Value(table->name()), Value(index.name),
+           Value(index.type.substr(0, index.type.find('('))), Value(index.type), Value(joinKey(index.elements)),
+           Value(index.granularity), bytes, bytes});
+    }
+  }
+}
+}  // namespace
+
+void registerPartTables(SystemTableRegistry& registry) {
+  registry.add("parts", "The parts that new queries read. All three sizes are that of the part's one file.",
+               "partition String, name String, active UInt8, rows UInt64, bytes_on_disk UInt64, bytes UInt64, "
+               "data_compressed_bytes UInt64, min_block_number Int64, max_block_number Int64, database String, "
+               "table String, engine String",
+               listParts);
+  registry.add("detached_parts", "The parts that DETACH PART has set aside.",
+               "database String, table String, partition String, name String, rows UInt64, bytes_on_disk UInt64, "
+               "path String",
+               listDetachedParts);
+  registry.add("data_skipping_indices", "Every skip index. Both sizes are that of its filters.",
+               "database String, table String, name String, type String, type_full String, expr String, "
+               "granularity UInt64, data_compressed_bytes UInt64, data_uncompressed_bytes UInt64",
+               listSkipIndexes);
+}
+}  // namespace stoa

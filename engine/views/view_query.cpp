@@ -1,0 +1,39 @@
+#include "engine/views/view_query.h"
+
+#include <set>
+#include "engine/catalog/catalog.h"
+#include "sql/formatter.h"
+#include "sql/parser.h"
+#include "sql/table_rewriter.h"
+
+namespace stoa {
+/// As a subquery, which keeps its SETTINGS to itself.
+ast::SelectPtr parseViewQuery(const ViewDescription& view) { return parseExpression('(' + view.query + ')')->subquery; }
+
+void moveToDatabase(ViewDescription& view, const std::string& from, const std::string& to) {
+  if (view.query.empty() || from == to) return;
+  const auto move = [&](ast::TableName& name) {
+    if (name.database == from) name.database = to;
+  };
+  view.query = formatSelect(*rewriteTables(*parseViewQuery(view), [&](TableMention& mention) { move(mention.name); }));
+  move(view.source);
+  move(view.target);
+}
+
+MergeTreePtr tableWithRows(TablePtr table, const Catalog& catalog) {
+  std::set<TablePtr> passed;
+  while (!table->definition().view.target.table.empty()) {
+    const ast::TableName target = table->definition().view.target;
+    if (!passed.insert(table).second) {
+      throw Error(ErrorCode::INFINITE_LOOP, "The TO of materialized view {} leads back to it", table->fullName());
+    }
+    const TablePtr next = catalog.findTable(target.database, target.table);
+    if (!next) {
+      throw Error(ErrorCode::UNKNOWN_TABLE, "Table {}, which the materialized view {} fills, does not exist",
+                  formatTableName(target), table->fullName());
+    }
+    table = next;
+  }
+  return MergeTreeTable::from(table);
+}
+}  // namespace stoa

@@ -1,0 +1,19 @@
+// A view's stored query, and the tables that it names.
+#pragma once
+#include "engine/catalog/merge_tree_table.h"
+
+namespace stoa {
+class Catalog;
+
+ast::SelectPtr parseViewQuery(const ViewDescription& view);
+
+/// Makes all that names a table of the database `from` name that of `to`.
+void moveToDatabase(ViewDescription& view, const std::string& from, const std::string& to);
+
+/// Where an insert into `table` goes: to itself, or to what stands after its TO. Throws if that holds no rows.
+MergeTreePtr tableWithRows(TablePtr table, const Catalog& catalog);
+
+inline bool sameTable(const ast::TableName& left, const ast::TableName& right) {
+  return left.table == right.table && left.database == right.database;
+}
+}  // namespace stoa
