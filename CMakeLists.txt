@@ -42,8 +42,9 @@ stoa_layer(metrics PUBLIC Threads::Threads)
 stoa_layer(common PUBLIC stoa_metrics fmt::fmt PRIVATE hwy cctz xxhash)
 stoa_layer(sql PUBLIC stoa_common)
 stoa_layer(storage PUBLIC stoa_common PRIVATE zstd xxhash)
-stoa_layer(engine PUBLIC stoa_sql stoa_storage PRIVATE crypto icuuc psl re2 simdjson xxhash z zstd stoa_parquet)
-stoa_layer(server PUBLIC stoa_engine PRIVATE edit PocoUtil PocoXML PocoNet PocoFoundation)
+stoa_layer(engine PUBLIC stoa_sql stoa_storage
+  PRIVATE brotlidec bz2 crypto icuuc lz4 lzma psl re2 simdjson xxhash z zstd stoa_parquet)
+stoa_layer(server PUBLIC stoa_engine PRIVATE brotlienc edit lz4 z zstd PocoUtil PocoXML PocoNet PocoFoundation)
 # CLI11 takes long to optimise, and runs once.
 set_source_files_properties(server/commands/command_line.cpp PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS STOA_VERSION="${PROJECT_VERSION}")

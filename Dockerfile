@@ -12,7 +12,7 @@ FROM debian:12-slim
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         libcctz2 libfmt9 libhwy1 libicu72 libjemalloc2 libpoconet80 libpocoutil80 libre2-9 libsimdjson14 \
-        libedit2 libpsl5 libssl3 libxxhash0 libzstd1 tzdata \
+        libbrotli1 libbz2-1.0 libedit2 liblz4-1 liblzma5 libpsl5 libssl3 libxxhash0 libzstd1 tzdata \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --uid 999 --user-group --create-home --home-dir /var/lib/stoa stoa
 COPY --from=build /opt/stoa /usr/local

@@ -1,4 +1,4 @@
-// Streaming decompression of imported files.
+// Streaming decompression of imported files and request bodies, and how its method is found.
 #pragma once
 #include <memory>
 #include <span>
@@ -16,9 +16,16 @@ class Decompressor {
   virtual void finish() = 0;
 };
 
-/// How many of a file's first bytes decompressorFor() wants to see, unless the file is shorter.
+/// How many of a file's first bytes compressionOf() wants to see, unless the file is shorter.
 constexpr size_t kMagicBytes = 16;
 
-/// Null for a file that is not compressed. Refuses methods other than gzip and zstd by name.
+/// gzip, zstd, lz4, xz or bzip2; empty for a file that is not compressed. Refuses zip archives by name.
+std::string_view compressionOf(std::string_view first_bytes);
+/// The method that a name such as rows.csv.gz announces, or nothing. Only this can tell br and deflate.
+std::string_view compressionOfExtension(std::string_view file_name);
+
+/// By a method's name or extension, in any case. Null for an empty name, `none` and `identity`; refuses any other.
+std::unique_ptr<Decompressor> decompressorNamed(std::string_view name);
+/// Null for a file that is not compressed.
 std::unique_ptr<Decompressor> decompressorFor(std::string_view first_bytes);
 }  // namespace stoa

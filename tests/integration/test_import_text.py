@@ -71,7 +71,7 @@ REFUSED = [
     ("CSV", '1,x\n2,"y\n3,"z"\n', "line 2, column 'b': text follows the closing quote"),
     ("CSV", "1,x\r2,y\r", "lone carriage return"),
     ("CSV", "1,x\n".encode("utf-16"), "UTF-16"),
-    ("CSV", b"\xfd7zXZ\0" + bytes(20), "xz compression is not supported"),
+    ("CSV", b"\xfd7zXZ\0" + bytes(20), "the xz data is damaged"),
     ("CSVWithNames", "x,y\n1,2\n", "none of its columns is in the table"),
     ("CSVWithNames", "a,a\n1,2\n", "'a' comes twice"),
     ("CSVWithNamesAndTypes", "a,b\nInt64,String\n", "line 2: the type of column 'a' is Int32"),
