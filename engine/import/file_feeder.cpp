@@ -1,6 +1,7 @@
 // Carries one file's bytes to the reader of its format, decompressing them on the way.
 #include "engine/import/file_feeder.h"
 #include "common/io/file_system.h"
+#include "engine/formats/input/arriving_file.h"
 #include "metrics/profile_events.h"
 
 namespace stoa {
@@ -26,6 +27,15 @@ void FileFeeder::append(std::string bytes) {
   if (!unread_.empty()) bytes.insert(0, unread_);
   stored_bytes_ = std::move(bytes);
   unread_ = stored_bytes_;
+}
+
+void FileFeeder::expectFooterFirst(FooterFirst layout) {
+  auto arriving = std::make_shared<ArrivingFile>(layout, file_->spool_directory);
+  reader_->adoptArriving(arriving);
+  if (arriving) {
+    throw Error(ErrorCode::BAD_ARGUMENTS, "{}: {} cannot be sent footer first", file_->describe(), format_.names[0]);
+  }
+  detected_ = true;
 }
 
 bool FileFeeder::step() {

@@ -4,6 +4,8 @@
 #include "engine/import/decompressor.h"
 
 namespace stoa {
+struct FooterFirst;
+
 class FileFeeder {
  public:
   FileFeeder(const InputFormat& format, std::shared_ptr<const InputFile> file);
@@ -14,6 +16,8 @@ class FileFeeder {
   /// or takes its bytes as they come, each time that step() has answered false, until close().
   void append(std::string bytes);
   void close() { closed_ = true; }
+  /// Before the first append(). Throws if the format cannot be read that way.
+  void expectFooterFirst(FooterFirst layout);
 
   /// Gives the reader a bounded amount of work. False if that takes more bytes, or if the file isDone().
   bool step();

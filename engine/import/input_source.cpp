@@ -69,6 +69,7 @@ class InputSource final : public Source {
       auto file = std::make_shared<InputFile>(unnamed_file_);
       file->name = chunk.file_name.value_or("");
       file_.emplace(format_ ? *format_ : inputFormatOfFile(file->name), file);
+      if (chunk.footer_first) file_->expectFooterFirst(*chunk.footer_first);
     }
     if (chunk.local_path) {
       file_->readFrom(*chunk.local_path);

@@ -4,6 +4,7 @@
 #include <cstring>
 #include "common/scheduler/chunk_queue.h"
 #include "common/text/ascii.h"
+#include "common/text/scalar_parsing.h"
 
 namespace stoa {
 namespace {
@@ -48,12 +49,24 @@ std::optional<std::string> findParameter(std::string_view header, std::string_vi
   return std::nullopt;
 }
 
-/// Each of `headers` starts and ends with CRLF.
-std::string fileNameIn(std::string_view headers) {
+std::optional<FooterFirst> footerFirstIn(std::string_view disposition) {
+  const std::optional<std::string> footer = findParameter(disposition, "footer-first=");
+  if (!footer) return std::nullopt;
+  FooterFirst layout;
+  if (!parseDigits(*footer, layout.footer_bytes) ||
+      !parseDigits(findParameter(disposition, "size=").value_or(""), layout.file_bytes) ||
+      layout.footer_bytes > layout.file_bytes || layout.file_bytes > INT64_MAX) {
+    failBody("footer-first must be a number of bytes, beside a size that is no smaller");
+  }
+  return layout;
+}
+
+/// The chunk that starts a file. Each of `headers` starts and ends with CRLF.
+Chunk announceFile(std::string_view headers) {
   for (; headers.size() > 2; headers.remove_prefix(headers.find("\r\n", 2))) {
     const std::string_view line = headers.substr(2, headers.find("\r\n", 2) - 2);
     if (!startsWithAnyCase(line, "content-disposition:")) continue;
-    if (auto name = findParameter(line, "filename=")) return *name;
+    if (auto name = findParameter(line, "filename=")) return {.file_name = name, .footer_first = footerFirstIn(line)};
   }
   failBody("a part has no filename. Every part must be a file, and options go in the URL");
 }
@@ -118,7 +131,7 @@ size_t MultipartSplitter::readHeaders(std::string_view bytes) {
   }
   const size_t start = bytes.find_first_not_of(" \t");
   if (!bytes.substr(start).starts_with("\r\n")) failBody("the boundary occurs inside a file");
-  files_.push({.file_name = fileNameIn(bytes.substr(start, end + 2 - start))});
+  files_.push(announceFile(bytes.substr(start, end + 2 - start)));
   state_ = State::Content;
   return end + 4;
 }

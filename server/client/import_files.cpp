@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <cstring>
 #include <system_error>
 #include "common/text/escaping.h"
 
@@ -65,8 +66,9 @@ std::optional<uint64_t> ImportFiles::totalBytes() const {
 
 std::optional<Chunk> ImportFiles::next(bool by_path) {
   if (stream_) {
-    if (std::string bytes = read(); !bytes.empty()) return Chunk{std::move(bytes)};
+    if (std::string bytes = stretches_.empty() ? read() : readStretch(); !bytes.empty()) return Chunk{std::move(bytes)};
     stream_.reset();
+    stretches_.clear();
   }
   if (opened_ == entries_.size()) return std::nullopt;
   return open(entries_[opened_++], by_path);
@@ -86,6 +88,39 @@ std::string ImportFiles::read() {
   std::string bytes(kChunkBytes, '\0');
   bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream_.get()));
   if (std::ferror(stream_.get())) failFile(ErrorCode::CANNOT_READ_FROM_FILE_DESCRIPTOR, entries_[opened_ - 1].name);
+  bytes_read_ += bytes.size();
+  return bytes;
+}
+
+std::optional<FooterFirst> ImportFiles::putParquetFooterFirst() {
+  // The file starts with the magic bytes, and ends with the footer, its size in 4 bytes and the magic bytes again.
+  constexpr std::string_view kMagic = "PAR1";
+  constexpr size_t kTrailerBytes = sizeof(uint32_t) + kMagic.size();
+  const uint64_t size = entries_[opened_ - 1].bytes.value_or(0);
+  if (size < kTrailerBytes || readAt(0, kMagic.size()) != kMagic) return std::nullopt;
+  const std::string trailer = readAt(size - kTrailerBytes, kTrailerBytes);
+  if (trailer.size() != kTrailerBytes || !trailer.ends_with(kMagic)) return std::nullopt;
+  uint32_t metadata_bytes = 0;
+  std::memcpy(&metadata_bytes, trailer.data(), sizeof metadata_bytes);
+  const uint64_t footer_bytes = metadata_bytes + kTrailerBytes;
+  if (footer_bytes >= size) return std::nullopt;
+  stretches_ = {{0, size - footer_bytes}, {size - footer_bytes, size}};
+  return FooterFirst{size, footer_bytes};
+}
+
+std::string ImportFiles::readAt(uint64_t offset, size_t count) const {
+  std::string bytes(count, '\0');
+  const ssize_t got = pread(fileno(stream_.get()), bytes.data(), count, static_cast<off_t>(offset));
+  if (got < 0) failFile(ErrorCode::CANNOT_READ_FROM_FILE_DESCRIPTOR, entries_[opened_ - 1].name);
+  bytes.resize(got);
+  return bytes;
+}
+
+std::string ImportFiles::readStretch() {
+  if (stretches_.size() > 1 && stretches_.back().begin == stretches_.back().end) stretches_.pop_back();
+  Stretch& stretch = stretches_.back();
+  std::string bytes = readAt(stretch.begin, std::min(kChunkBytes, stretch.end - stretch.begin));
+  stretch.begin += bytes.size();
   bytes_read_ += bytes.size();
   return bytes;
 }

@@ -1,6 +1,7 @@
 // The body of POST /import.
 #include "server/client/multipart_body.h"
 #include <utility>
+#include "engine/import/input_source.h"
 #include "engine/query/random_ids.h"
 
 namespace stoa {
@@ -19,7 +20,8 @@ std::string escapeFileName(std::string_view name) {
 }
 }  // namespace
 
-MultipartBody::MultipartBody(ImportFiles& files) : files_(files), boundary_(randomLetters(kBoundaryLetters)) {}
+MultipartBody::MultipartBody(ImportFiles& files, std::string format)
+    : files_(files), format_(std::move(format)), boundary_(randomLetters(kBoundaryLetters)) {}
 
 std::string MultipartBody::next() {
   if (closed_) return {};
@@ -28,7 +30,13 @@ std::string MultipartBody::next() {
   const std::string delimiter = fmt::format("{}--{}", std::exchange(line_break_, "\r\n"), boundary_);
   closed_ = !chunk;
   if (!chunk) return delimiter + "--\r\n";
-  return fmt::format("{}\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{}\"\r\n\r\n", delimiter,
-                     escapeFileName(*chunk->file_name));
+  return fmt::format("{}\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{}\"{}\r\n\r\n", delimiter,
+                     escapeFileName(*chunk->file_name), describeLayout(*chunk->file_name));
+}
+
+std::string MultipartBody::describeLayout(std::string_view file_name) {
+  const bool is_parquet = format_ == "Parquet" || (format_ == kFormatByExtension && file_name.ends_with(".parquet"));
+  const std::optional<FooterFirst> layout = is_parquet ? files_.putParquetFooterFirst() : std::nullopt;
+  return layout ? fmt::format("; size={}; footer-first={}", layout->file_bytes, layout->footer_bytes) : "";
 }
 }  // namespace stoa

@@ -71,7 +71,7 @@ QuerySummary importThroughServer(const std::string& url, const Import& import, I
   }
   const HttpClient client(url);
   const ProgressBar bar(files.totalBytes(), [&] { return pollServer(client, query_id, files.bytesRead()); });
-  MultipartBody body(files);
+  MultipartBody body(files, import.format);
   return client.post(
       {.path = "/import", .parameters = std::move(parameters), .content_type = body.contentType(), .more_body = [&] {
          return body.next();

@@ -116,6 +116,8 @@ def test_malformed_multipart_bodies_load_nothing(server):
         (multipart, part, b"closing boundary"),
         (multipart, part + b'--B\r\nContent-Disposition: form-data; name="f"\r\n\r\n\r\n--B--', b"no filename"),
         (multipart, part + b"--B\r\n" + b"x" * 20_000, b"longer than"),
+        (multipart, part.replace(b'.csv"', b'.csv"; size=4; footer-first=5') + b"--B--", b"no smaller"),
+        (multipart, part.replace(b'.csv"', b'.csv"; size=4; footer-first=2') + b"--B--", b"cannot be sent footer"),
     ]:
         status, _, answer = server.request("POST", "/import?table=t", body, {"Content-Type": content_type})
         assert status >= 400

@@ -6,6 +6,7 @@
 #include "storage/part/column_bounds.h"
 
 namespace stoa {
+class ArrivingFile;
 class File;
 class ImportNotes;
 struct Dialect;
@@ -37,6 +38,8 @@ class FormatReader {
   virtual void write(std::string_view bytes) = 0;
   /// Offers the whole file instead of calls to write(). A reader that wants it takes it.
   virtual void adopt(std::unique_ptr<File>& /*whole*/) {}
+  /// Offers a file that comes footer first. A reader that takes it appends to it what write() gets.
+  virtual void adoptArriving(std::shared_ptr<ArrivingFile>& /*arriving*/) {}
   /// There are no more bytes.
   virtual void finish() = 0;
   /// Null if it takes more bytes to make one or, after finish(), if there are no more.

@@ -53,7 +53,7 @@ class ChargedPool final : public arrow::MemoryPool {
 /// Parquet reads only at explicit offsets, so there is no position.
 class ArrowFile final : public arrow::io::RandomAccessFile {
  public:
-  ArrowFile(std::unique_ptr<File> file, arrow::MemoryPool& pool)
+  ArrowFile(std::shared_ptr<const ReadableFile> file, arrow::MemoryPool& pool)
       : file_(std::move(file)), size_(static_cast<int64_t>(file_->size())), pool_(pool) {}
 
   arrow::Result<int64_t> GetSize() override { return size_; }
@@ -93,7 +93,7 @@ class ArrowFile final : public arrow::io::RandomAccessFile {
  private:
   static arrow::Status noPosition() { return arrow::Status::NotImplemented("reading without an offset"); }
 
-  const std::unique_ptr<File> file_;
+  const std::shared_ptr<const ReadableFile> file_;
   const int64_t size_;
   arrow::MemoryPool& pool_;
 };

@@ -11,6 +11,10 @@ using Kind = ParquetColumn::Kind;
 
 /// How much of a column is read ahead, unless a page is larger. Without it Arrow reads a row group's column whole.
 constexpr int64_t kReadAheadBytes = 64 << 10;
+/// The footer's size and the magic bytes. Left to itself Arrow reads more, which may not have arrived yet.
+constexpr size_t kTrailerBytes = 8;
+/// How far past a column's end Arrow reads in the files of old writers, which understate its size.
+constexpr UInt64 kColumnSlackBytes = 100;
 
 Kind kindOf(const parquet::ColumnDescriptor& column) {
   const parquet::LogicalType& logical = *column.logical_type();
@@ -45,10 +49,11 @@ ParquetColumn describeColumn(const parquet::ColumnDescriptor& column) {
 
 class ArrowParquetFile final : public ParquetFile {
  public:
-  explicit ArrowParquetFile(std::unique_ptr<File> file) {
+  explicit ArrowParquetFile(std::shared_ptr<const ReadableFile> file) {
     parquet::ReaderProperties properties(&pool_);
     properties.enable_buffered_stream();
     properties.set_buffer_size(kReadAheadBytes);
+    properties.set_footer_read_size(kTrailerBytes);
     properties.set_page_checksum_verification(true);
     reader_ = parquet::ParquetFileReader::Open(std::make_shared<ArrowFile>(std::move(file), pool_), properties);
     metadata_ = reader_->metadata();
@@ -59,6 +64,21 @@ class ArrowParquetFile final : public ParquetFile {
 
   std::span<const ParquetColumn> columns() const override { return columns_; }
   std::span<const RowGroup> rowGroups() const override { return row_groups_; }
+
+  ByteRange bytesOf(size_t row_group) const override {
+    const auto group = metadata_->RowGroup(static_cast<int>(row_group));
+    ByteRange range{UINT64_MAX, 0};
+    for (int leaf = 0; leaf < group->num_columns(); ++leaf) {
+      const auto column = group->ColumnChunk(leaf);
+      UInt64 begin = column->data_page_offset();
+      if (column->has_dictionary_page() && column->dictionary_page_offset() > 0) {
+        begin = std::min<UInt64>(begin, column->dictionary_page_offset());
+      }
+      range.begin = std::min(range.begin, begin);
+      range.end = std::max<UInt64>(range.end, begin + column->total_compressed_size() + kColumnSlackBytes);
+    }
+    return range;
+  }
 
   std::unique_ptr<ParquetColumnReader> openColumn(size_t row_group, size_t column) const override {
     auto pages = reader_->RowGroup(static_cast<int>(row_group))->GetColumnPageReader(leaves_[column]);
@@ -105,7 +125,7 @@ class ArrowParquetFile final : public ParquetFile {
 };
 }  // namespace
 
-std::unique_ptr<ParquetFile> openParquetFile(std::unique_ptr<File> file) {
+std::unique_ptr<ParquetFile> openParquetFile(std::shared_ptr<const ReadableFile> file) {
   return std::make_unique<ArrowParquetFile>(std::move(file));
 }
 }  // namespace stoa

@@ -47,14 +47,20 @@ class ParquetFile {
     UInt64 rows;
     UInt64 uncompressed_bytes;
   };
+  struct ByteRange {
+    UInt64 begin;
+    UInt64 end;
+  };
 
   virtual ~ParquetFile() = default;
   /// The top-level columns; nested ones are Unsupported.
   virtual std::span<const ParquetColumn> columns() const = 0;
   virtual std::span<const RowGroup> rowGroups() const = 0;
+  /// All that reading the row group may touch.
+  virtual ByteRange bytesOf(size_t row_group) const = 0;
   virtual std::unique_ptr<ParquetColumnReader> openColumn(size_t row_group, size_t column) const = 0;
 };
 
 /// Arrow's memory is charged to the current budget, and it starts no threads.
-std::unique_ptr<ParquetFile> openParquetFile(std::unique_ptr<File> file);
+std::unique_ptr<ParquetFile> openParquetFile(std::shared_ptr<const ReadableFile> file);
 }  // namespace stoa

@@ -1,8 +1,8 @@
 // The Parquet input format: matches a file's columns with the table's, and serves its row groups as morsels.
 #include "engine/formats/input/parquet/parquet_reader.h"
-#include <unistd.h>
 #include <algorithm>
 #include "common/text/escaping.h"
+#include "engine/formats/input/arriving_file.h"
 #include "engine/formats/input/column_matcher.h"
 #include "engine/formats/input/parquet/parquet_conversion.h"
 #include "metrics/profile_events.h"
@@ -11,17 +11,6 @@ namespace stoa {
 namespace {
 /// Wide rows make blocks shorter, so that a block takes about this much.
 constexpr UInt64 kBlockBytes = 32 << 20;
-
-/// A file that has no name, so that its space is freed however the insert or the process ends.
-std::unique_ptr<File> makeSpoolFile(const std::string& directory) {
-  static std::atomic<UInt64> made = 0;
-  const std::string path = fmt::format("{}/spool-{}-{}", directory, getpid(), made++);
-  FileSystem& files = posixFileSystem();
-  files.createDirectory(directory);
-  auto file = files.open(path, OpenMode::Create);
-  files.remove(path);
-  return file;
-}
 
 /// Throws the current exception again, as an Error that says where in the file it arose.
 [[noreturn]] void rethrowAt(const InputFile& input, std::string_view place) {
@@ -35,7 +24,7 @@ std::unique_ptr<File> makeSpoolFile(const std::string& directory) {
 }
 
 struct MatchedFile {
-  MatchedFile(std::shared_ptr<const InputFile> input_file, std::unique_ptr<File> bytes)
+  MatchedFile(std::shared_ptr<const InputFile> input_file, std::shared_ptr<const ReadableFile> bytes)
       : input(std::move(input_file)),
         parquet(openParquetFile(std::move(bytes))),
         sources(input->target->columns.size()) {
@@ -63,8 +52,12 @@ struct MatchedFile {
 
 class RowGroupMorsel final : public Morsel {
  public:
-  RowGroupMorsel(std::shared_ptr<const MatchedFile> file, size_t row_group, UInt64 rows_before)
-      : file_(std::move(file)), target_(*file_->input->target), row_group_(row_group), rows_before_(rows_before) {
+  RowGroupMorsel(std::shared_ptr<const MatchedFile> file, size_t row_group, UInt64 rows_before, ArrivingFile::Hold hold)
+      : file_(std::move(file)),
+        hold_(std::move(hold)),
+        target_(*file_->input->target),
+        row_group_(row_group),
+        rows_before_(rows_before) {
     const auto [rows, bytes] = file_->parquet->rowGroups()[row_group];
     rows_left_ = rows;
     block_rows_ = std::clamp<UInt64>(kBlockBytes / (bytes / (rows + 1) + 1), 1, kMaxBlockRows);
@@ -88,6 +81,11 @@ class RowGroupMorsel final : public Morsel {
     }
     rows_before_ += block.rows;
     rows_left_ -= block.rows;
+    if (rows_left_ == 0) {
+      // Whoever takes the last block may keep the morsel for long.
+      readers_.clear();
+      hold_.reset();
+    }
     countEvent(ProfileEvent::SelectedRows, block.rows);
     return true;
   }
@@ -128,6 +126,8 @@ class RowGroupMorsel final : public Morsel {
   }
 
   const std::shared_ptr<const MatchedFile> file_;
+  /// Null unless the file is still arriving.
+  ArrivingFile::Hold hold_;
   const InputTarget& target_;
   const size_t row_group_;
   UInt64 rows_before_;
@@ -143,15 +143,21 @@ class ParquetReader final : public FormatReader {
   explicit ParquetReader(std::shared_ptr<const InputFile> input) : input_(std::move(input)) {}
 
   void write(std::string_view bytes) override {
+    if (arriving_) return receive(bytes);
     if (!bytes_) bytes_ = makeSpoolFile(input_->spool_directory);
     bytes_->write(spooled_bytes_, bytes);
     spooled_bytes_ += bytes.size();
   }
 
   void adopt(std::unique_ptr<File>& whole) override { bytes_ = std::move(whole); }
+  void adoptArriving(std::shared_ptr<ArrivingFile>& arriving) override { arriving_ = std::move(arriving); }
 
   void finish() override {
     try {
+      if (arriving_ && !arriving_->hasUpTo(arriving_->size())) {
+        throw Error(ErrorCode::INCORRECT_DATA, "it lacks some of the {} bytes that were announced", arriving_->size());
+      }
+      if (file_) return;
       if (!bytes_) throw Error(ErrorCode::INCORRECT_DATA, "not valid Parquet: it is empty");
       file_ = std::make_shared<MatchedFile>(input_, std::move(bytes_));
     } catch (...) {
@@ -161,15 +167,39 @@ class ParquetReader final : public FormatReader {
 
   std::unique_ptr<Morsel> nextMorsel() override {
     if (!file_ || next_row_group_ == file_->parquet->rowGroups().size()) return nullptr;
-    auto morsel = std::make_unique<RowGroupMorsel>(file_, next_row_group_, rows_served_);
+    const size_t row_group = next_row_group_;
+    if (arriving_ && !arriving_->hasUpTo(awaited_[row_group].end)) return nullptr;
+    auto morsel = std::make_unique<RowGroupMorsel>(file_, row_group, rows_served_,
+                                                   arriving_ ? std::move(awaited_[row_group].hold) : nullptr);
     rows_served_ += file_->parquet->rowGroups()[next_row_group_++].rows;
     return morsel;
   }
 
  private:
+  struct AwaitedRowGroup {
+    UInt64 end;
+    ArrivingFile::Hold hold;
+  };
+
+  void receive(std::string_view bytes) {
+    try {
+      arriving_->append(bytes);
+      if (file_ || !arriving_->hasUpTo(0)) return;
+      file_ = std::make_shared<MatchedFile>(input_, arriving_);
+      for (size_t row_group = 0; row_group < file_->parquet->rowGroups().size(); ++row_group) {
+        const auto [begin, end] = file_->parquet->bytesOf(row_group);
+        awaited_.push_back({end, arriving_->holdFrom(begin)});
+      }
+    } catch (...) {
+      rethrowAt(*input_, {});
+    }
+  }
+
   const std::shared_ptr<const InputFile> input_;
   std::unique_ptr<File> bytes_;
   UInt64 spooled_bytes_ = 0;
+  std::shared_ptr<ArrivingFile> arriving_;
+  std::vector<AwaitedRowGroup> awaited_;
   std::shared_ptr<const MatchedFile> file_;
   size_t next_row_group_ = 0;
   UInt64 rows_served_ = 0;

@@ -3,6 +3,6 @@
 #include "engine/formats/input/input_format.h"
 
 namespace stoa {
-/// Each row group is a morsel. A file that arrives as a stream is spooled first, since its index is at its end.
+/// Each row group is a morsel. A file's index is at its end, so a stream is spooled whole unless it comes footer first.
 std::unique_ptr<FormatReader> openParquet(std::shared_ptr<const InputFile> file);
 }  // namespace stoa
