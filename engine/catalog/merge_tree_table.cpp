@@ -35,6 +35,8 @@ std::shared_ptr<TableReader> MergeTreeTable::read(const Context& context, bool f
   return makeFinalReader(std::move(view), settings->do_not_merge_across_partitions_select_final);
 }
 
+bool MergeTreeTable::acceptsFinal() const { return engine_.bind_folding != nullptr; }
+
 PartsSnapshot MergeTreeTable::parts() const {
   PartsSnapshot present = stored()->parts.snapshot();
   // Not `?:`, which Clang compiles to reads of both: that of `last_parts_` would race with retire().

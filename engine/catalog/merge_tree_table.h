@@ -20,7 +20,7 @@ class MergeTreeTable final : public Table {
 
   const TableDefinition& definition() const override { return definition_; }
   std::shared_ptr<TableReader> read(const Context& context, bool final) const override;
-  bool acceptsFinal() const override { return layout_->folding != nullptr; }
+  bool acceptsFinal() const override;
   /// Once the table is retired, those of its last moment: later parts may not suit its columns.
   PartsSnapshot parts() const override;
   void retire() const override;

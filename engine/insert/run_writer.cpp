@@ -53,7 +53,7 @@ class RunColumns {
   Selection fold(const RowFolding& folding, std::span<const Vector> keys, Selection sorted) {
     const KeyGroups groups(keys, std::move(sorted));
     Selection kept =
-        folding.survivors(groups, [this](size_t position) { return get(position); }, RowFolding::Deletions::Keep);
+        folding.survivors(groups, [this](size_t position) { return get(position); }, RowFolding::Occasion::Merge);
     for (size_t position = 0; position < whole_.size(); ++position) {
       if (folding.combines(position)) whole_[position] = folding.combine(position, get(position), groups);
     }

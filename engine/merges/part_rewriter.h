@@ -7,7 +7,7 @@ namespace stoa {
 /// What happens to rows on their way. In the expressions, a ColumnId is a position in the table's schema.
 struct RowChanges {
   /// If set, rows with equal keys are first folded as the table's engine says, if it says anything.
-  std::optional<RowFolding::Deletions> fold;
+  std::optional<RowFolding::Occasion> fold;
   /// Of the rows that agree in all of these, only the first stays.
   std::vector<ExpressionPtr> distinct_by;
   /// UInt8: the rows for which it is true are dropped. May be null.

@@ -11,8 +11,8 @@ class Replacing final : public RowFolding {
   Replacing(std::optional<size_t> version, std::optional<size_t> is_deleted)
       : version_(version), is_deleted_(is_deleted) {}
 
-  Selection survivors(const KeyGroups& groups, const ColumnGetter& column, Deletions deletions) const override {
-    const Vector deleted = is_deleted_ && deletions == Deletions::Apply ? column(*is_deleted_) : Vector();
+  Selection survivors(const KeyGroups& groups, const ColumnGetter& column, Occasion occasion) const override {
+    const Vector deleted = is_deleted_ && occasion != Occasion::Merge ? column(*is_deleted_) : Vector();
     Vector versions;  // Read only once some key has several rows.
     Selection kept;
     for (size_t group = 0; group < groups.size(); ++group) {

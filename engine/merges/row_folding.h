@@ -29,12 +29,12 @@ class KeyGroups {
 /// Thread-safe.
 class RowFolding {
  public:
-  /// What becomes of a row that only says that its key was deleted. While older rows may be elsewhere, it must stay.
-  enum class Deletions : UInt8 { Keep, Apply };
+  /// An insert counts as a Merge: older rows of its keys may be elsewhere.
+  enum class Occasion : UInt8 { Merge, Cleanup, Final };
 
   virtual ~RowFolding() = default;
   /// At most one row of each group, in the groups' order.
-  virtual Selection survivors(const KeyGroups& groups, const ColumnGetter& column, Deletions deletions) const = 0;
+  virtual Selection survivors(const KeyGroups& groups, const ColumnGetter& column, Occasion occasion) const = 0;
 
   /// Whether a survivor's value in this column comes from combine().
   virtual bool combines(size_t /*position*/) const { return false; }
@@ -52,7 +52,7 @@ class RowFolding {
 /// The rows of `keys` in order. Those with equal keys keep theirs.
 Selection sortByKeys(std::span<const Vector> keys, size_t rows);
 
-// Each reads the engine's arguments in `definition`. `layout` has its columns and keys.
+// Each reads the engine's arguments in `definition`. `layout` has its columns and keys. Null if nothing folds.
 std::shared_ptr<const RowFolding> bindReplacing(const TableDefinition& definition, const MergeTreeLayout& layout);
 std::shared_ptr<const RowFolding> bindSumming(const TableDefinition& definition, const MergeTreeLayout& layout);
 

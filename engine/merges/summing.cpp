@@ -1,4 +1,5 @@
-// SummingMergeTree([columns]): of each key, the oldest row stays, with the sums of all, unless those are all zero.
+// SummingMergeTree([columns]): of each key, the oldest row stays, with the sums of all. A merge drops it if those are
+// all zero.
 #include <map>
 #include "engine/catalog/merge_tree_view.h"
 #include "engine/catalog/table_definition.h"
@@ -41,9 +42,10 @@ class Summing final : public RowFolding {
  public:
   explicit Summing(std::map<size_t, DataType> summed) : summed_(std::move(summed)) {}
 
-  Selection survivors(const KeyGroups& groups, const ColumnGetter& column, Deletions /*deletions*/) const override {
+  Selection survivors(const KeyGroups& groups, const ColumnGetter& column, Occasion occasion) const override {
     Selection undecided;
-    for (UInt32 group = 0; !summed_.empty() && group < groups.size(); ++group) undecided.append(group);
+    const bool drops_zeros = !summed_.empty() && occasion != Occasion::Final;
+    for (UInt32 group = 0; drops_zeros && group < groups.size(); ++group) undecided.append(group);
     for (auto summed = summed_.begin(); summed != summed_.end() && !undecided.empty(); ++summed) {
       const Vector sums = combine(summed->first, column(summed->first), groups);
       Selection still;
@@ -85,17 +87,15 @@ std::shared_ptr<const RowFolding> bindSumming(const TableDefinition& definition,
     const DataType& type = layout.schema[position].type;
     if ((type.isNumber() || type.isDecimal()) && !layout.keysRead(position)) summed.emplace(position, type);
   };
-  if (definition.engine_arguments.empty()) {
-    std::ranges::for_each(layout.stored_columns, offer);
-    return std::make_shared<Summing>(std::move(summed));
-  }
-  for (const ast::ExprPtr& name : ast::keyElements(parseExpression(definition.engine_arguments[0]))) {
+  const std::vector<std::string>& arguments = definition.engine_arguments;
+  if (arguments.empty()) std::ranges::for_each(layout.stored_columns, offer);
+  for (const ast::ExprPtr& name : ast::keyElements(arguments.empty() ? nullptr : parseExpression(arguments[0]))) {
     const size_t position = columnOfArgument(definition, formatExpression(*name));
     if (layout.keysRead(position)) {
       throw Error(ErrorCode::BAD_ARGUMENTS, "Column {} cannot be summed: a key reads it", name->name);
     }
     offer(position);
   }
-  return std::make_shared<Summing>(std::move(summed));
+  return layout.sorting_key.empty() ? nullptr : std::make_shared<Summing>(std::move(summed));
 }
 }  // namespace stoa

@@ -112,7 +112,7 @@ MergeLimits mergeLimits() {
 
 void mergeParts(const MergeTreePtr& table, BufferPool& pool, std::span<const PartPtr> parts,
                 std::span<const PartRange> groups) {
-  Merges merges(table, pool, {.fold = RowFolding::Deletions::Keep});
+  Merges merges(table, pool, {.fold = RowFolding::Occasion::Merge});
   for (const PartRange& group : groups) merges.addUnlessIdle(parts.subspan(group.begin, group.size()));
   merges.commit();
 }

@@ -134,7 +134,7 @@ class FinalMorsel final : public Morsel {
     };
     const RowFolding& folding = *scan_.layout.folding;
     survives_ = Buffer<UInt8>(rows_, 0);
-    for (const UInt32 row : folding.survivors(groups, whole_column, RowFolding::Deletions::Apply)) survives_[row] = 1;
+    for (const UInt32 row : folding.survivors(groups, whole_column, RowFolding::Occasion::Final)) survives_[row] = 1;
     for (const ScanColumn& column : scan_.request.columns) {
       combined_.push_back(folding.combines(column.index)
                               ? folding.combine(column.index, whole_column(column.index), groups)

@@ -64,7 +64,7 @@ class Translator {
       for (const ExpressionPtr& argument : condition.arguments) parts.push_back(translate(*argument));
       return condition.isCall("and") ? allOf(std::move(parts)) : anyOf(std::move(parts));
     }
-    if (condition.arguments.size() != 2) return {};
+    if (condition.arguments.size() < 2) return {};
     const Expression& left = withoutIdleCasts(*condition.arguments[0]);
     const Expression& right = withoutIdleCasts(*condition.arguments[1]);
     if (condition.isCall("has") && left.isConstant()) return forEach(left, true, equalsFor(right));
@@ -76,10 +76,7 @@ class Translator {
     };
     if (condition.isCall("equals")) return equalsFor(left)(right.value, right.type);
     if (condition.isCall("in")) return forEach(right, true, equalsFor(left));
-    if (condition.isCall("has") || condition.isCall("mapContains") || condition.isCall("mapContainsKey")) {
-      return held(right.value, right.type);
-    }
-    if (condition.isCall("mapContainsValue")) return holds({left, "mapValues"}, right.value, right.type);
+    if (condition.isCall("has")) return held(right.value, right.type);
     if (condition.isCall("hasAny") || condition.isCall("hasAll"))
       return forEach(right, condition.isCall("hasAny"), held);
     return translateSearch(condition.name, left, right);

@@ -5,6 +5,7 @@
 #include "common/io/checksum.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/catalog/table_definition.h"
+#include "engine/functions/strings/text_binders.h"
 #include "sql/parser.h"
 #include "storage/part/bloom_filter.h"
 
@@ -44,12 +45,6 @@ const IndexType& findType(const ast::Expr& written, std::string_view index) {
                 type->min_arguments < type->max_arguments ? "up to " : "", type->max_arguments);
   }
   return *type;
-}
-
-/// As hasToken sees it.
-bool isTokenByte(char byte) {
-  const auto lower = static_cast<UInt8>(byte | 0x20);
-  return (byte & 0x80) != 0 || (byte >= '0' && byte <= '9') || (lower >= 'a' && lower <= 'z');
 }
 
 template <class Visit>

@@ -64,7 +64,7 @@ PreparedStatement prepare(const ast::Optimize& statement, StatementInput& input)
   checkOptimizable(statement, *table, context);
   std::optional<Value::List> partition;
   if (statement.partition) partition = bindPartition(statement.partition, table->layout(), context.functionContext());
-  RowChanges changes{.fold = statement.cleanup ? RowFolding::Deletions::Apply : RowFolding::Deletions::Keep};
+  RowChanges changes{.fold = statement.cleanup ? RowFolding::Occasion::Cleanup : RowFolding::Occasion::Merge};
   if (statement.deduplicate) changes.distinct_by = distinctColumns(statement, *table, context);
   const bool all_parts = statement.final || partition || statement.cleanup;
   const bool compares_rows = statement.deduplicate || (all_parts && table->layout().folding);

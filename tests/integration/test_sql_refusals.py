@@ -29,8 +29,8 @@ def test_a_missing_feature_is_refused_by_name(server):
         "SELECT 1 FROM numbers(1) a PASTE JOIN numbers(1) b": "PASTE JOIN",
         "SELECT 1 LIMIT -1 BY 1": "negative",
         "SELECT arrayMap(x -> (SELECT x), [1])": "correlated",
-        "CREATE VIEW v AS SELECT 1": "CREATE VIEW",
-        "CREATE TABLE t (d Date MATERIALIZED today()) ENGINE = MergeTree ORDER BY d": "MATERIALIZED",
+        "CREATE TEMPORARY TABLE t (n UInt8)": "TEMPORARY",
+        "CREATE TABLE t (d Date) ENGINE = CollapsingMergeTree(d) ORDER BY d": "CollapsingMergeTree",
         "ALTER TABLE t FREEZE PARTITION 1": "FREEZE",
         "SHOW GRANTS": "SHOW GRANTS",
     }.items():
@@ -43,7 +43,7 @@ def test_an_unsupported_write_is_first_of_all_a_write(server):
         "OPTIMIZE TABLE t",
         "GRANT ALL ON t TO u",
         "INSERT INTO t SELECT 1 ORDER BY 1 COLLATE 'en'",
-        "DROP VIEW v",
+        "DROP DICTIONARY d",
     ):
         assert server.error(sql, readonly=1).code == READONLY
 
