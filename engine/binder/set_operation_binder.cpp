@@ -1,8 +1,8 @@
 // INTERSECT and EXCEPT are a union too: it is grouped by all its columns, and counts how often each operand has a row.
 #include "engine/binder/set_operation_binder.h"
 #include <algorithm>
-#include "common/types/supertype.h"
 #include "engine/context/context.h"
+#include "engine/functions/mixed_numbers.h"
 #include "engine/operators/array_join.h"
 #include "engine/plan/projection.h"
 
@@ -28,7 +28,7 @@ Schema commonHeader(std::span<const BoundQuery> operands, Kind kind) {
     std::vector<DataType> types;
     for (const BoundQuery& operand : operands) types.push_back(operand.header[position].type);
     header[position].type =
-        supertype(types).withLowCardinality(std::ranges::all_of(types, &DataType::isLowCardinality));
+        sharedType(types).withLowCardinality(std::ranges::all_of(types, &DataType::isLowCardinality));
   }
   return header;
 }
@@ -120,7 +120,8 @@ bool keepsDuplicates(const ast::SetOperation& operation, const Settings& setting
 void convertColumns(BoundQuery& query, const Schema& header, Plan& plan, const FunctionContext& functions) {
   const std::vector<ColumnId> ids = query.node.outputs();
   Projection converted(plan);
-  for (size_t i = 0; i < ids.size(); ++i) converted.append(makeCast(columnOf(plan, ids[i]), header[i].type, functions));
+  for (size_t i = 0; i < ids.size(); ++i)
+    converted.append(castToShared(columnOf(plan, ids[i]), header[i].type, functions));
   addStep(query.node, converted.finish());
 }
 

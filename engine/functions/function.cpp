@@ -2,6 +2,7 @@
 #include "engine/functions/function.h"
 #include <numeric>
 #include "common/types/supertype.h"
+#include "engine/functions/mixed_numbers.h"
 
 namespace stoa {
 Monotonicity alwaysIncreasing(const Value& /*low*/, const Value& /*high*/) { return Monotonicity::Increasing; }
@@ -89,9 +90,15 @@ DataType Call::convertToSupertype(std::span<const size_t> indexes) {
       const bool fits = isConstant(indexes[i]) && constant(indexes[i]) <= Value(INT64_MAX);
       if (fits && candidates[i] == TypeId::UInt64) candidates[i] = TypeId::Int64;
     }
-    shared = supertype(candidates);
+    shared = sharedType(candidates);
   }
-  for (const size_t index : indexes) convert(index, *shared);
+  for (const size_t index : indexes) {
+    ExpressionPtr& argument = arguments_[index];
+    if (argument->type.id() == TypeId::UInt64 && shared->id() == TypeId::Int64) {
+      argument = castToShared(argument, shared->withNullable(argument->type.isNullable()), context_);
+    }
+    convert(index, *shared);
+  }
   return *shared;
 }
 

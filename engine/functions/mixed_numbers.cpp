@@ -1,0 +1,23 @@
+#include "engine/functions/mixed_numbers.h"
+#include <algorithm>
+#include "common/types/supertype.h"
+
+namespace stoa {
+DataType sharedType(std::span<const DataType> types) {
+  if (std::optional<DataType> exact = findSupertype(types)) return std::move(*exact);
+  const auto is_numeric = [](const DataType& type) {
+    return type.isNumber() || type.isDecimal() || type.id() == TypeId::Nothing;
+  };
+  if (!std::ranges::all_of(types, is_numeric)) return supertype(types);
+  const DataType nearest = std::ranges::any_of(types, &DataType::isFloat) ? TypeId::Float64 : TypeId::Int64;
+  return nearest.withNullable(std::ranges::any_of(types, &DataType::isNullable));
+}
+
+ExpressionPtr castToShared(ExpressionPtr value, const DataType& type, const FunctionContext& context) {
+  if (value->type.id() == TypeId::UInt64 && type.id() == TypeId::Int64) {
+    const DataType checked = DataType(TypeId::Int64).withNullable(value->type.isNullable());
+    value = makeCall("accurateCast", {std::move(value), makeLiteral(Value(checked.name()))}, context);
+  }
+  return makeCast(std::move(value), type, context);
+}
+}  // namespace stoa

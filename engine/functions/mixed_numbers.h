@@ -1,0 +1,10 @@
+// A type for numbers that no type holds exactly, where ClickHouse would make a Variant of them.
+#pragma once
+#include "engine/expressions/expression.h"
+
+namespace stoa {
+/// Their supertype; failing that, Float64 for numbers among which is a float, and Int64 for integers.
+DataType sharedType(std::span<const DataType> types);
+/// A cast to such a type. A UInt64 that is too large for an Int64 fails instead of wrapping around.
+ExpressionPtr castToShared(ExpressionPtr value, const DataType& type, const FunctionContext& context);
+}  // namespace stoa
