@@ -5,6 +5,7 @@
 #include "common/text/address_text.h"
 #include "common/text/decimal_text.h"
 #include "common/text/escaping.h"
+#include "common/text/lenient_parsing.h"
 #include "common/text/scalar_parsing.h"
 #include "common/time/time_zone.h"
 #include "common/types/enum_names.h"
@@ -219,13 +220,33 @@ NodePtr makeDecimal(const DataType& type) {
   });
 }
 
-NodePtr makeDateTime64(int scale, const TimeZone& zone) {
-  return fixedWidth<Int64>([scale, &zone](std::string_view text, Int64& value) {
-    Instant instant;
-    const bool read = parseInstant(text, zone, instant) || text.starts_with("0000-00-00 00:00:00");
-    const std::optional<Int64> ticks = instant.ticks(scale);
+const TimeZone& zoneOf(const DataType& type, const TextOptions& options) {
+  return TimeZone::of(type, options.time_zone ? *options.time_zone : TimeZone::utc());
+}
+
+/// For text that is in none of the plain forms.
+std::optional<Instant> guessTime(std::string_view text, const TimeZone& zone, TextOptions::DateTimeInput syntax) {
+  if (syntax == TextOptions::DateTimeInput::Basic) return std::nullopt;
+  return parseBestEffortTime(text, zone, syntax == TextOptions::DateTimeInput::BestEffortUs);
+}
+
+NodePtr makeDateTime(const TimeZone& zone, TextOptions::DateTimeInput syntax) {
+  return fixedWidth<UInt32>([&zone, syntax](std::string_view text, UInt32& value) {
+    if (parseDateTime(text, zone, value)) return true;
+    const std::optional<Instant> guess = guessTime(text, zone, syntax);
+    value = guess ? static_cast<UInt32>(guess->seconds) : 0;
+    return guess && guess->seconds == value;
+  });
+}
+
+NodePtr makeDateTime64(int scale, const TimeZone& zone, TextOptions::DateTimeInput syntax) {
+  return fixedWidth<Int64>([scale, &zone, syntax](std::string_view text, Int64& value) {
+    Instant plain;
+    const bool is_plain = parseInstant(text, zone, plain) || text.starts_with("0000-00-00 00:00:00");
+    const std::optional<Instant> instant = is_plain ? plain : guessTime(text, zone, syntax);
+    const std::optional<Int64> ticks = instant ? instant->ticks(scale) : std::nullopt;
     value = ticks.value_or(0);
-    return read && ticks;
+    return ticks.has_value();
   });
 }
 
@@ -239,16 +260,16 @@ NodePtr makeEnum(const DataType& type) {
   return fixedWidth<T>(parse, type.defaultValue().as<T>());
 }
 
-NodePtr makeNode(const DataType& type, const TimeZone& zone);
+NodePtr makeNode(const DataType& type, const TextOptions& options);
 
-NodePtr makeStruct(const DataType& type, const TimeZone& zone, bool is_entry) {
+NodePtr makeStruct(const DataType& type, const TextOptions& options, bool is_entry) {
   std::vector<NodePtr> fields;
-  for (const DataType& field : type.children()) fields.push_back(makeNode(field, zone));
+  for (const DataType& field : type.children()) fields.push_back(makeNode(field, options));
   return std::make_unique<StructNode>(std::move(fields), is_entry);
 }
 
-NodePtr makeNode(const DataType& type, const TimeZone& zone) {
-  if (type.isNullable()) return std::make_unique<NullableNode>(makeNode(type.plain(), zone));
+NodePtr makeNode(const DataType& type, const TextOptions& options) {
+  if (type.isNullable()) return std::make_unique<NullableNode>(makeNode(type.plain(), options));
   switch (type.id()) {
     case TypeId::Nothing:
       return fixedWidth<UInt8>([](std::string_view /*text*/, UInt8& /*value*/) { return false; });
@@ -272,19 +293,17 @@ NodePtr makeNode(const DataType& type, const TimeZone& zone) {
     case TypeId::Date32:
       return fixedWidth<Int32>(parseDay);
     case TypeId::DateTime64:
-      return makeDateTime64(type.scale(), TimeZone::of(type, zone));
+      return makeDateTime64(type.scale(), zoneOf(type, options), options.date_time_input);
     case TypeId::Date:
       return fixedWidth<UInt16>(parseDate);
     case TypeId::DateTime:
-      return fixedWidth<UInt32>([own_zone = &TimeZone::of(type, zone)](std::string_view text, UInt32& value) {
-        return parseDateTime(text, *own_zone, value);
-      });
+      return makeDateTime(zoneOf(type, options), options.date_time_input);
     case TypeId::Array:
-      return std::make_unique<ListNode>(makeNode(type.children()[0], zone), '[', ']');
+      return std::make_unique<ListNode>(makeNode(type.children()[0], options), '[', ']');
     case TypeId::Map:
-      return std::make_unique<ListNode>(makeStruct(type.children()[0], zone, true), '{', '}');
+      return std::make_unique<ListNode>(makeStruct(type.children()[0], options, true), '{', '}');
     case TypeId::Tuple:
-      return makeStruct(type, zone, false);
+      return makeStruct(type, options, false);
     default:
       return dispatchNumber(type.physical(), []<class T> {
         return fixedWidth<T>([](std::string_view text, T& value) { return parseNumber(text, value); });
@@ -318,7 +337,7 @@ ErrorCode numberErrorCode(const DataType& type, std::string_view whole) {
 }  // namespace
 
 std::unique_ptr<ColumnParser> makeColumnParser(const DataType& type, const TextOptions& options) {
-  return makeNode(type, options.time_zone ? *options.time_zone : TimeZone::utc());
+  return makeNode(type, options);
 }
 
 std::optional<Value> parseValue(const DataType& type, std::string_view text, const TextOptions& options) {

@@ -1,8 +1,8 @@
 #include "engine/context/setting_types.h"
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include "common/error.h"
+#include "common/text/ascii.h"
 #include "common/text/escaping.h"
 #include "common/text/scalar_parsing.h"
 #include "common/text/text_cursor.h"
@@ -111,7 +111,7 @@ std::string parseOverflowMode(std::string_view name, std::string_view text) {
 
 std::string parseBlockMethod(std::string_view name, std::string_view text) {
   std::string method(text);
-  for (char& letter : method) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  for (char& letter : method) letter = toUpperAscii(letter);
   return parseChoice(name, method, {"LZ4", "LZ4HC", "ZSTD", "NONE"});
 }
 

@@ -1,4 +1,4 @@
-// Cuts a streamed multipart/form-data body into the files it holds.
+// Cuts a streamed multipart/form-data body into the files or fields it holds.
 #include "engine/import/multipart_splitter.h"
 #include <algorithm>
 #include <cstring>
@@ -61,14 +61,30 @@ std::optional<FooterFirst> footerFirstIn(std::string_view disposition) {
   return layout;
 }
 
-/// The chunk that starts a file. Each of `headers` starts and ends with CRLF.
-Chunk announceFile(std::string_view headers) {
+/// Empty if there is none. Each of `headers` starts and ends with CRLF.
+std::string_view dispositionIn(std::string_view headers) {
   for (; headers.size() > 2; headers.remove_prefix(headers.find("\r\n", 2))) {
     const std::string_view line = headers.substr(2, headers.find("\r\n", 2) - 2);
-    if (!startsWithAnyCase(line, "content-disposition:")) continue;
-    if (auto name = findParameter(line, "filename=")) return {.file_name = name, .footer_first = footerFirstIn(line)};
+    if (startsWithAnyCase(line, "content-disposition:")) return line;
   }
-  failBody("a part has no filename. Every part must be a file, and options go in the URL");
+  return {};
+}
+
+/// The chunk that starts a file.
+Chunk announceFile(std::string_view disposition) {
+  std::optional<std::string> name = findParameter(disposition, "filename=");
+  if (!name) failBody("a part has no filename. Every part must be a file, and options go in the URL");
+  return {.file_name = std::move(name), .footer_first = footerFirstIn(disposition)};
+}
+
+Chunk announceField(std::string_view disposition) {
+  std::optional<std::string> name = findParameter(disposition, "name=");
+  if (!name) failBody("a part has no name");
+  if (findParameter(disposition, "filename=")) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED,
+                "A file in a query's form is an external table, which is not implemented. POST /import takes files");
+  }
+  return {.file_name = std::move(name)};
 }
 
 /// Where `delimiter` starts, or might start if more bytes followed; else the size of `bytes`.
@@ -84,8 +100,8 @@ size_t findDelimiter(std::string_view bytes, std::string_view delimiter) {
 }  // namespace
 
 // The first boundary lacks the line break that starts all others, so one is supplied.
-MultipartSplitter::MultipartSplitter(std::string_view content_type, ChunkQueue& files)
-    : files_(files), pending_("\r\n") {
+MultipartSplitter::MultipartSplitter(std::string_view content_type, ChunkQueue& files, Parts parts)
+    : files_(files), parts_(parts), pending_("\r\n") {
   const std::string boundary = findParameter(content_type, "boundary=").value_or("");
   if (!startsWithAnyCase(content_type, "multipart/") || boundary.empty() || boundary.size() > kMaxBoundaryBytes) {
     failBody("the Content-Type must be multipart/form-data with a boundary of 1 to 70 characters");
@@ -131,7 +147,8 @@ size_t MultipartSplitter::readHeaders(std::string_view bytes) {
   }
   const size_t start = bytes.find_first_not_of(" \t");
   if (!bytes.substr(start).starts_with("\r\n")) failBody("the boundary occurs inside a file");
-  files_.push(announceFile(bytes.substr(start, end + 2 - start)));
+  const std::string_view disposition = dispositionIn(bytes.substr(start, end + 2 - start));
+  files_.push(parts_ == Parts::Files ? announceFile(disposition) : announceField(disposition));
   state_ = State::Content;
   return end + 4;
 }

@@ -1,5 +1,6 @@
 #include "engine/query/query.h"
 #include "common/scheduler/worker_pool.h"
+#include "common/vectors/vector_ops.h"
 #include "engine/binder/subquery.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/formats/output/output_formats.h"
@@ -17,15 +18,17 @@ using Clock = DeadlineTimer::Clock;
 
 class CountRows : public Transform {
  public:
-  explicit CountRows(std::atomic<UInt64>& rows) : rows_(rows) {}
+  CountRows(std::atomic<UInt64>& rows, std::atomic<UInt64>& bytes) : rows_(rows), bytes_(bytes) {}
   std::string name() const override { return "CountRows"; }
   Flow apply(Block& block) override {
     rows_.fetch_add(block.rows, std::memory_order_relaxed);
+    bytes_.fetch_add(byteSize(block), std::memory_order_relaxed);
     return Flow::More;
   }
 
  private:
   std::atomic<UInt64>& rows_;
+  std::atomic<UInt64>& bytes_;
 };
 
 Clock::duration durationOf(double seconds) {
@@ -86,6 +89,7 @@ QueryProgress Query::progress() const {
           events[ProfileEvent::InsertedRows],
           events[ProfileEvent::InsertedBytes],
           result_rows_.load(std::memory_order_relaxed),
+          result_bytes_.load(std::memory_order_relaxed),
           group_->memory()->peakBytes(),
           Clock::now() - record_->started};
 }
@@ -236,8 +240,10 @@ void Query::attachOutput(PreparedStatement& prepared) {
   };
   Pipeline& last = prepared.pipelines.back();
   last.keepOrder();
-  last.transforms.push_back(std::make_shared<CountRows>(result_rows_));
-  last.sink = makeOutputSink(format, *prepared.result, context_.formatOptions(), request_.output, summarize);
+  last.transforms.push_back(std::make_shared<CountRows>(result_rows_, result_bytes_));
+  FormatOptions options = context_.formatOptions();
+  options.client_protocol_version = request_.client_protocol_version;
+  last.sink = makeOutputSink(format, *prepared.result, options, request_.output, summarize);
   output_format_.store(&format, std::memory_order_release);
 }
 

@@ -29,6 +29,8 @@ struct QueryRequest {
   /// Empty for a random one.
   std::string id;
   std::string default_format = "TabSeparated";
+  /// Picks the layout of Native output.
+  UInt64 client_protocol_version = 0;
   QueryParameters parameters;
   /// If not empty, statements that write are refused for this reason, whatever the settings say.
   std::string_view read_only_because;
@@ -46,6 +48,7 @@ struct QueryProgress {
   UInt64 written_rows = 0;
   UInt64 written_bytes = 0;
   UInt64 result_rows = 0;
+  UInt64 result_bytes = 0;
   UInt64 peak_memory_bytes = 0;
   std::chrono::nanoseconds elapsed{};
 };
@@ -118,6 +121,7 @@ class Query : public std::enable_shared_from_this<Query> {
 
   std::atomic<const OutputFormat*> output_format_ = nullptr;
   std::atomic<UInt64> result_rows_ = 0;
+  std::atomic<UInt64> result_bytes_ = 0;
   std::atomic<bool> abandoned_ = false;
   std::atomic<bool> needs_client_ = false;
   std::atomic<bool> done_ = false;

@@ -65,7 +65,7 @@ void listSkipIndexes(const Context& context, const AddRow& add) {
       const Value bytes(bytesOfIndex(*table, index.id, context.bufferPool()));
       add({Value(table->database()), Value(table->name()), Value(index.name),
            Value(index.type.substr(0, index.type.find('('))), Value(index.type), Value(joinKey(index.elements)),
-           Value(index.granularity), bytes, bytes});
+           Value(index.granularity), bytes, bytes, Value("Explicit")});
     }
   }
 }
@@ -83,7 +83,10 @@ void registerPartTables(SystemTableRegistry& registry) {
                listDetachedParts);
   registry.add("data_skipping_indices", "Every skip index. Both sizes are that of its filters.",
                "database String, table String, name String, type String, type_full String, expr String, "
-               "granularity UInt64, data_compressed_bytes UInt64, data_uncompressed_bytes UInt64",
+               "granularity UInt64, data_compressed_bytes UInt64, data_uncompressed_bytes UInt64, creation String",
                listSkipIndexes);
+  registry.add("projections", "Empty, since no table can have a projection. Clients that reflect a schema read it.",
+               "database String, table String, name String, type String, query String, settings Map(String, String)",
+               [](const Context& /*context*/, const AddRow& /*add*/) {});
 }
 }  // namespace stoa

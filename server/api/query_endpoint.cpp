@@ -6,6 +6,9 @@
 #include "engine/context/configuration.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/import/input_source.h"
+#include "server/api/block_frames.h"
+#include "server/api/compressed_exchange.h"
+#include "server/api/form_exchange.h"
 #include "server/api/query_exchange.h"
 #include "server/api/routes.h"
 #include "sql/formatter.h"
@@ -51,14 +54,6 @@ void authenticate(const RequestHead& head) {
   throw Error(ErrorCode::AUTHENTICATION_FAILED, "Authentication failed: the only user is 'default', with no password");
 }
 
-void refuseMissingFeatures(const RequestHead& head) {
-  for (const std::string_view parameter : {"compress", "decompress"}) {
-    if (isSwitchedOn(head, parameter)) {
-      throw Error(ErrorCode::NOT_IMPLEMENTED, "Stoa does not support ClickHouse's compressed blocks ({}=1)", parameter);
-    }
-  }
-}
-
 std::shared_ptr<Context> openSession(const Call& call) {
   Sessions::Use use{.id = std::string(call.head.parameter("session_id").value_or(""))};
   if (use.id.empty()) return nullptr;
@@ -94,12 +89,39 @@ std::vector<SettingChange> settingsOf(const RequestHead& head, std::initializer_
   return changes;
 }
 
+/// Block frames go inside the Content-Encoding.
+std::unique_ptr<Exchange> compressAsAsked(const Call& call, const Settings& settings,
+                                          std::unique_ptr<Exchange> exchange) {
+  const auto level = [](UInt64 asked) { return static_cast<int>(std::clamp<UInt64>(asked, 1, 9)); };
+  const auto wrap = [&](std::unique_ptr<Compressor> compressor, std::string_view encoding) {
+    exchange =
+        compressResponse(std::move(exchange), std::move(compressor), encoding, call.shared, call.channel.waker());
+  };
+  if (isSwitchedOn(call.head, "compress")) {
+    wrap(makeFrameCompressor(settings.network_compression_method, level(settings.network_zstd_compression_level)), "");
+  }
+  const std::optional<std::string_view> accepted = call.head.field("accept-encoding");
+  if (const auto* encoding = accepted && settings.enable_http_compression ? chooseEncoding(*accepted) : nullptr) {
+    wrap(encoding->make_compressor(level(settings.http_zlib_compression_level)), encoding->name);
+  }
+  return exchange;
+}
+
+std::unique_ptr<Exchange> serveForm(const Call& call) {
+  constexpr std::string_view kLimit = "http_max_multipart_form_data_size";
+  authenticate(call.head);
+  Context context(call.shared);
+  if (const auto asked = call.head.parameter(kLimit)) {
+    context.changeSettings(std::vector<SettingChange>{{std::string(kLimit), std::string(*asked)}});
+  }
+  return makeFormExchange(call, context.settings()->http_max_multipart_form_data_size);
+}
+
 /// Fills in all of `request` but its text.
 std::unique_ptr<Exchange> serve(const Call& call, QueryRequest request,
                                 std::initializer_list<std::string_view> own_parameters) {
   const RequestHead& head = call.head;
   authenticate(head);
-  refuseMissingFeatures(head);
   request.session = openSession(call);
   Context context = request.session ? Context(*request.session) : Context(call.shared);
   context.changeSettings(settingsOf(head, own_parameters));
@@ -115,14 +137,20 @@ std::unique_ptr<Exchange> serve(const Call& call, QueryRequest request,
   request.id = parameterOrField(head, "query_id", "x-clickhouse-query-id");
   request.client = {call.channel.peerAddress(), std::string(head.field("user-agent").value_or(""))};
   if (head.method != "POST") request.read_only_because = "Over HTTP, only POST may write";
-  return makeQueryExchange(context, std::move(request), head, call.channel.waker());
+  request.client_protocol_version =
+      setting_types::parseUInt64("client_protocol_version", head.parameter("client_protocol_version").value_or("0"));
+  const bool has_frames = isSwitchedOn(head, "decompress");
+  if (has_frames && !request.input_continues_text) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED, "POST /import does not take decompress=1. Use a Content-Encoding");
+  }
+  return compressAsAsked(call, *context.settings(),
+                         makeQueryExchange(context, std::move(request), head, has_frames, call.channel.waker()));
 }
 }  // namespace
 
 std::unique_ptr<Exchange> serveQuery(const Call& call) {
-  if (toLowerCase(call.head.field("content-type").value_or("")).starts_with("multipart/form-data")) {
-    throw Error(ErrorCode::NOT_IMPLEMENTED, "Stoa does not support queries or external tables in multipart/form-data");
-  }
+  const std::string_view content_type = call.head.field("content-type").value_or("");
+  if (call.head.has_body && toLowerCase(content_type).starts_with("multipart/form-data")) return serveForm(call);
   QueryRequest request{.text = std::string(call.head.parameter("query").value_or("")), .input_continues_text = true};
   if (!request.text.empty() && call.head.has_body) request.text += '\n';
   return serve(call, std::move(request), {});

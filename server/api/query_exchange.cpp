@@ -6,7 +6,9 @@
 #include "engine/context/context_shared_part.h"
 #include "engine/formats/output/output_formats.h"
 #include "engine/query/random_ids.h"
+#include "server/api/block_frames.h"
 #include "server/api/error_trailer.h"
+#include "server/api/progress_headers.h"
 #include "server/api/upload.h"
 #include "server/config/log.h"
 
@@ -14,19 +16,11 @@ namespace stoa {
 namespace {
 using Ending = ResponsePiece::Ending;
 
-constexpr size_t kOutputQueueBytes = 1 << 20;
+constexpr size_t kQueueBytes = 1 << 20;
 /// A query starts when its body has ended or has this much, so that a small one finds all of its text at once.
 constexpr size_t kStartAfterBytes = 64 << 10;
 /// Chunks are joined into pieces of about this size.
 constexpr size_t kPieceBytes = 256 << 10;
-
-std::string summaryOf(const QueryProgress& progress) {
-  return fmt::format(
-      R"({{"read_rows":"{0}","read_bytes":"{1}","written_rows":"{2}","written_bytes":"{3}","total_rows_to_read":"{0}",)"
-      R"("result_rows":"{4}","elapsed_ns":"{5}","memory_usage":"{6}"}})",
-      progress.read_rows, progress.read_bytes, progress.written_rows, progress.written_bytes, progress.result_rows,
-      progress.elapsed.count(), progress.peak_memory_bytes);
-}
 
 void logQuery(const Query& query) {
   const LogLevel level = query.error() ? LogLevel::Error : LogLevel::Debug;
@@ -38,14 +32,16 @@ void logQuery(const Query& query) {
 
 class QueryExchange : public Exchange {
  public:
-  QueryExchange(const Context& context, QueryRequest request, const RequestHead& head, Waker wake)
-      : wake_(std::move(wake)) {
+  QueryExchange(const Context& context, QueryRequest request, const RequestHead& head, bool has_frames, Waker wake)
+      : wake_(std::move(wake)), progress_headers_(context, wake_) {
     if (head.has_body) request.input = upload_.emplace(head, !request.input_continues_text, wake_).queue();
+    if (head.has_body && has_frames) request.input = unframed_ = std::make_shared<ChunkQueue>(kQueueBytes);
     request.output = output_;
     request.on_done = wake_;
     query_ = std::make_shared<Query>(context, std::move(request));
   }
   ~QueryExchange() override {
+    if (unframed_) upload_->queue()->abort({ErrorCode::ABORTED, "The request has ended"});
     if (query_->isDone()) logQuery(*query_);
   }
   QueryExchange(const QueryExchange&) = delete;
@@ -53,15 +49,17 @@ class QueryExchange : public Exchange {
 
   size_t takeBody(std::string_view bytes) override {
     if (query_->isDone()) return 0;
+    const MemoryScope scope(query_->context().shared().memory());
     const size_t taken = upload_->write(bytes);
     if (taken == 0 || upload_->bytesTaken() >= kStartAfterBytes) start();
     return taken;
   }
 
   bool endBody() override {
-    const bool ended = !upload_ || query_->isDone() || upload_->finish();
+    const MemoryScope scope(query_->context().shared().memory());
+    body_ended_ = !upload_ || query_->isDone() || upload_->finish();
     start();
-    return ended;
+    return body_ended_;
   }
 
   std::optional<ResponsePiece> nextPiece() override {
@@ -69,7 +67,8 @@ class QueryExchange : public Exchange {
     const bool drained = collectOutput();
     const bool ended = done && drained;
     if (done && query_->error() && !committed_) return failure(*query_->error());
-    if (!ended && (committed_ ? held_.empty() : mayHoldMore())) return std::nullopt;
+    if (!ended && committed_ && held_.empty()) return std::nullopt;
+    if (!ended && !committed_ && mayHoldMore()) return reportProgress();
 
     ResponsePiece piece;
     if (!std::exchange(committed_, true)) piece.head = describe({});
@@ -90,7 +89,16 @@ class QueryExchange : public Exchange {
 
  private:
   void start() {
-    if (!std::exchange(started_, true)) query_->start();
+    if (std::exchange(started_, true)) return;
+    if (unframed_) startDecodingFrames(upload_->queue(), unframed_, query_->context().shared());
+    query_->start();
+  }
+
+  /// Not during an upload: a client that sees the status may stop sending.
+  std::optional<ResponsePiece> reportProgress() {
+    if (!body_ended_ || !progress_headers_.takeTurn()) return std::nullopt;
+    ResponseHead head{.fields = {{kProgressField, formatProgress(query_->progress())}}};
+    return ResponsePiece{.head = std::move(head), .ending = Ending::HeadGoesOn};
   }
 
   bool mayHoldMore() const {
@@ -143,17 +151,23 @@ class QueryExchange : public Exchange {
     }
     head.fields.emplace_back("X-ClickHouse-Timezone", query_->context().functionContext().time_zone->name());
     head.fields.emplace_back("X-ClickHouse-Exception-Tag", tag_);
-    head.fields.emplace_back("X-ClickHouse-Summary", summaryOf(query_->progress()));
+    std::string summary = formatProgress(query_->progress());
+    if (progress_headers_.areWanted()) head.fields.emplace_back(kProgressField, summary);
+    head.fields.emplace_back("X-ClickHouse-Summary", std::move(summary));
     return head;
   }
 
   const Waker wake_;
+  ProgressHeaders progress_headers_;
   const std::string tag_ = randomLetters(kErrorTagBytes);
-  const std::shared_ptr<ChunkQueue> output_ = std::make_shared<ChunkQueue>(kOutputQueueBytes);
+  const std::shared_ptr<ChunkQueue> output_ = std::make_shared<ChunkQueue>(kQueueBytes);
   std::optional<Upload> upload_;
+  /// What the query reads if the upload is in block frames.
+  std::shared_ptr<ChunkQueue> unframed_;
   std::shared_ptr<Query> query_;
+  bool body_ended_ = false;
   bool started_ = false;
-  /// Whether the status has been sent.
+  /// Whether the head has been sent.
   bool committed_ = false;
   std::deque<std::string> held_;
   size_t held_bytes_ = 0;
@@ -162,7 +176,7 @@ class QueryExchange : public Exchange {
 }  // namespace
 
 std::unique_ptr<Exchange> makeQueryExchange(const Context& context, QueryRequest request, const RequestHead& head,
-                                            const Waker& wake) {
-  return std::make_unique<QueryExchange>(context, std::move(request), head, wake);
+                                            bool has_frames, const Waker& wake) {
+  return std::make_unique<QueryExchange>(context, std::move(request), head, has_frames, wake);
 }
 }  // namespace stoa

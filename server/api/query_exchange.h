@@ -5,6 +5,7 @@
 
 namespace stoa {
 /// Gives `request` its input, output and waker. Unless the body continues its text, the body is multipart files.
+/// `has_frames` says that the body is in block frames.
 std::unique_ptr<Exchange> makeQueryExchange(const Context& context, QueryRequest request, const RequestHead& head,
-                                            const Waker& wake);
+                                            bool has_frames, const Waker& wake);
 }  // namespace stoa

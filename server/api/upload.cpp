@@ -1,6 +1,5 @@
 #include "server/api/upload.h"
 #include <utility>
-#include "common/text/escaping.h"
 #include "engine/import/decompressor.h"
 #include "engine/import/multipart_splitter.h"
 
@@ -8,26 +7,12 @@ namespace stoa {
 namespace {
 constexpr size_t kQueueBytes = 2 << 20;
 constexpr size_t kSliceBytes = 128 << 10;
-
-struct Encoding {
-  std::string_view name;
-  /// How its data begins, which is what selects a decompressor.
-  std::string_view magic;
-};
-constexpr Encoding kEncodings[] = {{"gzip", "\x1f\x8b\x08"}, {"x-gzip", "\x1f\x8b\x08"}, {"zstd", "\x28\xb5\x2f\xfd"}};
-
-std::unique_ptr<Decompressor> decompressorOf(const RequestHead& head) {
-  const std::string name = toLowerCase(head.field("content-encoding").value_or(""));
-  if (name.empty() || name == "identity") return nullptr;
-  for (const Encoding& encoding : kEncodings) {
-    if (encoding.name == name) return decompressorFor(encoding.magic);
-  }
-  throw Error(ErrorCode::NOT_IMPLEMENTED, "Unknown Content-Encoding {}. Stoa reads gzip and zstd", quoteExcerpt(name));
-}
 }  // namespace
 
 Upload::Upload(const RequestHead& head, bool holds_files, Waker wake)
-    : queue_(std::make_shared<ChunkQueue>(kQueueBytes)), wake_(std::move(wake)), decompressor_(decompressorOf(head)) {
+    : queue_(std::make_shared<ChunkQueue>(kQueueBytes)),
+      wake_(std::move(wake)),
+      decompressor_(decompressorNamed(head.field("content-encoding").value_or(""))) {
   if (holds_files) splitter_ = std::make_unique<MultipartSplitter>(head.field("content-type").value_or(""), *queue_);
 }
 

@@ -124,11 +124,15 @@ void HttpConnection::send(ResponsePiece piece) {
   const RequestHead& asked = request.parser.head();
   std::string prefix;
   if (piece.head) {
+    if (!std::exchange(request.status_sent, true)) prefix = formatStatusLine(piece.head->status);
+    prefix.reserve(512);
+    for (const auto& [name, value] : piece.head->fields) appendField(name, value, prefix);
+    if (piece.ending == Ending::HeadGoesOn) return channel_.send(std::move(prefix));
+    appendField("Content-Type", piece.head->content_type, prefix);
     const bool whole = piece.ending == Ending::Complete;
     request.responding = true;
     request.chunked = !whole && asked.is_http_1_1;
     request.keep_alive = asked.keep_alive && request.parser.isComplete() && (whole || request.chunked);
-    prefix = formatResponseHead(*piece.head);
     if (whole) prefix.append("Content-Length: ").append(std::to_string(piece.bytes.size())).append("\r\n");
     if (request.chunked) prefix += "Transfer-Encoding: chunked\r\n";
     prefix += request.keep_alive ? "Connection: Keep-Alive\r\n\r\n" : "Connection: Close\r\n\r\n";

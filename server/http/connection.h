@@ -55,6 +55,7 @@ class HttpConnection : public Protocol {
     std::string untaken;
     std::optional<ResponsePiece> refusal;
     bool body_ended = false;
+    bool status_sent = false;
     bool responding = false;
     bool chunked = false;
     bool abandoned = false;

@@ -7,12 +7,15 @@
 namespace stoa {
 struct ResponsePiece {
   enum class Ending : uint8_t {
+    /// There are no bytes, and `head` has only fields that go ahead of the rest. The status is then 200 for good.
+    HeadGoesOn,
     More,
     Complete,
     /// The connection is cut after these bytes, so that no client can take the response for a whole one.
     Broken,
   };
-  /// On the first piece only. If that is also the last, the response has a length instead of chunks.
+  /// On the first piece of the body, and none after it. If that is also the last, the response has a length instead of
+  /// chunks.
   std::optional<ResponseHead> head;
   std::string bytes;
   Ending ending = Ending::More;

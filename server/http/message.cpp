@@ -20,6 +20,7 @@ std::string_view reasonOf(unsigned status) {
                                                                 {404, "Not Found"},
                                                                 {405, "Method Not Allowed"},
                                                                 {408, "Request Timeout"},
+                                                                {413, "Content Too Large"},
                                                                 {414, "URI Too Long"},
                                                                 {415, "Unsupported Media Type"},
                                                                 {431, "Request Header Fields Too Large"},
@@ -29,12 +30,6 @@ std::string_view reasonOf(unsigned status) {
     if (known == status) return reason;
   }
   return "Internal Server Error";
-}
-
-void appendField(std::string_view name, std::string_view value, std::string& out) {
-  out.append(name).append(": ");
-  for (const char byte : value) out += static_cast<unsigned char>(byte) < ' ' || byte == '\x7f' ? ' ' : byte;
-  out += "\r\n";
 }
 
 std::string decodeUrlPart(std::string_view text) {
@@ -73,12 +68,12 @@ std::optional<std::string_view> RequestHead::field(std::string_view lower_case_n
   return lastValue(fields, lower_case_name);
 }
 
-std::string formatResponseHead(const ResponseHead& head) {
-  std::string out = fmt::format("HTTP/1.1 {} {}\r\n", head.status, reasonOf(head.status));
-  out.reserve(512);
-  appendField("Content-Type", head.content_type, out);
-  for (const auto& [name, value] : head.fields) appendField(name, value, out);
-  return out;
+std::string formatStatusLine(unsigned status) { return fmt::format("HTTP/1.1 {} {}\r\n", status, reasonOf(status)); }
+
+void appendField(std::string_view name, std::string_view value, std::string& out) {
+  out.append(name).append(": ");
+  for (const char byte : value) out += static_cast<unsigned char>(byte) < ' ' || byte == '\x7f' ? ' ' : byte;
+  out += "\r\n";
 }
 
 void parseTarget(std::string_view target, size_t max_parameters, RequestHead& head) {

@@ -42,8 +42,9 @@ class HttpError : public Error {
   unsigned status_;
 };
 
-/// The status line and the fields, without the empty line. Control characters in values become spaces.
-std::string formatResponseHead(const ResponseHead& head);
+std::string formatStatusLine(unsigned status);
+/// Control characters in the value become spaces.
+void appendField(std::string_view name, std::string_view value, std::string& out);
 
 /// Sets the request's path and parameters. Throws on a broken percent escape, or more than `max_parameters`.
 void parseTarget(std::string_view target, size_t max_parameters, RequestHead& head);

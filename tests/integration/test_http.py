@@ -53,7 +53,7 @@ def test_a_query_id_cannot_add_a_header(server):
         ("SELECT 1", {"database": "missing"}, 404, 81),
         ("SELECT 1", {"default_format": "Missing"}, 404, 73),
         ("SELECT 1", {"password": "guess"}, 403, 516),
-        ("SELECT 1", {"compress": 1}, 501, 48),
+        ("SELECT 1", {"network_compression_method": "rot13"}, 400, 36),
         ("SELECT {a:UInt8}", {}, 500, 456),
         (TABLE, {"readonly": 1}, 500, 164),
         ("SELECT 1 SETTINGS readonly = 0", {"readonly": 2}, 500, 164),
@@ -175,3 +175,27 @@ def test_a_semicolon_before_the_data_of_an_insert_is_not_taken_for_a_row(server)
     server.query("CREATE TABLE t (s String) ENGINE = MergeTree ORDER BY s")
     assert server.error("INSERT INTO t FORMAT TSV;", b"a\n").code == 62
     assert server.query("SELECT count() FROM t") == "0\n"
+
+
+def test_progress_headers_arrive_while_the_query_runs(server):
+    path = "/?send_progress_in_http_headers=1&http_headers_progress_interval_ms=10&query_id=endless&query="
+    with socket.create_connection(("127.0.0.1", server.port)) as connection, connection.makefile("rb") as stream:
+        connection.sendall(f"GET {path}SELECT+sum(sipHash64(number))+FROM+system.numbers HTTP/1.1\r\n\r\n".encode())
+        assert stream.readline() == b"HTTP/1.1 200 OK\r\n"
+        while json.loads(stream.readline().removeprefix(b"X-ClickHouse-Progress: "))["read_rows"] == "0":
+            pass
+        server.query("KILL QUERY WHERE query_id = 'endless'")
+        assert b"X-ClickHouse-Exception-Code: 394\r\n" in list(iter(stream.readline, b"\r\n"))
+
+
+def test_times_are_guessed_only_on_request(server):
+    server.query("CREATE TABLE t (a DateTime, b Array(DateTime64(3))) ENGINE = MergeTree ORDER BY a")
+    insert, row = "INSERT INTO t FORMAT TSV", b"03/04/2024 1:02 PM\t['Thu, 29 Feb 2024 12:34:56.5 +0100']\n"
+    assert server.error(insert, row).code == 41
+    for syntax in ("best_effort", "best_effort_us"):
+        server.query(insert, row, date_time_input_format=syntax)
+        for wrong in (b"2024-02-30 00:00:00", b"2024-02-01 25:00:00", b"1 Jan 1969", b"99999999999"):
+            assert server.error(insert, wrong + b"\t[]\n", date_time_input_format=syntax).code == 41
+    assert server.rows("SELECT a, b[1] FROM t ORDER BY a") == [
+        [f"2024-{day} 13:02:00", "2024-02-29 11:34:56.500"] for day in ("03-04", "04-03")
+    ]
