@@ -1,40 +1,15 @@
 // Parses what operators apply to: literals, names, calls and brackets; and types.
 #include <cctype>
-#include "common/text/escaping.h"
 #include "sql/column_transformers.h"
 #include "sql/grammar.h"
 #include "sql/literals.h"
+#include "sql/query_parameters.h"
 
 namespace stoa::grammar {
 namespace {
 using ast::Expr;
 using ast::ExprPtr;
 using Kind = Token::Kind;
-
-ExprPtr cast(const ExprPtr& value, std::string_view type_name) {
-  return ast::makeCall("CAST", {value, ast::makeLiteral(Value(type_name))});
-}
-
-/// `{name:Type}` stands for the parameter's text cast to the type, so the text never meets the lexer.
-ExprPtr queryParameter(TokenCursor& in) {
-  in.expect("{");
-  if (in.peek().kind != Kind::Word || !in.peekAhead().is(":")) in.fail("a parameter such as {name:Type}");
-  const std::string name(in.take().text);
-  in.expect(":");
-  const std::string type_name = type(in);
-  in.expect("}");
-  const std::string& escaped = in.parameter(name);
-  if (escaped == "\\N") return cast(ast::makeLiteral(Value()), type_name);
-  // The strings within an array, tuple or map are quoted and bring their own escapes.
-  const bool is_nested =
-      type_name.starts_with("Array") || type_name.starts_with("Tuple") || type_name.starts_with("Map");
-  if (is_nested) return cast(ast::makeLiteral(Value(escaped)), type_name);
-  TextBuffer text;
-  if (!unescape(escaped, text)) {
-    throw Error(ErrorCode::BAD_QUERY_PARAMETER, "Query parameter `{}` has a broken escape sequence", name);
-  }
-  return cast(ast::makeLiteral(Value(text.view())), type_name);
-}
 
 ExprPtr identifier(TokenCursor& in) {
   Expr node{.kind = Expr::Kind::Identifier, .name = in.expectName("an expression")};
@@ -129,7 +104,7 @@ ExprPtr primary(TokenCursor& in) {
 
 /// `left` with the subscript, field or cast that comes next, or null if none does.
 ExprPtr suffixed(TokenCursor& in, const ExprPtr& left) {
-  if (in.accept("::")) return cast(left, type(in));
+  if (in.accept("::")) return ast::makeCall("CAST", {left, ast::makeLiteral(Value(type(in)))});
   if (in.accept("[")) {
     ExprPtr element = makeOperator("arrayElement", {left, aliasedExpression(in)});
     in.expect("]");

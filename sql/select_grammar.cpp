@@ -2,6 +2,7 @@
 #include <utility>
 #include "common/text/escaping.h"
 #include "sql/grammar.h"
+#include "sql/query_parameters.h"
 
 namespace stoa::grammar {
 namespace {
@@ -145,6 +146,7 @@ std::string mapText(TokenCursor& in) {
 
 Value settingValue(TokenCursor& in) {
   if (!in.peekAhead().isName() && in.accept("{")) return Value(mapText(in));
+  if (in.at("{")) return Value(settingParameter(in));
   if (std::optional<Value> value = number(in)) return std::move(*value);
   if (in.peek().kind == Token::Kind::String) return Value(in.expectString("a value"));
   if (in.peek().isAnyOf({"TRUE", "FALSE"})) return Value(in.take().is("TRUE"));

@@ -51,6 +51,7 @@ ast::ShowCreateTable showCreate(TokenCursor& in) {
 StatementBody show(TokenCursor& in, ast::SettingList& /*query_settings*/) {
   if (in.accept("CREATE")) return showCreate(in);
   const bool full = in.accept("FULL");
+  const bool temporary = in.at("TEMPORARY TABLES") && in.accept("TEMPORARY");
   ast::Show show{.subject = subject(in), .full = full};
   const auto accept_from = [&] { return in.accept("FROM") || in.accept("IN"); };
   if (show.subject == Subject::Columns || show.subject == Subject::Indexes) {
@@ -63,6 +64,7 @@ StatementBody show(TokenCursor& in, ast::SettingList& /*query_settings*/) {
     show.database = in.expectName("a database name");
   }
   show.where = condition(in);
+  if (temporary) show.where = ast::makeLiteral(Value(false));  // No table can be temporary.
   if (in.accept("LIMIT")) show.limit = expression(in);
   return show;
 }

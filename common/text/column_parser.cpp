@@ -227,7 +227,7 @@ const TimeZone& zoneOf(const DataType& type, const TextOptions& options) {
 /// For text that is in none of the plain forms.
 std::optional<Instant> guessTime(std::string_view text, const TimeZone& zone, TextOptions::DateTimeInput syntax) {
   if (syntax == TextOptions::DateTimeInput::Basic) return std::nullopt;
-  return parseBestEffortTime(text, zone, syntax == TextOptions::DateTimeInput::BestEffortUs);
+  return parseBestEffortTime(text, zone, syntax == TextOptions::DateTimeInput::BestEffortUs, /*checks_clock=*/true);
 }
 
 NodePtr makeDateTime(const TimeZone& zone, TextOptions::DateTimeInput syntax) {

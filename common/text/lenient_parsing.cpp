@@ -20,7 +20,8 @@ Int32 findName(std::span<const std::string_view> names, std::string_view word) {
 
 class TimeReader {
  public:
-  TimeReader(std::string_view text, bool month_first) : text_(text), month_first_(month_first) {}
+  TimeReader(std::string_view text, bool month_first, bool checks_clock)
+      : text_(text), month_first_(month_first), checks_clock_(checks_clock) {}
 
   std::optional<Instant> read(const TimeZone& zone) {
     while (!text_.atEnd()) {
@@ -104,6 +105,7 @@ class TimeReader {
   }
 
   bool setTime(Int32 hour, Int32 minute, Int32 second) {
+    if (checks_clock_ && (hour > 23 || minute > 59 || second > 59)) return false;
     if (text_.skip('.')) nanoseconds_ = takeNanoseconds(text_);
     return setOnce(time_, hour * kSecondsPerHour + minute * kSecondsPerMinute + second);
   }
@@ -122,6 +124,7 @@ class TimeReader {
 
   TextCursor text_;
   bool month_first_;
+  bool checks_clock_;
   UInt32 nanoseconds_ = 0;
   std::optional<Int32> year_;
   std::optional<Int32> month_;
@@ -177,11 +180,12 @@ std::optional<Instant> parseBasicTime(std::string_view text, const TimeZone& zon
   return Instant{zone.toUnix(secondsOfDay(*day) + seconds), nanoseconds};
 }
 
-std::optional<Instant> parseBestEffortTime(std::string_view text, const TimeZone& zone, bool month_first) {
+std::optional<Instant> parseBestEffortTime(std::string_view text, const TimeZone& zone, bool month_first,
+                                           bool checks_clock) {
   // Nine or ten digits of seconds, perhaps with milli-, micro- or nanoseconds. Other runs of digits may be dates.
   const size_t digits = TextCursor(text).takeWhile(isAsciiDigit).size();
   if (Instant instant; (digits == 9 || (digits >= 10 && digits % 3 == 1)) && parseTimestamp(text, instant))
     return instant;
-  return TimeReader(text, month_first).read(zone);
+  return TimeReader(text, month_first, checks_clock).read(zone);
 }
 }  // namespace stoa

@@ -18,6 +18,8 @@ std::optional<Int32> parseLenientDay(std::string_view text, Int32 zero = 0);
 std::optional<Instant> parseBasicTime(std::string_view text, const TimeZone& zone, bool precise);
 
 /// A Unix time from ISO 8601, RFC 2822, a timestamp, 05/03/2024 (day first, unless `month_first`), 5 Mar 2024 6:07 PM
-/// and their like. Without an offset the time is `zone`'s. The year must be given.
-std::optional<Instant> parseBestEffortTime(std::string_view text, const TimeZone& zone, bool month_first = false);
+/// and their like. Without an offset the time is `zone`'s. The year must be given. 25:00 runs over into the next
+/// day, unless `checks_clock`.
+std::optional<Instant> parseBestEffortTime(std::string_view text, const TimeZone& zone, bool month_first = false,
+                                           bool checks_clock = false);
 }  // namespace stoa

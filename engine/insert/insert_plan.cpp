@@ -46,8 +46,8 @@ std::vector<size_t> findPositions(const InsertTarget& target, const Table& table
 }
 
 /// The value of an expression in VALUES. A number loses its fraction to an integer column, but never wraps around.
-Value evaluateAs(std::string_view text, const DataType& type, const FunctionContext& context) {
-  const ExpressionPtr value = bindConstant(*parseExpression(text), context);
+Value evaluateAs(const ast::Expr& expression, const DataType& type, const FunctionContext& context) {
+  const ExpressionPtr value = bindConstant(expression, context);
   if (value->value.isNull()) return {};
   Value converted = evaluateConstant(makeCast(value, type.plain(), context));
   if (value->type.isNumber() && isInteger(type.physical()) && type.id() != TypeId::Bool && type.scale() == 0) {
@@ -61,7 +61,7 @@ Value evaluateAs(std::string_view text, const DataType& type, const FunctionCont
 
 /// What the format is to read for the columns at `given.positions`. Completes `given`. Where a NULL is to be an error,
 /// the format reads a Nullable column, which the insert then fails to convert.
-InputTarget inputFor(const TableDefinition& table, GivenColumns& given, const FunctionContext& functions) {
+InputTarget inputFor(const TableDefinition& table, GivenColumns& given, const StatementInput& input) {
   InputTarget wanted;
   for (const size_t position : given.positions) {
     const ColumnDescription& column = table.columns[position];
@@ -71,8 +71,9 @@ InputTarget inputFor(const TableDefinition& table, GivenColumns& given, const Fu
     wanted.columns.push_back({column.name, given.types.back()});
   }
   wanted.defaulted = given.masked;
-  wanted.evaluate = [functions](std::string_view text, const DataType& type) {
-    return evaluateAs(text, type, functions);
+  wanted.evaluate = [functions = input.context.functionContext(), parameters = input.parameters](std::string_view text,
+                                                                                                 const DataType& type) {
+    return evaluateAs(*parseExpression(text, {.parameters = parameters}), type, functions);
   };
   return wanted;
 }
@@ -100,7 +101,7 @@ InsertPlan planInsertOfData(const InsertTarget& target, const std::string& forma
   const FormatOptions options = context.formatOptions();
   GivenColumns given{.positions = findPositions(target, *table, context),
                      .null_as_default = options.input.null_as_default};
-  InputTarget wanted = inputFor(table->definition(), given, context.functionContext());
+  InputTarget wanted = inputFor(table->definition(), given, input);
   InsertPlanner planner(context, maxBatchedBytes(context));
   planner.addInput();
   planner.writeTo(target.table, given);

@@ -202,6 +202,7 @@ void Query::run() {
   try {
     const EventTimer timer(ProfileEvent::QueryPlanBuildMicroseconds);
     StatementInput input{context_, request_.session.get(), [this] { return reader_.takeData(); }, request_.input};
+    input.parameters = &request_.parameters;
     input.counts_rows_before_limit =
         std::holds_alternative<ast::Select>(statement_->body) && chosenFormat().shows_rows_before_limit;
     prepared = prepareStatement(*statement_, input);

@@ -1,7 +1,7 @@
 // Every kind of statement, and the function that makes it ready to run.
 #pragma once
 #include "engine/statements/prepared_statement.h"
-#include "sql/statement.h"
+#include "sql/parser.h"
 
 namespace stoa {
 class ChunkQueue;
@@ -18,6 +18,8 @@ struct StatementInput {
   std::shared_ptr<ChunkQueue> data;
   /// Whether the output format shows how many rows reached a LIMIT.
   bool counts_rows_before_limit = false;
+  /// For the expressions in VALUES, which are parsed later than the statement. They outlive the pipelines.
+  const QueryParameters* parameters = nullptr;
 };
 
 /// Calls the overload for the statement's kind.

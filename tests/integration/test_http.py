@@ -199,3 +199,19 @@ def test_times_are_guessed_only_on_request(server):
     assert server.rows("SELECT a, b[1] FROM t ORDER BY a") == [
         [f"2024-{day} 13:02:00", "2024-02-29 11:34:56.500"] for day in ("03-04", "04-03")
     ]
+
+
+def test_parameters_stand_in_values_and_settings(server):
+    server.query("CREATE TABLE t (n UInt8, s String) ENGINE = MergeTree ORDER BY n")
+    server.query("INSERT INTO t VALUES ({n:UInt8}, {s: String}), ({n:UInt8} + 1, 'b')", param_n=1, param_s="'), (9, '")
+    assert server.query("SELECT * FROM t ORDER BY n SETTINGS limit = {n:UInt8}", param_n=1) == "1\t\\'), (9, \\'\n"
+
+
+def test_a_wrong_parameter_is_neither_null_nor_wrapped(server):
+    for kind, text, code in (
+        ("UInt8", "256", 457),
+        ("UInt8", "\\N", 457),
+        ("Nullable(Float64)", "abc", 457),
+        ("Nullable(Date)", "junk", 38),
+    ):
+        assert server.error(f"SELECT {{p:{kind}}}", param_p=text).code == code
