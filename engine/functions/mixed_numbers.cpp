@@ -4,7 +4,11 @@
 
 namespace stoa {
 DataType sharedType(std::span<const DataType> types) {
-  if (std::optional<DataType> exact = findSupertype(types)) return std::move(*exact);
+  if (const std::optional<DataType> exact = findSupertype(types)) {
+    const auto first = std::ranges::find_if(types, [](const DataType& type) { return type.id() != TypeId::Nothing; });
+    const bool is_bool = exact->id() == TypeId::UInt8 && first->id() == TypeId::Bool;
+    return is_bool ? DataType(TypeId::Bool).withNullable(exact->isNullable()) : *exact;
+  }
   const auto is_numeric = [](const DataType& type) {
     return type.isNumber() || type.isDecimal() || type.id() == TypeId::Nothing;
   };

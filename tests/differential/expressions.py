@@ -17,7 +17,7 @@ LITERALS = {
     "string": "''; 'a'; 'ab'; 'b'; 'A'; '10'; 'é'",
     "needle": "'a'; 'b'; 'ab'; ','; 'é'",
     "pattern": "'%a%'; 'a%'; '%b'; '_'; 'a_c'; '%'; '%a%c'; '50\\\\%'",
-    "regex": "'a'; '^a.'; '[0-9]+'; '(a|b)c?$'; '(\\\\w)\\\\W'",
+    "regex": "'(a)'; '^a.'; '[0-9]+'; '(a|b)c?$'; '(\\\\w)\\\\W'",
     "key": "'a'; 'b'; 'c'",
     "date": "toDate('2024-02-29'); toDate('2023-12-31')",
     "time": "toDateTime('2024-03-31 01:30:00'); toDateTime('2024-02-28 00:00:00')",
@@ -80,7 +80,7 @@ FORMS = {
     "ints": """arrayMap(x -> x + {small}, {ints}); arrayFilter(x -> x > {int}, {ints}); arraySort({ints});
         arrayReverse({ints}); arrayDistinct({ints}); arraySlice({ints}, {offset}, {small}); arrayCumSum({ints});
         arrayConcat({ints}, {ints}); arrayCompact({ints}); mapValues({map}); arrayPushBack({ints}, {small})""",
-    "strings": "splitByChar(',', assumeNotNull({string})); mapKeys({map}); arrayMap(x -> upper(x), {strings})",
+    "strings": "splitByChar(',', ifNull({string}, '')); mapKeys({map}); arrayMap(x -> upper(x), {strings})",
     "map": "mapFilter((x, y) -> y > {small}, {map})",
 }
 FORMS_OF_ALL = "if({bool}, {same}, {same}); CASE WHEN {bool} THEN {same} WHEN {bool} THEN {same} ELSE {same} END"

@@ -4,7 +4,9 @@ import re
 
 # What is meant, and a pattern that finds it in the query, ClickHouse's result types and the difference, in that order.
 INTENDED = {
-    "Stoa has no Variant, and no integers of over 64 bits: it asks for a cast": r"got Code: 386\.",
+    "Stoa has no Variant: numbers share Float64 or Int64, and other types need a cast": r"Variant\(",
+    "Weeks before 1970 are counted like later ones": r"dateDiff\('week'[^\n]*day32",
+    "Conditionals take Decimals of different scales": r"expected Code: 48\.[^\n]* different Decimal scales",
 }
 
 

@@ -33,9 +33,10 @@ class Queries:
         self.bare, self.left, self.right = (Expressions(rng, alias) for alias in ("", "a", "b"))
         self.both = Expressions(rng, "a", "b")
         self.shapes: list[Callable[[], Query]] = [
-            *[self.rows] * 4,
+            *[self.rows] * 6,
             *[self.groups, self.join] * 3,
-            *[self.top, self.large] * 2,
+            *[self.top] * 2,
+            self.large,
             self.subtotals,
             self.one_sided_join,
             self.joined_groups,
@@ -92,7 +93,9 @@ class Queries:
         return Query(f"SELECT {keys}, {aggregates} {self.source()} GROUP BY {names}{having}")
 
     def subtotals(self) -> Query:
-        keys, names = self.keys(self.bare)
+        columns = self.rng.sample([column.name for column in COLUMNS if column.kind in KEYS], self.rng.randint(1, 2))
+        keys = ", ".join(f"materialize({name}) AS g{i}" for i, name in enumerate(columns))
+        names = ", ".join(f"g{i}" for i in range(len(columns)))
         grouping = self.rng.choice([f"ROLLUP({names})", f"CUBE({names})", f"GROUPING SETS (({names}), ())"])
         aggregates = self.some(self.bare, AGGREGATES)
         return Query(f"SELECT {keys}, grouping({names}), {aggregates} FROM parted GROUP BY {grouping}")

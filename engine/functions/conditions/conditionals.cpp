@@ -3,6 +3,7 @@
 #include "engine/expressions/masks.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
+#include "engine/functions/mixed_numbers.h"
 #include "engine/functions/numbers/pairwise.h"
 
 namespace stoa {
@@ -94,6 +95,13 @@ Binding bindMultiIf(Call& call) {
     branches.push_back(i + 1);
   }
   branches.push_back(call.size() - 1);
+  if (call.type(branches[0]).id() == TypeId::Bool) {
+    std::vector<DataType> types;
+    for (const size_t branch : branches) types.push_back(call.type(branch));
+    if (const DataType shared = sharedType(types); shared.id() == TypeId::Bool) {
+      for (const size_t branch : branches) call.convert(branch, shared);
+    }
+  }
   const DataType result = call.convertToSupertype(branches).withLowCardinality(false);
   dropSettledBranches(call.arguments());
   if (call.size() == 1) return makeCast(call[0], result, call.context());
@@ -180,7 +188,10 @@ ExpressionPtr bindCoalesce(Call& call) {
     if (argument->type.id() != TypeId::Nothing) candidates.push_back(argument);
     if (!argument->type.isNullable()) break;
   }
-  if (candidates.size() < 2) return candidates.empty() ? makeLiteral(Value()) : candidates[0];
+  if (candidates.empty()) return makeLiteral(Value());
+  if (candidates.size() == 1) {
+    return keepLowCardinality(call, makeCast(candidates[0], candidates[0]->type.withLowCardinality(false), call.context()));
+  }
   std::vector<ExpressionPtr> cases;
   for (const ExpressionPtr& candidate : std::span(candidates).first(candidates.size() - 1)) {
     cases.insert(cases.end(), {call.make("isNotNull", {candidate}), call.make("assumeNotNull", {candidate})});
