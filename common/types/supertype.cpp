@@ -49,7 +49,9 @@ std::optional<DataType> decimalSupertype(Types types) {
 
 DataType timeSupertype(Types types) {
   if (std::ranges::all_of(types, &DataType::isDate)) return TypeId::Date32;
-  const auto like_first = [&](const DataType& type) { return type.id() == types[0].id() && type.scale() == types[0].scale(); };
+  const auto like_first = [&](const DataType& type) {
+    return type.id() == types[0].id() && type.scale() == types[0].scale();
+  };
   if (std::ranges::all_of(types, like_first)) return types[0];
   const DataType* finest = nullptr;
   for (const DataType& type : types) {

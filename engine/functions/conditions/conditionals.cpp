@@ -190,7 +190,8 @@ ExpressionPtr bindCoalesce(Call& call) {
   }
   if (candidates.empty()) return makeLiteral(Value());
   if (candidates.size() == 1) {
-    return keepLowCardinality(call, makeCast(candidates[0], candidates[0]->type.withLowCardinality(false), call.context()));
+    return keepLowCardinality(call,
+                              makeCast(candidates[0], candidates[0]->type.withLowCardinality(false), call.context()));
   }
   std::vector<ExpressionPtr> cases;
   for (const ExpressionPtr& candidate : std::span(candidates).first(candidates.size() - 1)) {

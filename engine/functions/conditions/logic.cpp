@@ -6,13 +6,13 @@
 
 namespace stoa {
 namespace {
-/// Checks the operands. The result is Bool if any of them is a Bool that cannot be NULL.
+/// Checks the operands. The result is Bool if any of them is; but as in ClickHouse, AND and OR overlook a Nullable one.
 DataType logicalType(const Call& call) {
   bool is_bool = false;
   bool nullable = false;
   for (const DataType& type : call.types()) {
     call.expectTypes(type.isNumber() || type.id() == TypeId::Nothing, "numbers");
-    is_bool |= type.id() == TypeId::Bool && !type.isNullable();
+    is_bool |= type.id() == TypeId::Bool && !(type.isNullable() && (call.name() == "and" || call.name() == "or"));
     nullable |= type.isNullable();
   }
   return DataType(is_bool ? TypeId::Bool : TypeId::UInt8).withNullable(nullable);
