@@ -1,4 +1,5 @@
 #include "common/simd/selection.h"
+#include <bit>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/simd/selection.cpp"
@@ -27,7 +28,13 @@ size_t selectNonZeroKernel(const UInt8* flags, size_t count, UInt32* rows) {
   UInt32 first = 0;
   for (; first + 64 <= count; first += 64) {
     const UInt64 bits = nonZeroBits(flags + first);
-    if (bits == 0) continue;
+    // Whether a word of rare flags is empty cannot be predicted, so all such words take the same way.
+    if (const int set = std::popcount(bits); set <= 2) {
+      out[0] = first + std::countr_zero(bits);
+      out[1] = first + std::countr_zero(bits & (bits - 1));
+      out += set;
+      continue;
+    }
     for (UInt32 i = 0; i < 64; i += hn::Lanes(words)) {
       const UInt64 some = bits >> i;
       const auto mask = hn::LoadMaskBits(words, reinterpret_cast<const UInt8*>(&some));

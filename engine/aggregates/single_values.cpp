@@ -115,10 +115,21 @@ class ExtremeString final : public KernelAggregate<Keep<std::string_view, Rule>,
     const UInt32* codes = dictionary.codes();
     const auto* entries = dictionary.values().data<std::string_view>();
     Buffer<UInt32> offered_to(dictionary.values().size(), UINT32_MAX);
-    for (size_t row = 0, rows = dictionary.size(); row < rows; ++row) {
-      const UInt32 group = group_of(row);
-      if (std::exchange(offered_to[codes[row]], group) != group)
-        states.at<Kernel>(group).add(entries[codes[row]], arena);
+    Selection offers(dictionary.size());
+    size_t count = 0;
+    for (UInt32 row = 0; row < offers.size(); ++row) {
+      offers[count] = row;
+      count += std::exchange(offered_to[codes[row]], group_of(row)) != group_of(row);
+    }
+    // Both strings of a comparison lie anywhere in memory, and are found through pointers that do too.
+    constexpr size_t kAhead = 8;
+    for (size_t i = 0; i < count; ++i) {
+      if (i + 2 * kAhead < count) {
+        __builtin_prefetch(&states.at<Kernel>(group_of(offers[i + 2 * kAhead])));
+        __builtin_prefetch(states.at<Kernel>(group_of(offers[i + kAhead])).held.bytes);
+        __builtin_prefetch(entries[codes[offers[i + kAhead]]].data());
+      }
+      states.at<Kernel>(group_of(offers[i])).add(entries[codes[offers[i]]], arena);
     }
   }
 };

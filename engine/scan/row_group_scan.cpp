@@ -9,13 +9,16 @@ namespace stoa {
 namespace {
 /// Numbers are read a few granules at a time, to stay in the cache. Strings are read a row group at a time, so that
 /// the work on its dictionary is done once.
-constexpr size_t kGranulesPerNumberBlock = 2;
-
-bool readsStrings(const Scan& scan) {
-  return std::any_of(scan.request.columns.begin(), scan.request.columns.end(), [&](const ScanColumn& column) {
-    return column.content != ScanColumn::Content::RowIds &&
-           !isNumber(scan.view.layout->schema[column.index].type.physical());
-  });
+size_t granulesPerBlock(const Scan& scan) {
+  constexpr size_t kBlockBytes = size_t{128} << 10;
+  size_t row_bytes = 0;
+  for (const ScanColumn& column : scan.request.columns) {
+    const bool is_stored = column.content != ScanColumn::Content::RowIds;
+    const PhysicalType type = is_stored ? scan.view.layout->schema[column.index].type.physical() : PhysicalType::UInt64;
+    if (!isNumber(type)) return SIZE_MAX;
+    row_bytes += widthOf(type);
+  }
+  return std::max<size_t>(2, kBlockBytes / kGranuleRows / std::max<size_t>(1, row_bytes));
 }
 }  // namespace
 
@@ -65,7 +68,7 @@ bool RowGroupScan::next(Block& block) {
   if (emitted_rows_ == block_.rows) {
     if (next_granule_ == granules_.size()) return false;
     const size_t left = granules_.size() - next_granule_;
-    const size_t count = readsStrings(scan_) ? left : std::min(left, kGranulesPerNumberBlock);
+    const size_t count = std::min(left, granulesPerBlock(scan_));
     readGranules(Granules(granules_).subspan(next_granule_, count));
     next_granule_ += count;
     emitted_rows_ = 0;

@@ -1,6 +1,7 @@
 #include "storage/encodings/integer_stream.h"
 #include <algorithm>
 #include "common/simd/bit_packing.h"
+#include "common/simd/runs.h"
 #include "storage/encodings/integer_encoding.h"
 
 namespace stoa {
@@ -109,7 +110,11 @@ class SparseStream final : public IntegerStream<T> {
         values_(IntegerStream<T>::open(in, rows_.size() - 1, depth)) {}
 
   void decode(size_t begin, size_t end, T* __restrict out) const override {
-    std::fill(out, out + (end - begin), T{usual_});
+    if (usual_ == 0) {
+      std::memset(out, 0, (end - begin) * sizeof(T));  // With the widest stores that the CPU has.
+    } else {
+      std::fill(out, out + (end - begin), T{usual_});
+    }
     const UInt32* first = std::lower_bound(rows_.begin(), rows_.end(), begin);
     const UInt32* last = std::lower_bound(first, rows_.end(), end);
     for (const T value : values_->decode(first - rows_.begin(), last - rows_.begin())) out[*first++ - begin] = value;
@@ -173,20 +178,16 @@ class ShortRunsStream final : public IntegerStream<T> {
   }
 
   void decode(size_t begin, size_t end, T* __restrict out) const override {
-    const Buffer<T> values = values_->decode(runOf(begin), runOf(end - 1) + 1);
-    const T* value = values.data();
-    *out++ = *value;
-    for (size_t row = begin + 1; row < end;) {
-      UInt64 starts = starts_[row / 64] >> (row % 64);
-      const size_t count = std::min(end - row, 64 - row % 64);
-#pragma clang loop unroll_count(8)
-      for (size_t i = 0; i < count; ++i, starts >>= 1) out[i] = *(value += starts & 1);
-      row += count;
-      out += count;
-    }
+    const size_t first_run = runOf(begin);
+    const Buffer<T> values = values_->decode(first_run, runOf(end - 1) + 1);
+    for (; begin % 8 != 0 && begin < end; ++begin) *out++ = values[runOf(begin) - first_run];
+    if (begin == end) return;
+    const auto* starts = reinterpret_cast<const UInt8*>(starts_.data());
+    expandRuns(sizeof(T), &values[runOf(begin) - first_run], starts + begin / 8, end - begin, out);
   }
 
   void fetch(Rows rows, T* out) const override {
+    if (rows.size() * 8 > rows.back() - rows.front()) return fetchByDecoding(*this, rows, out);
     Selection runs(rows.size());
     for (size_t i = 0; i < rows.size(); ++i) runs[i] = runOf(rows[i]);
     values_->fetch(runs, out);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include "common/simd/bit_packing.h"
 #include "common/simd/extremes.h"
+#include "common/simd/runs.h"
 #include "common/simd/selection.h"
 #include "tests/unit/catch.h"
 #include "tests/unit/random_vectors.h"
@@ -21,7 +22,40 @@ void checkPacking(unsigned bits, Random& random) {
   for (size_t i = 0; i < values.size(); ++i) unpacked[i] = unpackOne<T>(packing, packed.data(), i);
   REQUIRE((unpacked == values));
 }
+
+template <class T>
+void checkRuns(size_t count, Random& random) {
+  Buffer<T> heads;
+  std::vector<T> values(count);
+  std::vector<UInt8> starts((count + 7) / 8);
+  std::vector<UInt8> changes(count);
+  for (size_t row = 0; row < count; ++row) {
+    const bool begins = random() % 3 == 0;  // The first row's bit must not matter.
+    starts[row / 8] |= begins << (row % 8);
+    if (begins || row == 0) heads.append(static_cast<T>(random()));
+    values[row] = heads.back();
+    changes[row] = row > 0 && values[row] != values[row - 1];
+  }
+  Buffer<T> expanded(count);
+  expandRuns(sizeof(T), heads.data(), starts.data(), count, expanded.data());
+  REQUIRE(std::ranges::equal(expanded, values));
+  std::vector<UInt8> marks(count);
+  markChanges(sizeof(T), values.data(), count, marks.data());
+  REQUIRE((marks == changes));
+}
 }  // namespace
+
+TEST_CASE("runs are found and expanded as by plain loops") {
+  forEachSimdTarget([] {
+    Random random(3);
+    for (size_t count = 1; count < 300; count += 5) {
+      for (const size_t width : {1, 2, 4, 8}) {
+        CAPTURE(count, width);
+        dispatchWidth(width, [&]<class T> { checkRuns<T>(count, random); });
+      }
+    }
+  });
+}
 
 TEST_CASE("bit-packing round-trips at every width, in blocks and by single values") {
   forEachSimdTarget([] {
