@@ -18,6 +18,7 @@ constexpr Rule* kRules[] = {
     mergeProjections,   answerFromMetadata,
     fetchLate,          readLengths,
     mergeProjections,   filterByJoinKeys,
+    readInOrder,        hintGrouping,
 };
 }  // namespace
 

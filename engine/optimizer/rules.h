@@ -15,6 +15,7 @@ Rule deferProjections;
 Rule dropDependentKeys;
 Rule fetchLate;
 Rule filterByJoinKeys;
+Rule hintGrouping;
 Rule limitGroups;
 Rule mergeProjections;
 Rule orderJoins;
@@ -23,6 +24,7 @@ Rule pushConditionsIntoUnions;  // In push_into_unions.cpp.
 Rule pushDownLimits;
 Rule pushDownPredicates;
 Rule pushLimitsIntoUnions;  // There too.
+Rule readInOrder;
 Rule readLengths;
 Rule relaxOrder;
 Rule simplifyCounts;

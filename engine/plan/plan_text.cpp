@@ -1,5 +1,6 @@
 // Describes plans and pipelines for EXPLAIN.
 #include "engine/plan/plan_text.h"
+#include "engine/plan/grouping_hints.h"
 #include "engine/plan/plan.h"
 #include "engine/plan/step_operator.h"
 
@@ -50,6 +51,7 @@ class StepDescriber final : public ColumnNames {
     Lines lines{"Scan " + scan.table->name() + (columns.empty() ? "" : ": " + columns)};
     for (const ExpressionPtr& filter : request.filters) lines.push_back("  Where: " + textOf(filter));
     if (request.limit) lines.push_back(fmt::format("  Rows wanted: {}", *request.limit));
+    if (scan.in_key_order) lines.emplace_back("  In key order, so no sort is needed");
     if (!indexes_) return lines;
     for (const std::string& line : scan.table->explainIndexes(request)) lines.push_back("  " + line);
     return lines;
@@ -69,9 +71,19 @@ class StepDescriber final : public ColumnNames {
       return define(item.id, fmt::format("{}{}({}{})", function.name, function.filtered ? "If" : "",
                                          function.distinct ? "DISTINCT " : "", namesOf(item.arguments)));
     });
-    return {fmt::format("Aggregate{}{}{}{}{}", aggregate.in_order ? " in order" : "",
-                        aggregate.keys.empty() ? "" : " by ", namesOf(aggregate.keys), items.empty() ? "" : ": ",
-                        items)};
+    Lines lines{fmt::format("Aggregate{}{}{}{}{}", aggregate.in_order ? " in order" : "",
+                            aggregate.keys.empty() ? "" : " by ", namesOf(aggregate.keys), items.empty() ? "" : ": ",
+                            items)};
+    if (aggregate.hints) describe(*aggregate.hints, lines);
+    return lines;
+  }
+
+  void describe(const GroupingHints& hints, Lines& lines) const {
+    if (hints.top_count) lines.push_back("  Skips hash bins too light for the top by: " + names_[*hints.top_count]);
+    if (hints.order)
+      lines.push_back("  Finishes groups as it reads, in the order of: " + namesOf(hints.sorted_columns));
+    if (hints.ranges.empty()) return;
+    lines.push_back("  Packs by min/max: " + listOf(hints.ranges, [this](auto& range) { return names_[range.first]; }));
   }
 
   Lines describe(const OperatorStep& step) { return {step.op->describe(*this)}; }

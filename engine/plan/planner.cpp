@@ -9,6 +9,7 @@
 #include "engine/operators/sorting/sort_sink.h"
 #include "engine/operators/sorting/top_threshold.h"
 #include "engine/operators/transforms.h"
+#include "engine/plan/grouping_hints.h"
 #include "engine/plan/pipeline_builder.h"
 #include "engine/plan/plan_profile.h"
 #include "engine/plan/step_operator.h"
@@ -34,6 +35,15 @@ KeyBound boundKey(const AggregateStep& step, const TopHint& top) {
   // A threshold also lets the scan change the order of the rows.
   if (!top.threshold || top.rows == 0 || !sorts_by_key || step.in_order) return {};
   return {std::make_shared<TopThreshold>(top.threshold->order(), true), positionOf(top.column, step.keys), top.rows};
+}
+
+SortedKeys sortedKeys(std::span<const ColumnId> keys, const GroupingHints& hints) {
+  SortedKeys sorted{hints.order};
+  for (const ColumnId column : hints.sorted_columns) {
+    if (std::ranges::count(keys, column) == 0) break;
+    sorted.keys.push_back(positionOf(column, keys));
+  }
+  return sorted;
 }
 
 class Planner final : public PipelineBuilder {
@@ -79,11 +89,12 @@ class Planner final : public PipelineBuilder {
   /// A DISTINCT aggregate first collects its distinct (keys, arguments) in an aggregation of their own, and a later
   /// pipeline feeds those to its function in the main one.
   void build(const AggregateStep& step, const PlanNode& node, const TopHint& top) {
+    const GroupingHints hints = step.hints ? *step.hints : GroupingHints();
     const KeyBound bound = boundKey(step, top);
     const std::vector<ColumnId> input = buildInput(node, {bound.threshold, top.column});
     std::vector<std::shared_ptr<const AggregateFunction>> functions;
     for (const AggregateStep::Item& item : step.items) functions.push_back(item.aggregate.function);
-    const auto main = std::make_shared<Aggregation>(KeyLayout(typesOf(step.keys)), std::move(functions));
+    const auto main = std::make_shared<Aggregation>(layoutOf(step.keys, hints), std::move(functions));
 
     AggregationFeed direct{.target = main, .keys = positionsOf(step.keys, input), .bound = bound};
     std::vector<AggregationFeed> feeds;
@@ -103,13 +114,17 @@ class Planner final : public PipelineBuilder {
       }
       std::vector<ColumnId> pair = step.keys;
       pair.insert(pair.end(), arguments.begin(), arguments.end());
-      feeds.push_back({std::make_shared<Aggregation>(KeyLayout(typesOf(pair))), positionsOf(pair, input), filter});
+      feeds.push_back({.target = std::make_shared<Aggregation>(layoutOf(pair, hints)),
+                       .keys = positionsOf(pair, input),
+                       .filter = filter,
+                       .sorted = sortedKeys(pair, hints)});
       later_feeds.push_back({main,
                              positionsFrom(0, step.keys.size()),
                              {},
                              {{function, positionsFrom(step.keys.size(), arguments.size())}}});
       groups_come_later |= !filter;
     }
+    if (later_feeds.empty() && !bound.threshold) direct.sorted = sortedKeys(step.keys, hints);
     if (!direct.updates.empty() || !groups_come_later || bound.threshold) feeds.push_back(std::move(direct));
 
     end(makeAggregateSink(feeds, spillSpace()), step.in_order);
@@ -117,7 +132,17 @@ class Planner final : public PipelineBuilder {
       begin(makeGroupSource(feeds[i].target), node);
       end(makeAggregateSink({later_feeds[i]}, spillSpace()), step.in_order);
     }
-    begin(makeGroupSource(main, top.threshold, top.threshold ? positionOf(top.column, node.outputs()) : 0), node);
+    if (!top.threshold) return begin(makeGroupSource(main), node);
+    const GroupTop group_top{top.threshold, positionOf(top.column, node.outputs()), hints.top_count == top.column};
+    begin(makeGroupSource(main, group_top), node);
+  }
+
+  KeyLayout layoutOf(std::span<const ColumnId> keys, const GroupingHints& hints) const {
+    std::vector<std::optional<Extremes>> ranges(keys.size());
+    for (size_t key = 0; key < keys.size(); ++key) {
+      if (const auto range = hints.ranges.find(keys[key]); range != hints.ranges.end()) ranges[key] = range->second;
+    }
+    return KeyLayout(typesOf(keys), ranges);
   }
 
   void build(const DistinctStep& step, const PlanNode& node, const TopHint& /*top*/) {

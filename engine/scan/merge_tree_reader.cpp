@@ -1,5 +1,6 @@
 #include "engine/scan/merge_tree_reader.h"
 #include "engine/pruning/scan_pruner.h"
+#include "engine/scan/key_order.h"
 #include "engine/scan/row_ids.h"
 #include "engine/scan/scan_source.h"
 
@@ -38,6 +39,10 @@ class MergeTreeReader final : public TableReader {
     if (!all.exact || all.has_nan) return std::nullopt;
     if (all.min.isNull()) return std::pair(type.defaultValue(), type.defaultValue());
     return std::pair(all.min, all.max);
+  }
+
+  std::shared_ptr<const KeyOrder> keyOrder(std::span<const size_t> indexes) const override {
+    return KeyOrder::of(view_, indexes);
   }
 
   std::vector<std::string> explainIndexes(const ScanRequest& request) const override {

@@ -27,6 +27,12 @@ std::shared_ptr<PartitionedSpill> makeSpill(const AggregationFeed& feed, SpillSp
   return std::make_shared<PartitionedSpill>(space, feed.target->layout(), feed.keys, columns);
 }
 
+/// Pinned pages need no room to be worked on, so they count for only about as much as they lower the point of spilling.
+bool shouldSpill(const SpillSpace& space, const Aggregation::Totals& totals) {
+  const size_t pinned_bytes = totals.pinned_bytes;
+  return space.shouldSpill(totals.bytes + pinned_bytes, pinned_bytes / 5 * 3);
+}
+
 class AggregateSink final : public Sink {
  public:
   AggregateSink(std::vector<AggregationFeed> feeds, SpillSpace& space) : feeds_(std::move(feeds)), space_(space) {
@@ -53,7 +59,7 @@ class AggregateSink final : public Sink {
   class AggregateLane final : public Lane {
    public:
     explicit AggregateLane(const AggregateSink& sink) : sink_(sink), writers_(sink.feeds_.size()) {
-      for (const AggregationFeed& feed : sink.feeds_) aggregators_.emplace_back(*feed.target, feed.bound);
+      for (const AggregationFeed& feed : sink.feeds_) aggregators_.emplace_back(*feed.target, feed.bound, feed.sorted);
     }
 
     Flow consume(Block block) override {
@@ -76,7 +82,7 @@ class AggregateSink final : public Sink {
       if (block.rows == 0) return;
       if (writers_[feed]) return writers_[feed]->add(block);
       aggregate(sink_.feeds_[feed], block, aggregators_[feed]);
-      if (sink_.spills_[feed] && sink_.space_.shouldSpill(aggregators_[feed].heldBytes())) {
+      if (sink_.spills_[feed] && shouldSpill(sink_.space_, sink_.feeds_[feed].target->totals())) {
         writers_[feed] = std::make_unique<PartitionedSpill::Writer>(*sink_.spills_[feed]);
       }
     }

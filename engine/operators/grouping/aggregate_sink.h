@@ -19,6 +19,7 @@ struct AggregationFeed {
   std::optional<size_t> filter;  ///< Other rows do not even make a group.
   std::vector<Update> updates;
   KeyBound bound;
+  SortedKeys sorted;
 };
 
 /// When memory is short, the groups made so far stay and later rows go to disk as they are. So no state has to.

@@ -3,6 +3,7 @@
 #include <numeric>
 #include "common/vectors/vector_ops.h"
 #include "engine/operators/sorting/top_threshold.h"
+#include "engine/scan/key_order.h"
 
 namespace stoa {
 namespace {
@@ -13,6 +14,19 @@ constexpr size_t kSmallTableGroups = 2048;
 /// Below this hit rate, pre-aggregating costs more than it saves the merge, and stops for a while.
 constexpr double kMinHitRate = 0.25;
 constexpr size_t kGroupsWithoutProbing = 16 * kTableGroups;
+/// With many lanes, each filling a table before it judges the hit rate would take most of a query. So once they have
+/// this many groups between them, they judge their first tables early, and pause for as many groups.
+constexpr size_t kManyGroups = 4 * kTableGroups;
+/// Fewer rows are not worth a table of their own.
+constexpr size_t kMinFinishedRows = 1024;
+
+std::vector<Vector> sliceAll(std::span<const Vector> vectors, size_t begin, size_t end) {
+  std::vector<Vector> slices(vectors.begin(), vectors.end());
+  for (Vector& vector : slices) {
+    if (end - begin < vector.size()) vector = vector.slice(begin, end - begin);
+  }
+  return slices;
+}
 
 void appendChunks(std::vector<RowChunks>& partitions, std::vector<RowChunks> more) {
   partitions.resize(more.size());
@@ -57,6 +71,16 @@ void Aggregation::addPartitions(std::vector<RowChunks> partitions) {
   appendChunks(partitions_, std::move(partitions));
 }
 
+void Aggregation::addFinished(Buffer<UInt64> rows) {
+  const LockGuard lock(mutex_);
+  finished_.push_back(RowChunk::of(std::move(rows)));
+}
+
+RowChunks Aggregation::takeFinished() {
+  const LockGuard lock(mutex_);
+  return std::move(finished_);
+}
+
 std::vector<RowChunks> Aggregation::takePartitions() {
   const LockGuard lock(mutex_);
   if (partitions_.empty() && spilled_.empty()) {
@@ -70,39 +94,84 @@ std::vector<RowChunks> Aggregation::takePartitions() {
   return std::move(partitions_);
 }
 
-Aggregator::Aggregator(Aggregation& shared, KeyBound bound)
+Aggregator::Aggregator(Aggregation& shared, KeyBound bound, SortedKeys sorted)
     : shared_(shared),
       memory_(shared.addLane()),
       grouper_(shared.layout(), shared.rowWords(), memory_.keys),
+      sorted_(std::move(sorted)),
+      block_grouper_(shared.layout(), shared.rowWords(), memory_.keys),
       bound_(std::move(bound)) {}
 
 void Aggregator::add(std::span<const Vector> keys, size_t rows, std::span<const Input> inputs) {
+  std::vector<Vector> sorted;
+  for (const size_t key : sorted_.keys) sorted.push_back(keys[key]);
+  const auto [begin, end] = sorted.empty() ? std::pair<size_t, size_t>() : sorted_.order->privateRows(sorted, rows);
+  if (end - begin < kMinFinishedRows) {
+    addToTable(keys, inputs, 0, rows);
+  } else {
+    addToTable(keys, inputs, 0, begin);
+    addFinished(keys, inputs, begin, end);
+    addToTable(keys, inputs, end, rows);
+  }
+  if (!keys.empty()) report();
+}
+
+void Aggregator::addToTable(std::span<const Vector> keys, std::span<const Input> inputs, size_t begin, size_t end) {
+  if (!partitions_ && grouper_.table().size() == 0 && !shared_.totals().probing_pays && !bound_.threshold)
+    flush(kManyGroups);
+  aggregate(grouper_, keys, inputs, begin, end);
+  if (bound_.threshold && groups_until_probing_ == 0) tightenBound();
+  flushIfDue();
+}
+
+void Aggregator::addFinished(std::span<const Vector> keys, std::span<const Input> inputs, size_t begin, size_t end) {
+  aggregate(block_grouper_, keys, inputs, begin, end);
+  GroupTable& table = block_grouper_.table();
+  Buffer<UInt64> rows;
+  rows.append({table.row(0), table.size() * table.rowWords()});
+  shared_.addFinished(std::move(rows));
+  flushed_groups_ += table.size();
+  block_grouper_.restart(true);
+}
+
+void Aggregator::aggregate(Grouper& grouper, std::span<const Vector> keys, std::span<const Input> inputs, size_t begin,
+                           size_t end) {
+  const size_t rows = end - begin;
   // Without keys there is one group, which the functions update without a list.
   Selection groups;
-  if (!keys.empty() || grouper_.table().size() == 0) groups = grouper_.assign(keys, keys.empty() ? 1 : rows);
-  for (const Input& input : inputs) update(input, keys.empty() ? Rows() : Rows(groups), rows);
-  if (bound_.threshold && groups_until_probing_ == 0) tightenBound();
-  if (grouper_.table().size() >= kTableGroups || groups_until_probing_ > 0) flush();
+  if (!keys.empty() || grouper.table().size() == 0)
+    groups = grouper.assign(sliceAll(keys, begin, end), keys.empty() ? 1 : rows);
+  for (const Input& input : inputs) {
+    const Input part{input.function, sliceAll(input.arguments, begin, end),
+                     input.filter ? input.filter.slice(begin, rows) : Vector()};
+    update(grouper.table(), part, keys.empty() ? Rows() : Rows(groups), rows);
+  }
 }
 
-size_t Aggregator::heldBytes() {
-  const size_t own = (flushed_groups_ + grouper_.table().size()) * shared_.rowWords() * sizeof(UInt64) +
-                     memory_.keys.copies.allocatedBytes() + memory_.keys.pinned.bytes() +
-                     memory_.states.allocatedBytes();
-  return shared_.hold(own - std::exchange(counted_bytes_, own));
+void Aggregator::report() {
+  const auto add = [](std::atomic<size_t>& total, size_t& reported, size_t now) {
+    if (now != reported) total += now - std::exchange(reported, now);
+  };
+  Aggregation::Totals& totals = shared_.totals();
+  const size_t groups = flushed_groups_ + grouper_.table().size();
+  add(totals.groups, reported_groups_, groups);
+  add(totals.bytes, reported_bytes_,
+      groups * shared_.rowWords() * sizeof(UInt64) + memory_.keys.copies.allocatedBytes() +
+          memory_.states.allocatedBytes());
+  add(totals.pinned_bytes, reported_pinned_bytes_, memory_.keys.pinned_bytes);
 }
 
-void Aggregator::update(const Input& input, Rows groups, size_t rows) {
+void Aggregator::update(GroupTable& table, const Input& input, Rows groups, size_t rows) {
   if (input.filter) {
     Selection passing = selectTrue(input.filter);
     if (passing.empty()) return;
     const Input filtered{input.function, gather(Block{input.arguments}, passing).columns};
-    if (groups.empty()) return update(filtered, groups, passing.size());
+    if (groups.empty()) return update(table, filtered, groups, passing.size());
     for (UInt32& row : passing) row = groups[row];
-    return update(filtered, passing, passing.size());
+    return update(table, filtered, passing, passing.size());
   }
   const AggregateFunction& function = shared_.function(input.function);
-  const States states = shared_.states(input.function, grouper_.table().row(0));
+  const States states = shared_.states(input.function, table.row(0));
   if (groups.empty()) return function.updateOne(states.first, rows, input.arguments, memory_.states);
   function.update(states, groups, input.arguments, memory_.states);
 }
@@ -118,19 +187,25 @@ void Aggregator::tightenBound() {
   bound_.threshold->offer(key.values, sortRows({&key, 1}, all.size(), bound_.groups).back());
 }
 
-void Aggregator::flush() {
+void Aggregator::flushIfDue() {
+  const size_t groups = grouper_.table().size();
+  if (groups_until_probing_ > 0) return flush(groups_until_probing_ - std::min(groups_until_probing_, groups));
+  const bool pays = grouper_.hitRate() >= kMinHitRate;
+  const bool is_full = groups >= kTableGroups;
+  const bool is_due = !pays && !partitions_ && groups > kSmallTableGroups && shared_.totals().groups >= kManyGroups;
+  if (!is_full && !is_due) return;
+  shared_.totals().probing_pays = pays;
+  flush(pays ? 0 : is_full ? kGroupsWithoutProbing : kManyGroups);
+}
+
+void Aggregator::flush(size_t unprobed_groups) {
   GroupTable& table = grouper_.table();
   if (!partitions_) partitions_.emplace(shared_.layout().fixedWords(), table.rowWords(), Aggregation::kPartitionBits);
   partitions_->scatter({table.row(0), table.size() * table.rowWords()});
-  if (groups_until_probing_ > 0) {
-    groups_until_probing_ -= std::min(groups_until_probing_, table.size());
-  } else if (grouper_.takeHitRate() < kMinHitRate) {
-    groups_until_probing_ = kGroupsWithoutProbing;
-  }
   flushed_groups_ += table.size();
-  table.clear();
   groups_at_last_bound_ = 0;
-  grouper_.setProbing(groups_until_probing_ == 0);
+  groups_until_probing_ = unprobed_groups;
+  grouper_.restart(unprobed_groups == 0);
 }
 
 void Aggregator::finish() {
@@ -138,7 +213,7 @@ void Aggregator::finish() {
   if (!partitions_ && (table.size() <= kSmallTableGroups || shared_.laneCount() == 1)) {
     return shared_.addTable(std::move(table).releaseRows());
   }
-  flush();
+  flush(0);
   shared_.addPartitions(std::move(partitions_.value()).finish());
 }
 }  // namespace stoa

@@ -11,6 +11,7 @@
 
 namespace stoa {
 class Aggregator;
+class KeyOrder;
 class TopThreshold;
 
 /// What the lanes share. Thread-safe.
@@ -22,6 +23,14 @@ class Aggregation {
   struct LaneMemory {
     KeyMemory keys;
     Arena states;
+  };
+
+  /// Over all lanes, as of each one's last block.
+  struct Totals {
+    std::atomic<size_t> groups = 0;
+    std::atomic<size_t> bytes = 0;  ///< Roughly, of the groups and their copies of strings.
+    std::atomic<size_t> pinned_bytes = 0;
+    std::atomic<bool> probing_pays = true;  ///< What the last lane to judge it has found.
   };
 
   explicit Aggregation(KeyLayout keys, std::vector<std::shared_ptr<const AggregateFunction>> functions = {});
@@ -45,8 +54,10 @@ class Aggregation {
   /// Takes a lane's rows, whose keys are distinct.
   void addTable(Buffer<UInt64> rows) STOA_EXCLUDES(mutex_);
   void addPartitions(std::vector<RowChunks> partitions) STOA_EXCLUDES(mutex_);
-  /// Counts more bytes of groups, and returns those of all lanes.
-  size_t hold(size_t bytes) { return held_bytes_ += bytes; }
+  /// Takes groups whose keys no other row has.
+  void addFinished(Buffer<UInt64> rows) STOA_EXCLUDES(mutex_);
+  RowChunks takeFinished() STOA_EXCLUDES(mutex_);
+  Totals& totals() { return totals_; }
   /// Gives one partition's share of some input that went to disk, and not into groups, to an aggregator.
   using Replay = std::function<void(size_t partition, Aggregator&)>;
   /// Between pipelines.
@@ -61,11 +72,12 @@ class Aggregation {
   std::vector<std::shared_ptr<const AggregateFunction>> functions_;
   std::vector<size_t> state_words_;  ///< Where in a row each function's state begins.
   size_t row_words_;
-  std::atomic<size_t> held_bytes_ = 0;
+  Totals totals_;
   std::vector<Replay> spilled_;
 
   mutable Mutex mutex_;
   std::shared_ptr<std::list<LaneMemory>> memory_ STOA_GUARDED_BY(mutex_) = std::make_shared<std::list<LaneMemory>>();
+  RowChunks finished_ STOA_GUARDED_BY(mutex_);
   RowChunks tables_ STOA_GUARDED_BY(mutex_);
   std::vector<RowChunks> partitions_ STOA_GUARDED_BY(mutex_);
 };
@@ -78,6 +90,12 @@ struct KeyBound {
   size_t groups = 0;
 };
 
+/// For blocks that come sorted from a table's parts. Most of their groups lie in no other block, and need no merge.
+struct SortedKeys {
+  std::shared_ptr<const KeyOrder> order;
+  std::vector<size_t> keys;  ///< Which of the keys are the first columns of that order. Empty if none is.
+};
+
 /// One lane's side of an Aggregation: a cache-sized table that overflows into partitions.
 class Aggregator {
  public:
@@ -88,27 +106,37 @@ class Aggregator {
     Vector filter;  ///< If there is one, only rows where it is true count.
   };
 
-  Aggregator(Aggregation& shared, KeyBound bound);
+  Aggregator(Aggregation& shared, KeyBound bound, SortedKeys sorted = {});
 
   void add(std::span<const Vector> keys, size_t rows, std::span<const Input> inputs);
-  /// Roughly, the bytes that the groups of all lanes take.
-  size_t heldBytes();
   /// Hands the groups to the Aggregation.
   void finish();
 
  private:
-  void update(const Input& input, Rows groups, size_t rows);
+  /// These two take only the rows from `begin` up to `end`.
+  void addToTable(std::span<const Vector> keys, std::span<const Input> inputs, size_t begin, size_t end);
+  void addFinished(std::span<const Vector> keys, std::span<const Input> inputs, size_t begin, size_t end);
+  void aggregate(Grouper& grouper, std::span<const Vector> keys, std::span<const Input> inputs, size_t begin,
+                 size_t end);
+  void update(GroupTable& table, const Input& input, Rows groups, size_t rows);
   void tightenBound();
-  void flush();
+  /// Empties the table into the partitions, and makes the next `unprobed_groups` without looking keys up.
+  void flush(size_t unprobed_groups);
+  void flushIfDue();
+  void report();
 
   Aggregation& shared_;
   Aggregation::LaneMemory& memory_;
   Grouper grouper_;
+  SortedKeys sorted_;
+  Grouper block_grouper_;  ///< For the groups that one block has to itself.
   std::optional<RadixPartitions> partitions_;
   size_t groups_until_probing_ = 0;
   KeyBound bound_;
   size_t groups_at_last_bound_ = 0;
   size_t flushed_groups_ = 0;
-  size_t counted_bytes_ = 0;
+  size_t reported_groups_ = 0;
+  size_t reported_bytes_ = 0;
+  size_t reported_pinned_bytes_ = 0;
 };
 }  // namespace stoa

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 #include "engine/operators/grouping/aggregation.h"
+#include "engine/operators/grouping/count_bound.h"
 #include "engine/operators/sorting/top_threshold.h"
 
 namespace stoa {
@@ -13,22 +14,15 @@ constexpr size_t kMaxMergeBytes = size_t{4} << 20;
 constexpr unsigned kMaxSplitBits = 8;
 constexpr size_t kOutputRows = 8192;
 
-size_t wordsOf(const RowChunks& chunks) {
-  size_t words = 0;
-  for (const RowChunk& chunk : chunks) words += chunk.words.size();
-  return words;
-}
-
 struct GroupOutput {
   std::shared_ptr<Aggregation> aggregation;
-  std::shared_ptr<const TopThreshold> threshold;
-  size_t threshold_column;
+  GroupTop top;
   Owner memory;
 };
 
 class MergeMorsel final : public Morsel {
  public:
-  /// `merged`: the rows are one lane's table, and have distinct keys already. If some input was spilled, the chunks are
+  /// `merged`: the rows are one chunk, and have distinct keys already. Otherwise, if some input was spilled, they are
   /// all of one `partition`.
   MergeMorsel(const GroupOutput& output, RowChunks chunks, bool merged, size_t partition)
       : output_(output), shared_(*output.aggregation), partition_(partition), keys_owner_(output.memory) {
@@ -42,6 +36,7 @@ class MergeMorsel final : public Morsel {
   bool next(Block& block) override {
     if (!std::exchange(started_, true) && !pending_.empty()) {
       if (!shared_.spilled().empty()) addSpilledGroups();
+      dropLightGroups();
       splitIfLarge();
     }
     while (emitted_ * shared_.rowWords() == rows_.words.size()) {
@@ -66,6 +61,12 @@ class MergeMorsel final : public Morsel {
     aggregator.finish();
     for (RowChunks& chunks : later->takePartitions()) std::ranges::move(chunks, std::back_inserter(pending_[0]));
     keys_owner_ = std::make_shared<std::pair<Owner, Owner>>(output_.memory, later->memoryOwner());
+  }
+
+  void dropLightGroups() {
+    const GroupTop& top = output_.top;
+    if (!top.is_greatest_count || !top.threshold->isSet()) return;
+    dropLightBins(pending_[0], shared_, top.column - shared_.layout().keyCount(), top.threshold->leastCount());
   }
 
   void splitIfLarge() {
@@ -109,8 +110,8 @@ class MergeMorsel final : public Morsel {
   }
 
   Block emit(Selection groups) {
-    if (output_.threshold && output_.threshold->isSet()) {
-      Selection passing = output_.threshold->select(column(output_.threshold_column, groups));
+    if (const GroupTop& top = output_.top; top.threshold && top.threshold->isSet()) {
+      Selection passing = top.threshold->select(column(top.column, groups));
       if (passing.empty()) return {};
       for (UInt32& row : passing) row = groups[row];
       groups = std::move(passing);
@@ -141,10 +142,14 @@ class GroupSource final : public Source {
   size_t start() override {
     output_.memory = output_.aggregation->memoryOwner();
     partitions_ = output_.aggregation->takePartitions();
-    return partitions_.size();
+    finished_ = output_.aggregation->takeFinished();
+    return partitions_.size() + wordsOf(finished_) / (kMorselRows * output_.aggregation->rowWords());
   }
 
   Next nextMorsel(const Waker& /*wake*/) override {
+    if (next_finished_ < finished_.size()) {
+      return {std::make_unique<MergeMorsel>(output_, RowChunks{std::move(finished_[next_finished_++])}, true, 0)};
+    }
     if (!output_.aggregation->spilled().empty() && next_ < partitions_.size()) {
       const size_t partition = next_++;
       return {std::make_unique<MergeMorsel>(output_, std::move(partitions_[partition]), false, partition)};
@@ -164,11 +169,12 @@ class GroupSource final : public Source {
   GroupOutput output_;
   std::vector<RowChunks> partitions_;
   size_t next_ = 0;
+  RowChunks finished_;
+  size_t next_finished_ = 0;
 };
 }  // namespace
 
-std::shared_ptr<Source> makeGroupSource(std::shared_ptr<Aggregation> aggregation,
-                                        std::shared_ptr<const TopThreshold> threshold, size_t threshold_column) {
-  return std::make_shared<GroupSource>(GroupOutput{std::move(aggregation), std::move(threshold), threshold_column});
+std::shared_ptr<Source> makeGroupSource(std::shared_ptr<Aggregation> aggregation, GroupTop top) {
+  return std::make_shared<GroupSource>(GroupOutput{std::move(aggregation), std::move(top)});
 }
 }  // namespace stoa

@@ -6,9 +6,13 @@ namespace stoa {
 class Aggregation;
 class TopThreshold;
 
-/// Blocks hold the keys, then the functions' results. With a `threshold` on the column at `threshold_column`, the other
-/// columns are computed only for groups that can reach the top.
-std::shared_ptr<Source> makeGroupSource(std::shared_ptr<Aggregation> aggregation,
-                                        std::shared_ptr<const TopThreshold> threshold = nullptr,
-                                        size_t threshold_column = 0);
+/// A top-N over the groups. The other columns are computed only for groups that can reach it.
+struct GroupTop {
+  std::shared_ptr<const TopThreshold> threshold;  ///< Null if there is none.
+  size_t column = 0;
+  bool is_greatest_count = false;  ///< Then most other groups are not even merged.
+};
+
+/// Blocks hold the keys, then the functions' results.
+std::shared_ptr<Source> makeGroupSource(std::shared_ptr<Aggregation> aggregation, GroupTop top = {});
 }  // namespace stoa

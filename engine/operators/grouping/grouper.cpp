@@ -2,7 +2,7 @@
 #include <algorithm>
 #include "common/simd/extremes.h"
 #include "common/vectors/vector_ops.h"
-#include "engine/operators/grouping/packed_rows.h"
+#include "engine/operators/grouping/key_runs.h"
 #include "engine/operators/spilling/spill_space.h"
 
 namespace stoa {
@@ -12,7 +12,6 @@ constexpr size_t kMinDirectRows = 256;
 /// So few keys are looked up one by one, and get their groups in order of appearance, as people expect of small
 /// results.
 constexpr size_t kMaxOrderedKeys = 64;
-constexpr size_t kBatchesBetweenRunSearches = 16;
 /// Fewer new keys than this are not worth keeping a page in memory for.
 constexpr size_t kMinKeysPerPin = 512;
 constexpr UInt32 kNoRow = UINT32_MAX;
@@ -63,32 +62,25 @@ class DirectIndex {
   size_t size_ = 1;
   Vector indexes_;
 };
-
-/// Keeps the first of each run of equal keys, says for each row which one is its own, and returns how many are left.
-size_t collapseRuns(UInt64* keys, size_t count, auto words, UInt32* __restrict run_of_row) {
-  UInt32 run = 0;
-  run_of_row[0] = 0;
-  UInt32 starts[kBatchRows + 1];
-  for (UInt32 row = 1; row < count; ++row) {
-    starts[run + 1] = row;
-    run += !equalWords(keys + row * words, keys + (row - 1) * words, words);
-    run_of_row[row] = run;
-  }
-  for (size_t kept = 1; kept <= run; ++kept) {
-    for (size_t word = 0; word < words; ++word) keys[kept * words + word] = keys[starts[kept] * words + word];
-  }
-  return run + 1;
-}
 }  // namespace
 
 Selection Grouper::assign(std::span<const Vector> keys, size_t rows) {
-  Selection groups(rows);
-  if (rows < kMinDirectRows || !assignDirectly(keys, groups)) assignByHash(keys, groups, true);
-  return groups;
+  if (rows < kMinDirectRows) return assignEach(keys, rows);
+  const KeyRuns runs(keys, rows);
+  if (runs.heads().size() > rows / 4 * 3) return assignEach(keys, rows);
+  return runs.expand(assignEach(gather(Block{{keys.begin(), keys.end()}}, runs.heads()).columns, runs.heads().size()));
 }
 
-double Grouper::takeHitRate() {
-  return static_cast<double>(std::exchange(hits_, 0)) / static_cast<double>(1 + std::exchange(probes_, 0));
+void Grouper::restart(bool probing) {
+  table_.clear();
+  probing_ = probing;
+  hits_ = probes_ = 0;
+}
+
+Selection Grouper::assignEach(std::span<const Vector> keys, size_t rows) {
+  Selection groups(rows);
+  if (rows < kMinDirectRows || !assignDirectly(keys, groups)) assignByHash(keys, groups);
+  return groups;
 }
 
 bool Grouper::assignDirectly(std::span<const Vector> keys, std::span<UInt32> groups) {
@@ -110,32 +102,21 @@ bool Grouper::assignDirectly(std::span<const Vector> keys, std::span<UInt32> gro
   Selection sample_groups(count);
   Block sample_keys = gather(Block{{keys.begin(), keys.end()}}, samples);
   if (keys.size() == 1) sample_keys.columns[0] = flatten(sample_keys.columns[0]);  // No entry repeats.
-  assignByHash(sample_keys.columns, sample_groups, false);
+  assignByHash(sample_keys.columns, sample_groups);
   for (size_t i = 0; i < count; ++i) by_index[index_of[samples[i]]] = sample_groups[i];
   UInt32* __restrict out = groups.data();
   for (size_t row = 0; row < groups.size(); ++row) out[row] = by_index[index_of[row]];
   return true;
 }
 
-void Grouper::assignByHash(std::span<const Vector> keys, std::span<UInt32> groups, bool may_have_runs) {
+void Grouper::assignByHash(std::span<const Vector> keys, std::span<UInt32> groups) {
   const KeyLayout::Prepared prepared = layout_.prepare(keys);
   const size_t first_new_group = table_.size();
   packed_.resize(std::min(kBatchRows, groups.size()) * layout_.keyWords());
   for (size_t first = 0; first < groups.size(); first += kBatchRows) {
     const size_t count = std::min(kBatchRows, groups.size() - first);
-    UInt32* out = groups.data() + first;
     layout_.pack(prepared, first, count, packed_.data());
-    if (!may_have_runs || batches_without_runs_ > 0) {
-      batches_without_runs_ -= may_have_runs;
-      lookUp(count, out);
-      continue;
-    }
-    const size_t runs =
-        dispatchWords(layout_.keyWords(), [&](auto words) { return collapseRuns(packed_.data(), count, words, out); });
-    UInt32 run_groups[kBatchRows];
-    lookUp(runs, run_groups);
-    for (size_t row = 0; row < count; ++row) out[row] = run_groups[out[row]];
-    if (runs * 8 > count * 7) batches_without_runs_ = kBatchesBetweenRunSearches;
+    lookUp(count, groups.data() + first);
   }
   keepStrings(prepared, first_new_group);
 }
@@ -157,7 +138,7 @@ void Grouper::keepStrings(const KeyLayout::Prepared& keys, size_t first_new_grou
   for (const Vector& key : keys.values) {
     if (key.type() != PhysicalType::String) continue;
     if (may_pin && key.stringOwner().pooled) {
-      memory_.pinned.resize(memory_.pinned.bytes() + pinnedBytes(key));
+      memory_.pinned_bytes += pinnedBytes(key);
       memory_.pinned_pages.push_back(key.stringOwner().owner);
     } else {
       for (size_t group = first_new_group; group < table_.size(); ++group) {

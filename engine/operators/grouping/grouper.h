@@ -8,11 +8,11 @@ namespace stoa {
 struct KeyMemory {
   Arena copies;
   std::vector<Owner> pinned_pages;
-  MemoryCharge pinned;  ///< The pool cannot give these pages back, so the query pays for them too.
+  size_t pinned_bytes = 0;  ///< The pool has paid for them, but cannot give them back.
 };
 
-/// Rows that are known to share a key share one probe: those with the same dictionary codes and small integers, found
-/// through a direct array, or else neighbours with equal keys. For one lane.
+/// Rows that are known to share a key share one probe: neighbours with equal keys, and those with the same dictionary
+/// codes and small integers, found through a direct array. For one lane.
 class Grouper {
  public:
   Grouper(const KeyLayout& layout, size_t row_words, KeyMemory& memory)
@@ -21,14 +21,15 @@ class Grouper {
   Selection assign(std::span<const Vector> keys, size_t rows);
 
   GroupTable& table() { return table_; }
-  /// While false, keys are not looked up, and so one key can have many groups. Change it only on an empty table.
-  void setProbing(bool probing) { probing_ = probing; }
-  /// The share of probes since the last call that found their group.
-  double takeHitRate();
+  /// Empties the table. Unless `probing`, keys are then not looked up, and so one key can have many groups.
+  void restart(bool probing);
+  /// The share of probes that found their group.
+  double hitRate() const { return static_cast<double>(hits_) / static_cast<double>(1 + probes_); }
 
  private:
+  Selection assignEach(std::span<const Vector> keys, size_t rows);
   bool assignDirectly(std::span<const Vector> keys, std::span<UInt32> groups);
-  void assignByHash(std::span<const Vector> keys, std::span<UInt32> groups, bool may_have_runs);
+  void assignByHash(std::span<const Vector> keys, std::span<UInt32> groups);
   void lookUp(size_t count, UInt32* groups);
   void keepStrings(const KeyLayout::Prepared& keys, size_t first_new_group);
 
@@ -39,6 +40,5 @@ class Grouper {
   bool probing_ = true;
   size_t probes_ = 0;
   size_t hits_ = 0;
-  size_t batches_without_runs_ = 0;  ///< How many more to leave unsearched, because the last search did not pay.
 };
 }  // namespace stoa

@@ -60,20 +60,34 @@ Buffer<T> loadField(const UInt64* rows, size_t stride, size_t offset, Rows liste
     std::memcpy(out++, reinterpret_cast<const char*>(rows + row * stride) + offset, sizeof(T));
   return values;
 }
+
+/// Reads `width` bytes of each row as a distance from `least`.
+template <class T>
+Buffer<T> loadNarrowed(const UInt64* rows, size_t stride, size_t offset, Rows listed, size_t width, UInt64 least) {
+  Buffer<T> values = loadField<T>(rows, stride, offset, listed);
+  const UInt64 mask = ~UInt64{0} >> (64 - 8 * width);
+  for (T& value : values) value = static_cast<T>((value & mask) + least);
+  return values;
+}
 }  // namespace
 
-KeyLayout::KeyLayout(std::vector<DataType> types) {
+size_t KeyLayout::bytesFor(Extremes range) {
+  return std::bit_ceil((static_cast<size_t>(std::bit_width(range.max - range.min)) + 7) / 8);
+}
+
+KeyLayout::KeyLayout(std::vector<DataType> types, std::span<const std::optional<Extremes>> ranges) {
   for (DataType& type : types) {
+    const std::optional<Extremes> range = ranges.empty() ? std::nullopt : ranges[fields_.size()];
     const bool is_string = !isFixedWidth(type.physical());
-    fields_.push_back({std::move(type), is_string, strings_ * sizeof(UInt64)});
+    const size_t width = is_string ? 0 : range ? bytesFor(*range) : widthOf(type.physical());
+    fields_.push_back({std::move(type), is_string, strings_ * sizeof(UInt64), 0, width, range ? range->min : 0});
     strings_ += is_string;
   }
   size_t bytes = strings_ * sizeof(UInt64);
   // The widest first, so that none straddles two words.
   for (size_t width = sizeof(UInt128); width > 0; width /= 2) {
     for (Field& field : fields_) {
-      if (!field.is_string && widthOf(field.type.physical()) == width)
-        field.offset = std::exchange(bytes, bytes + width);
+      if (field.width == width) field.offset = std::exchange(bytes, bytes + width);
     }
   }
   for (Field& field : fields_) {
@@ -109,8 +123,11 @@ void KeyLayout::pack(const Prepared& keys, size_t first_row, size_t count, UInt6
     };
     const UInt8* nulls = vector.base().nulls();
     const auto add_values = [&]<class T>(const T* values) {
-      if (!nulls) return add(field.offset, [=](size_t row) { return UInt64{values[row]}; });
-      add(field.offset, [=](size_t row) { return nulls[row] ? 0 : UInt64{values[row]}; });
+      const auto value_at = [=, least = field.least](size_t row) {
+        return UInt64{static_cast<T>(values[row] - least)};
+      };
+      if (!nulls) return add(field.offset, value_at);
+      add(field.offset, [=](size_t row) { return nulls[row] ? 0 : value_at(row); });
     };
     if (field.is_string) {
       add_values(keys.string_words[key].data<UInt64>());
@@ -139,6 +156,11 @@ Vector KeyLayout::unpack(size_t key, const UInt64* rows, size_t stride, Rows lis
     for (size_t i = 0; i < listed.size(); ++i)
       texts[i] = stringAt(rows + listed[i] * stride, field.offset / sizeof(UInt64));
     values = Vector::strings(std::move(texts), {.owner = strings, .pooled = true});
+  } else if (field.width < widthOf(type) || field.least != 0) {
+    values = dispatchWidth(widthOf(type), [&]<class T> {
+      return Vector::flat(type, listed.size(),
+                          loadNarrowed<T>(rows, stride, field.offset, listed, field.width, field.least).release());
+    });
   } else {
     values = dispatchAnyWidth(widthOf(type), [&]<class T> {
       return Vector::flat(type, listed.size(), loadField<T>(rows, stride, field.offset, listed).release());

@@ -1,6 +1,8 @@
 // How the keys of a group are packed into 64-bit words.
 #pragma once
 #include <bit>
+#include <optional>
+#include "common/simd/extremes.h"
 #include "common/types/data_type.h"
 #include "common/vectors/vector.h"
 
@@ -16,7 +18,9 @@ class KeyLayout {
     std::vector<Vector> string_words;  ///< Indexed like `values`, and by their baseRow().
   };
 
-  explicit KeyLayout(std::vector<DataType> types);
+  /// An integer key that has one of the `ranges` is kept as its distance from the least value, in bytesFor() that.
+  explicit KeyLayout(std::vector<DataType> types, std::span<const std::optional<Extremes>> ranges = {});
+  static size_t bytesFor(Extremes range);
 
   size_t keyCount() const { return fields_.size(); }
   size_t stringCount() const { return strings_; }
@@ -40,6 +44,8 @@ class KeyLayout {
     bool is_string = false;
     size_t offset = 0;  ///< In bytes.
     size_t null_offset = 0;
+    size_t width = 0;  ///< Of a number.
+    UInt64 least = 0;
   };
 
   std::vector<Field> fields_;

@@ -17,6 +17,12 @@ RowChunk RowChunk::of(Buffer<UInt64> rows) {
   return {*memory, memory};
 }
 
+size_t wordsOf(const RowChunks& chunks) {
+  size_t words = 0;
+  for (const RowChunk& chunk : chunks) words += chunk.words.size();
+  return words;
+}
+
 RadixPartitions::RadixPartitions(size_t fixed_words, size_t row_words, unsigned bits, unsigned bits_taken)
     : fixed_words_(fixed_words),
       row_words_(row_words),

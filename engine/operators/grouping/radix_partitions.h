@@ -14,6 +14,8 @@ struct RowChunk {
 };
 using RowChunks = std::vector<RowChunk>;
 
+size_t wordsOf(const RowChunks& chunks);
+
 class RadixPartitions {
  public:
   /// Uses `bits` of the hash, after the `bits_taken` highest ones that an earlier split used.

@@ -31,7 +31,7 @@ class SortLane : public Sink::Lane {
   Block takeSorted() {
     const Block all = concatenate(std::exchange(blocks_, {}));
     rows_ = bytes_ = 0;
-    return gather(all, runs_.order(all));
+    return runs_.sort(all);
   }
 
   SortedRuns& runs() const { return runs_; }
@@ -60,7 +60,7 @@ class TopLane final : public SortLane {
       if (passing.empty()) return Flow::More;
       if (passing.size() < block.rows) block = gather(block, passing);
     }
-    if (block.rows > limit_) block = gather(block, runs().order(block));
+    if (block.rows > limit_) block = runs().sort(block);
     add(detach(block));
     if (rows() >= cut_at_) {
       Block best = detach(takeSorted());

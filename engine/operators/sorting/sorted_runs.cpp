@@ -17,11 +17,12 @@ Block SortedRun::read(size_t begin, size_t end) const {
   return concatenate(pieces);
 }
 
-Selection SortedRuns::order(const Block& block) const {
+Block SortedRuns::sort(const Block& block) const {
   std::vector<SortColumn> columns;
   columns.reserve(keys_.size());
   for (const Key& key : keys_) columns.push_back({block.columns[key.position], key.order});
-  return sortRows(columns, block.rows, limit_.value_or(SIZE_MAX));
+  const Selection rows = sortRows(columns, block.rows, limit_.value_or(SIZE_MAX));
+  return rows.size() == block.rows && std::ranges::is_sorted(rows) ? block : gather(block, rows);
 }
 
 void SortedRuns::add(Block sorted, std::shared_ptr<SpillFile>& file) {

@@ -37,8 +37,8 @@ class SortedRuns {
   std::span<const Key> keys() const { return keys_; }
   std::optional<UInt64> limit() const { return limit_; }
   SpillSpace& space() const { return space_; }
-  /// The block's row numbers in order, up to the limit.
-  Selection order(const Block& block) const;
+  /// The block's rows in order, up to the limit. If they are in order already, none is moved.
+  Block sort(const Block& block) const;
 
   /// If memory is short, writes the rows to `file`, which is the calling lane's and is made when first needed.
   void add(Block sorted, std::shared_ptr<SpillFile>& file) STOA_EXCLUDES(mutex_);

@@ -119,7 +119,7 @@ class SortedSource final : public Source {
     }
     if (cuts.size() <= 1) return cuts.empty() ? Block() : cuts[0];
     const Block all = concatenate(std::exchange(cuts, {}));
-    return gather(all, shared_->order(all));
+    return shared_->sort(all);
   }
 
   const std::shared_ptr<SortedRuns> shared_;

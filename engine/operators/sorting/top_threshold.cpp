@@ -4,11 +4,23 @@
 
 namespace stoa {
 namespace {
+/// Most strings differ in their first bytes, which saves calling memcmp.
+template <class Test>
+bool holds(const Test& test, std::string_view value, std::string_view limit) {
+  if (value.empty() || limit.empty() || value[0] == limit[0]) return test(value, limit);
+  return test(static_cast<UInt8>(value[0]), static_cast<UInt8>(limit[0]));
+}
+
+template <class Test, class T>
+bool holds(const Test& test, T value, T limit) {
+  return test(value, limit);
+}
+
 /// For values without NULLs. NaN fails every test, as befits a value that sorts last.
 template <class T>
 void compareAll(std::span<const T> values, T limit, bool descending, bool ties_pass, UInt8* __restrict passes) {
   const auto test_each = [&](const auto& test) {
-    for (size_t i = 0; i < values.size(); ++i) passes[i] = test(values[i], limit);
+    for (size_t i = 0; i < values.size(); ++i) passes[i] = holds(test, values[i], limit);
   };
   if (descending) return ties_pass ? test_each(std::greater_equal()) : test_each(std::greater());
   ties_pass ? test_each(std::less_equal()) : test_each(std::less());

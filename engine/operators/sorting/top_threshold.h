@@ -23,6 +23,8 @@ class TopThreshold {
   Selection select(const Vector& values) const STOA_EXCLUDES(mutex_);
   /// Whether none of the rows within `bounds` may.
   bool excludes(const ColumnBounds& bounds) const STOA_EXCLUDES(mutex_);
+  /// The least value that may, if the order is that of descending counts.
+  UInt64 leastCount() const STOA_EXCLUDES(mutex_) { return current().data<UInt64>()[0] + !ties_pass_; }
 
  private:
   Vector current() const STOA_EXCLUDES(mutex_);
