@@ -3,6 +3,7 @@
 #include "common/suggest.h"
 #include "common/text/ascii.h"
 #include "common/text/escaping.h"
+#include "engine/formats/binary/binary_formats.h"
 #include "engine/formats/input/parquet/parquet_reader.h"
 #include "engine/formats/input/text/text_formats.h"
 
@@ -24,6 +25,12 @@ const std::vector<InputFormat>& inputFormats() {
       {{"TabSeparatedWithNamesAndTypes", "TSVWithNamesAndTypes"}, {}, withHeader<openTabSeparated, NamesAndTypes>},
       {{"JSONEachRow", "JSONLines", "NDJSON", "JSONL"}, {".json", ".jsonl", ".ndjson"}, openJsonEachRow},
       {{"Values"}, {}, openValues},
+      {.names = {"Native"}, .extensions = {".native"}, .open = openNative, .schema = nativeSchema},
+      {{"RowBinary"}, {}, openRowBinary},
+      {{"RowBinaryWithNames"}, {}, openRowBinaryWithNames},
+      {.names = {"RowBinaryWithNamesAndTypes"}, .open = openRowBinaryWithTypes, .schema = rowBinarySchema},
+      {{"RowBinaryWithDefaults"}, {}, openRowBinaryWithDefaults},
+      {.names = {"RawBLOB"}, .open = openRawBlob, .schema = rawBlobSchema},
       {.names = {"Parquet"}, .extensions = {".parquet"}, .open = openParquet, .reads_in_morsels = true},
   };
   return formats;

@@ -11,15 +11,20 @@ class FormatWriter {
   virtual void writePrefix(TextBuffer& /*out*/) {}
   virtual void writeRows(const Block& block, TextBuffer& out) = 0;
   virtual void writeSuffix(const ResultSummary& /*summary*/, TextBuffer& /*out*/) {}
+  /// Whether the format shows where blocks end. If not, it gets large ones in pieces.
+  virtual bool takesWholeBlocks() const { return false; }
   /// Whether bytes that are not UTF-8 must be replaced before they leave.
   virtual bool needsValidUtf8() const { return false; }
 };
 
 using OutputFormats = std::vector<OutputFormat>;
 constexpr const char* kPlainText = "text/plain; charset=UTF-8";
+constexpr const char* kOctetStream = "application/octet-stream";
 
 void addDelimitedFormats(OutputFormats& formats);
 void addJsonFormats(OutputFormats& formats);
+void addNativeFormat(OutputFormats& formats);
+void addRowBinaryFormats(OutputFormats& formats);
 void addPrettyFormats(OutputFormats& formats);
 void addVerticalFormat(OutputFormats& formats);
 

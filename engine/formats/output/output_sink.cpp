@@ -45,9 +45,10 @@ class OutputSink final : public Sink {
 
   Flow write(const Block& block) {
     start();
-    for (size_t offset = 0; offset < block.rows; offset += kPieceRows) {
+    const size_t piece_rows = writer_->takesWholeBlocks() ? kMaxBlockRows : kPieceRows;
+    for (size_t offset = 0; offset < block.rows; offset += piece_rows) {
       checkCancelled();
-      const size_t rows = std::min(kPieceRows, block.rows - offset);
+      const size_t rows = std::min(piece_rows, block.rows - offset);
       writer_->writeRows(rows == block.rows ? block : slice(block, offset, rows), text_);
       if (text_.size() >= kChunkBytes) flush();
     }
