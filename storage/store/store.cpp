@@ -1,7 +1,6 @@
 #include "storage/store/store.h"
 
 #include <algorithm>
-#include "metrics/gauges.h"
 #include "storage/store/manifest.h"
 #include "storage/store/recovery.h"
 #include "storage/store/stored_part.h"
@@ -59,9 +58,6 @@ Store::Store(FileSystem& files, StoreOptions options)
 Store::~Store() {
   directory_->background().post([this] { checkpoint(); });
   directory_->background().stop();
-  for (const auto& [id, state] : state_.tables) {
-    addToGauge(Gauge::PartsActive, -static_cast<Int64>(state.table->parts.snapshot().size()));
-  }
 }
 
 StoreState Store::state() const {

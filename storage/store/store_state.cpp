@@ -1,7 +1,6 @@
 #include "storage/store/store_state.h"
 
 #include <algorithm>
-#include "metrics/gauges.h"
 #include "storage/store/stored_part.h"
 
 namespace stoa {
@@ -78,10 +77,7 @@ void StoreState::apply(Commit& commit, RecordNumber record) {
     }
     applyContent(state, change);
     folder.setKept(!change.drop);
-    if (change.drop) {
-      addToGauge(Gauge::PartsActive, -static_cast<Int64>(change.table->parts.snapshot().size()));
-      tables.erase(folder.id());
-    }
+    if (change.drop) tables.erase(folder.id());
   }
   for (const std::string& name : commit.dropped_databases) databases.erase(name);
 }
@@ -114,9 +110,7 @@ void applyContent(TableState& state, TableChange& change) {
   }
   if (removed.empty() && added.empty()) return;
 
-  const auto growth = static_cast<Int64>(added.size() - removed.size());
   parts.change(removed, std::move(added));
-  addToGauge(Gauge::PartsActive, growth);
   for (const PartPtr& part : removed) {
     if (part->file) StoredPart::of(*part).setKept(false);  // A replayed removal leaves the file to the sweep.
   }

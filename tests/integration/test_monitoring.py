@@ -1,5 +1,7 @@
 """What an operator can see: system.query_log and /metrics."""
 
+from tests.harness.waiting import wait_until
+
 
 def test_the_query_log_tells_how_each_query_ended(server):
     server.query("CREATE TABLE t (n UInt64) ENGINE = MergeTree ORDER BY n")
@@ -51,3 +53,14 @@ def test_slow_queries_outlive_those_that_were_fast(start_server, tmp_path):
     for _ in range(100):
         server.query("SELECT 1")
     assert server.query("SELECT count() FROM system.query_log WHERE query_id = 'slow' AND result_rows = 1") == "1\n"
+
+
+def test_the_gauge_of_parts_counts_each_once(server):
+    gauge = "SELECT value FROM system.metrics WHERE metric = 'PartsActive'"
+    server.query("CREATE TABLE t (n UInt8) ENGINE = MergeTree PARTITION BY n ORDER BY n")
+    server.query("INSERT INTO t VALUES (0), (1), (2)")
+    assert server.query(gauge) == "3\n"
+    server.restart()
+    assert server.query(gauge) == "3\n"
+    server.query("DROP TABLE t")
+    wait_until(lambda: server.query(gauge) == "0\n")
