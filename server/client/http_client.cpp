@@ -120,6 +120,13 @@ uint64_t summaryField(std::string_view summary, std::string_view name) {
   }
   return value;
 }
+
+QuerySummary summaryOf(const HTTPResponse& response) {
+  const std::string summary = response.get("X-ClickHouse-Summary", "");
+  return {summaryField(summary, "read_rows"), summaryField(summary, "written_rows"), summaryField(summary, "read_bytes"),
+          response.has("X-ClickHouse-Format") ? std::optional(summaryField(summary, "result_rows")) : std::nullopt,
+          response.hasContentLength()};
+}
 }  // namespace
 
 HttpClient::HttpClient(const std::string& url) : url_(url) { parseServerUrl(url); }
@@ -132,8 +139,7 @@ QuerySummary HttpClient::post(const ClientRequest& request) const {
     const HTTPResponse& response = transfer.receiveHead();
     if (response.getStatus() != HTTPResponse::HTTP_OK) throwServerError(transfer, "", response);
     relayBody(transfer, response, request.on_output);
-    const std::string summary = response.get("X-ClickHouse-Summary", "");
-    return {summaryField(summary, "read_rows"), summaryField(summary, "written_rows")};
+    return summaryOf(response);
   } catch (const Poco::Exception& error) {
     throw Error(ErrorCode::NETWORK_ERROR, "Cannot talk to the server at {}:{}: {}", url.getHost(), url.getPort(),
                 error.displayText());

@@ -2,6 +2,7 @@
 #pragma once
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,11 @@ using UrlParameters = std::vector<std::pair<std::string, std::string>>;
 struct QuerySummary {
   uint64_t read_rows = 0;
   uint64_t written_rows = 0;
+  uint64_t read_bytes = 0;
+  /// Nothing if the statement has no result.
+  std::optional<uint64_t> result_rows;
+  /// False if the server began to answer before the query had ended: the counts are of that moment.
+  bool is_final = true;
 };
 
 struct ClientRequest {

@@ -16,6 +16,10 @@ struct LocalQuery {
   std::function<std::optional<Chunk>()> next_data;
   /// Takes the result as it is made. May be empty.
   std::function<void(std::string_view)> on_output;
+  /// Empty for a random one.
+  std::string id;
+  /// If not, it starts from the default settings, and may run beside another query.
+  bool in_session = true;
 };
 
 /// One session over one data directory, which it owns for as long as it lives.

@@ -1,19 +1,17 @@
-// `stoa client` and `stoa local`, which run the same scripts: one through a server, the other by itself.
+// `stoa client` and `stoa local`, which run the same scripts and shell: one through a server, the other by itself.
 
 #include <unistd.h>
 #include <cstring>
-#include <utility>
-#include "engine/query/random_ids.h"
-#include "server/client/local_engine.h"
+#include "common/error.h"
+#include "server/client/sql_session.h"
 #include "server/commands/command.h"
+#include "server/shell/screen.h"
+#include "server/shell/shell.h"
 #include "sql/parser.h"
 #include "sql/script.h"
 
 namespace stoa {
 namespace {
-/// Runs one statement, whose data follows on standard input if `reads_input`, and prints its result.
-using RunStatement = std::function<void(std::string statement, bool reads_input)>;
-
 constexpr std::string_view kNoData = " \t\r\n;";
 
 /// Empty at the end.
@@ -24,11 +22,6 @@ std::string readInput() {
     throw Error(ErrorCode::CANNOT_READ_FROM_FILE_DESCRIPTOR, "Cannot read standard input: {}", std::strerror(errno));
   }
   return bytes;
-}
-
-void writeOutput(std::string_view bytes) {
-  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size() && std::fflush(stdout) == 0) return;
-  throw Error(ErrorCode::CANNOT_WRITE_TO_FILE_DESCRIPTOR, "Cannot write to standard output: {}", std::strerror(errno));
 }
 
 bool isInsertWithoutData(std::string_view statement) {
@@ -46,17 +39,13 @@ std::string formatOf(const Arguments& arguments) {
 
 std::string scriptOf(const Arguments& arguments) {
   if (const auto query = arguments.text("--query")) return *query;
-  if (isatty(STDIN_FILENO)) {
-    throw Error(ErrorCode::NOT_IMPLEMENTED,
-                "Stoa has no interactive shell. Give --query, or a script on standard input");
-  }
   std::string script;
   for (std::string piece; !(piece = readInput()).empty();) script += piece;
   return script;
 }
 
 /// Stops at the first statement that fails.
-void runScript(const Arguments& arguments, const RunStatement& run) {
+void runScript(const Arguments& arguments, SqlSession& session) {
   const std::string text = scriptOf(arguments);
   Script script = splitScript(text);
   if (!script.rest.empty()) script.statements.push_back(script.rest);
@@ -65,38 +54,30 @@ void runScript(const Arguments& arguments, const RunStatement& run) {
     const bool reads_input = has_data && isInsertWithoutData(statement);
     // Line breaks left at its end would be read as empty rows.
     const size_t size = reads_input ? statement.find_last_not_of(kNoData) + 1 : statement.size();
-    run(std::string(statement.substr(0, size)), reads_input);
+    session.run({.text = std::string(statement.substr(0, size)), .default_format = formatOf(arguments),
+     .more_data = reads_input ? readInput : nullptr, .on_output = writeOutput});
   }
 }
 
-int runClient(const Arguments& arguments) {
-  const HttpClient client(arguments.text("--url").value_or(std::string(kDefaultUrl)));
-  const UrlParameters parameters{{"default_format", formatOf(arguments)}, {"session_id", randomUuid()}};
-  runScript(arguments, [&](std::string statement, bool reads_input) {
-    ClientRequest request{.parameters = parameters, .body = std::move(statement), .on_output = writeOutput};
-    if (reads_input) {
-      request.parameters.emplace_back("query", std::exchange(request.body, {}));
-      request.more_body = readInput;
-    }
-    client.post(request);
-  });
+int runIn(SqlSession& session, const Arguments& arguments) {
+  if (isatty(STDOUT_FILENO)) guardTerminal(session);
+  if (!arguments.has("--query") && isatty(STDIN_FILENO)) {
+    runShell(session, formatOf(arguments));
+  } else {
+    runScript(arguments, session);
+  }
   return 0;
 }
 
-std::optional<Chunk> readInputChunk() {
-  std::string bytes = readInput();
-  return bytes.empty() ? std::nullopt : std::optional(Chunk{std::move(bytes)});
+int runClient(const Arguments& arguments) {
+  return runIn(*openServerSession(arguments.text("--url").value_or(std::string(kDefaultUrl))), arguments);
 }
 
 int runLocal(const Arguments& arguments) {
-  LocalEngine engine(arguments.text("--data-dir"), arguments.all("--set"));
-  runScript(arguments, [&](std::string statement, bool reads_input) {
-    engine.run({std::move(statement), formatOf(arguments), reads_input ? readInputChunk : nullptr, writeOutput});
-  });
-  return 0;
+  return runIn(*openLocalSession(arguments.text("--data-dir"), arguments.all("--set")), arguments);
 }
 
-Option queryOption() { return {"-q,--query", "SQL", "Statements to run (default: those on standard input)"}; }
+Option queryOption() { return {"-q,--query", "SQL", "Statements to run (default: those on standard input, or a shell on a terminal)"}; }
 
 Option formatOption() {
   return {"-f,--format", "FORMAT", "Of results (default: PrettyCompact on a terminal, else TabSeparated)"};
@@ -106,8 +87,8 @@ Option formatOption() {
 Command clientCommand() {
   return {
       "client",
-      "Run SQL on a server.",
-      {"stoa client --query 'SELECT count() FROM hits'", "stoa client --query 'INSERT INTO hits FORMAT CSV' < hits.csv",
+      "Run SQL on a server: in a shell, or from a script.",
+      {"stoa client  # a shell", "stoa client --query 'SELECT count() FROM hits'", "stoa client --query 'INSERT INTO hits FORMAT CSV' < hits.csv",
        "stoa client --url 'http://127.0.0.1:8123/?database=logs' < script.sql"},
       {{"--url", "URL", "The server (default: " + std::string(kDefaultUrl) + ")"}, queryOption(), formatOption()},
       runClient};
@@ -115,8 +96,8 @@ Command clientCommand() {
 
 Command localCommand() {
   return {"local",
-          "Run SQL with no server.",
-          {"stoa local --query 'SELECT sum(number) FROM numbers(1000)'", "stoa local --data-dir ./data < script.sql"},
+          "Run SQL with no server: in a shell, or from a script.",
+          {"stoa local  # a shell", "stoa local --query \"SELECT * FROM file('sales.csv') LIMIT 5\"", "stoa local --data-dir ./data < script.sql"},
           {{"--data-dir", "DIR", "A data directory that no server is using (default: a temporary one)"},
            queryOption(),
            formatOption(),
