@@ -123,7 +123,8 @@ uint64_t summaryField(std::string_view summary, std::string_view name) {
 
 QuerySummary summaryOf(const HTTPResponse& response) {
   const std::string summary = response.get("X-ClickHouse-Summary", "");
-  return {summaryField(summary, "read_rows"), summaryField(summary, "written_rows"), summaryField(summary, "read_bytes"),
+  return {summaryField(summary, "read_rows"), summaryField(summary, "written_rows"),
+          summaryField(summary, "read_bytes"),
           response.has("X-ClickHouse-Format") ? std::optional(summaryField(summary, "result_rows")) : std::nullopt,
           response.hasContentLength()};
 }

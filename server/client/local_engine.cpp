@@ -86,8 +86,13 @@ QuerySummary LocalEngine::run(const LocalQuery& query) {
   const auto input = query.next_data ? std::make_shared<ChunkQueue>(kQueueBytes) : nullptr;
   const auto output = std::make_shared<ChunkQueue>(kQueueBytes);
   const std::shared_ptr<Context> session = query.in_session ? session_ : std::make_shared<Context>(*shared_);
-  const auto running = std::make_shared<Query>(*session, QueryRequest{.text = query.text, .input = input, .output = output,
-  .id = query.id, .default_format = query.default_format, .session = session, .on_done = wake});
+  const auto running = std::make_shared<Query>(*session, QueryRequest{.text = query.text,
+                                                                      .input = input,
+                                                                      .output = output,
+                                                                      .id = query.id,
+                                                                      .default_format = query.default_format,
+                                                                      .session = session,
+                                                                      .on_done = wake});
   running->start();
   try {
     for (bool feeding = input != nullptr; !running->isDone(); bell->wait()) {
@@ -103,6 +108,6 @@ QuerySummary LocalEngine::run(const LocalQuery& query) {
   if (running->error()) throw Error(*running->error());
   const QueryProgress progress = running->progress();
   return {progress.read_rows, progress.written_rows, progress.read_bytes,
- running->outputFormat() ? std::optional(progress.result_rows) : std::nullopt};
+          running->outputFormat() ? std::optional(progress.result_rows) : std::nullopt};
 }
 }  // namespace stoa

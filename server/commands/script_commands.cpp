@@ -54,8 +54,10 @@ void runScript(const Arguments& arguments, SqlSession& session) {
     const bool reads_input = has_data && isInsertWithoutData(statement);
     // Line breaks left at its end would be read as empty rows.
     const size_t size = reads_input ? statement.find_last_not_of(kNoData) + 1 : statement.size();
-    session.run({.text = std::string(statement.substr(0, size)), .default_format = formatOf(arguments),
-     .more_data = reads_input ? readInput : nullptr, .on_output = writeOutput});
+    session.run({.text = std::string(statement.substr(0, size)),
+                 .default_format = formatOf(arguments),
+                 .more_data = reads_input ? readInput : nullptr,
+                 .on_output = writeOutput});
   }
 }
 
@@ -77,7 +79,9 @@ int runLocal(const Arguments& arguments) {
   return runIn(*openLocalSession(arguments.text("--data-dir"), arguments.all("--set")), arguments);
 }
 
-Option queryOption() { return {"-q,--query", "SQL", "Statements to run (default: those on standard input, or a shell on a terminal)"}; }
+Option queryOption() {
+  return {"-q,--query", "SQL", "Statements to run (default: those on standard input, or a shell on a terminal)"};
+}
 
 Option formatOption() {
   return {"-f,--format", "FORMAT", "Of results (default: PrettyCompact on a terminal, else TabSeparated)"};
@@ -85,19 +89,20 @@ Option formatOption() {
 }  // namespace
 
 Command clientCommand() {
-  return {
-      "client",
-      "Run SQL on a server: in a shell, or from a script.",
-      {"stoa client  # a shell", "stoa client --query 'SELECT count() FROM hits'", "stoa client --query 'INSERT INTO hits FORMAT CSV' < hits.csv",
-       "stoa client --url 'http://127.0.0.1:8123/?database=logs' < script.sql"},
-      {{"--url", "URL", "The server (default: " + std::string(kDefaultUrl) + ")"}, queryOption(), formatOption()},
-      runClient};
+  return {"client",
+          "Run SQL on a server: in a shell, or from a script.",
+          {"stoa client  # a shell", "stoa client --query 'SELECT count() FROM hits'",
+           "stoa client --query 'INSERT INTO hits FORMAT CSV' < hits.csv",
+           "stoa client --url 'http://127.0.0.1:8123/?database=logs' < script.sql"},
+          {{"--url", "URL", "The server (default: " + std::string(kDefaultUrl) + ")"}, queryOption(), formatOption()},
+          runClient};
 }
 
 Command localCommand() {
   return {"local",
           "Run SQL with no server: in a shell, or from a script.",
-          {"stoa local  # a shell", "stoa local --query \"SELECT * FROM file('sales.csv') LIMIT 5\"", "stoa local --data-dir ./data < script.sql"},
+          {"stoa local  # a shell", "stoa local --query \"SELECT * FROM file('sales.csv') LIMIT 5\"",
+           "stoa local --data-dir ./data < script.sql"},
           {{"--data-dir", "DIR", "A data directory that no server is using (default: a temporary one)"},
            queryOption(),
            formatOption(),

@@ -50,9 +50,10 @@ struct Source {
 /// Those of the tables that the statement names. Before it names one, those of the current database.
 Source columnsFor(const Place& place, const std::string& database) {
   const std::string named = fmt::format("table IN ({0}) AND database IN ({0}, {1})", place.names, database);
-  return {fmt::format("SELECT DISTINCT name FROM system.columns WHERE {0} OR "
-                      "(database = {1} AND (SELECT count() FROM system.tables WHERE {0}) = 0)",
-                      named, database)};
+  return {
+      fmt::format("SELECT DISTINCT name FROM system.columns WHERE {0} OR "
+                  "(database = {1} AND (SELECT count() FROM system.tables WHERE {0}) = 0)",
+                  named, database)};
 }
 
 Source tablesOf(const std::string& database) { return {"SELECT name FROM system.tables WHERE database = " + database}; }

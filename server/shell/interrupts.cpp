@@ -19,7 +19,7 @@ void onInterrupt(int signal) {
 
 Interrupts::Interrupts(Calls calls) {
   first_interrupt_at = 0;
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = onInterrupt;
   action.sa_flags = calls == Calls::Resume ? SA_RESTART : 0;
   sigaction(SIGINT, &action, &previous_);

@@ -21,6 +21,6 @@ class Interrupts {
   static bool happened();
 
  private:
-  struct sigaction previous_ {};
+  struct sigaction previous_{};
 };
 }  // namespace stoa

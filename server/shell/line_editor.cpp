@@ -84,10 +84,15 @@ LineEditor& LineEditor::of(EditLine* editor) {
 }
 
 void LineEditor::bindKeys() {
-  constexpr std::pair<const char*, const char*> kKeys[] = {
-      {"^I", "complete"},           {kPasteStart, "paste"},           {"^R", "em-inc-search-prev"},
-      {"^W", "ed-delete-prev-word"}, {"\x1B[3~", "ed-delete-next-char"}, {"\x1B[1;5C", "em-next-word"},
-      {"\x1B[1;5D", "ed-prev-word"}, {"\x1B[1~", "ed-move-to-beg"},      {"\x1B[4~", "ed-move-to-end"}};
+  constexpr std::pair<const char*, const char*> kKeys[] = {{"^I", "complete"},
+                                                           {kPasteStart, "paste"},
+                                                           {"^R", "em-inc-search-prev"},
+                                                           {"^W", "ed-delete-prev-word"},
+                                                           {"\x1B[3~", "ed-delete-next-char"},
+                                                           {"\x1B[1;5C", "em-next-word"},
+                                                           {"\x1B[1;5D", "ed-prev-word"},
+                                                           {"\x1B[1~", "ed-move-to-beg"},
+                                                           {"\x1B[4~", "ed-move-to-end"}};
   EditLine* editor = editor_.get();
   el_set(editor, EL_EDITOR, "emacs");
   // The wide functions keep these names as they are, where the narrow ones would leak copies.
@@ -101,7 +106,8 @@ LineEditor::Input LineEditor::read(std::string prompt) {
   prompt_ = std::move(prompt);
   const Interrupts interrupts(Interrupts::Calls::Fail);
   el_resize(editor_.get());
-  el_set(editor_.get(), EL_PREP_TERM, 1);  // Before the prompt shows, or the terminal would act on the first keys itself.
+  el_set(editor_.get(), EL_PREP_TERM,
+         1);  // Before the prompt shows, or the terminal would act on the first keys itself.
   std::fputs(kMarkPastes, terminal_);
   int count = 0;
   const char* line = el_gets(editor_.get(), &count);
@@ -134,7 +140,8 @@ unsigned char LineEditor::completeWord() {
     return CC_REDISPLAY;
   }
   const std::string_view typed = std::string_view(line).substr(cursor - typed_bytes, typed_bytes);
-  el_deletestr(editor_.get(), static_cast<int>(typed.size() - std::count_if(typed.begin(), typed.end(), isContinuationByte)));
+  el_deletestr(editor_.get(),
+               static_cast<int>(typed.size() - std::count_if(typed.begin(), typed.end(), isContinuationByte)));
   el_insertstr(editor_.get(), common.c_str());
   return CC_REFRESH;
 }

@@ -36,9 +36,10 @@ class Shell {
   Shell(SqlSession& session, std::string default_format)
       : session_(session),
         default_format_(std::move(default_format)),
-        editor_(screen_.terminal(), [this](std::string_view line, size_t cursor) {
-          return complete(session_, database_, unfinished_ + std::string(line), unfinished_.size() + cursor);
-        }),
+        editor_(screen_.terminal(),
+                [this](std::string_view line, size_t cursor) {
+                  return complete(session_, database_, unfinished_ + std::string(line), unfinished_.size() + cursor);
+                }),
         database_(session.ask("SELECT currentDatabase()").at(0).at(0)) {}
 
   void run() {

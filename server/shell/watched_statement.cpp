@@ -25,7 +25,8 @@ std::string describeWork(const QuerySummary& work, double seconds) {
   std::string text;
   if (work.written_rows > 0) text += fmt::format(" Wrote {}.", roughRows(work.written_rows));
   if (work.read_bytes > 0 || work.read_rows > 1) {
-    text += fmt::format(" Read {}, {} ({}/s).", roughRows(work.read_rows), readableSize(static_cast<double>(work.read_bytes)),
+    text += fmt::format(" Read {}, {} ({}/s).", roughRows(work.read_rows),
+                        readableSize(static_cast<double>(work.read_bytes)),
                         roughRows(static_cast<uint64_t>(static_cast<double>(work.read_rows) / seconds)));
   }
   return text;
@@ -70,12 +71,15 @@ class WatchedStatement {
   }
 
   static QuerySummary workOf(const std::vector<std::string>& row) {
-    return {.read_rows = std::stoull(row.at(0)), .written_rows = std::stoull(row.at(1)), .read_bytes = std::stoull(row.at(2))};
+    return {.read_rows = std::stoull(row.at(0)),
+            .written_rows = std::stoull(row.at(1)),
+            .read_bytes = std::stoull(row.at(2))};
   }
 
   void showProgress() {
     const SqlSession::Rows rows = askAboutIt("SELECT read_rows, written_rows, read_bytes FROM system.processes");
-    screen_.showProgress(fmt::format("Running for {:.1f} s.{}", seconds(), rows.empty() ? "" : describeWork(workOf(rows[0]), seconds())));
+    screen_.showProgress(fmt::format("Running for {:.1f} s.{}", seconds(),
+                                     rows.empty() ? "" : describeWork(workOf(rows[0]), seconds())));
   }
 
   /// For a result that began to arrive before its query had ended.
@@ -91,8 +95,8 @@ class WatchedStatement {
   void report(QuerySummary summary) {
     const double elapsed = seconds();
     if (!summary.is_final) summary = loggedSummary();
-    screen_.say(fmt::format("{} in {:.3f} s.{}\n", summary.result_rows ? exactRows(*summary.result_rows) : "Done", elapsed,
-                            describeWork(summary, elapsed)));
+    screen_.say(fmt::format("{} in {:.3f} s.{}\n", summary.result_rows ? exactRows(*summary.result_rows) : "Done",
+                            elapsed, describeWork(summary, elapsed)));
   }
 
   SqlSession& session_;
@@ -110,7 +114,8 @@ bool runWatched(SqlSession& session, Screen& screen, const std::string& text, co
     return !Interrupts::happened();
   } catch (const Error& error) {
     const bool is_cancelled = Interrupts::happened() && error.code() == ErrorCode::QUERY_WAS_CANCELLED;
-    screen.say(is_cancelled ? fmt::format("Cancelled after {:.3f} s.\n", statement.seconds()) : error.displayText() + '\n');
+    screen.say(is_cancelled ? fmt::format("Cancelled after {:.3f} s.\n", statement.seconds())
+                            : error.displayText() + '\n');
     return false;
   }
 }

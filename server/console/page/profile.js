@@ -1,0 +1,45 @@
+// The flame graph's tab: chooses a query and a clock, and fetches their samples from system.trace_log.
+import { html, notice } from "./dom.js";
+import { FlameGraph } from "./flame_graph.js";
+import { select } from "./server.js";
+
+const FOLDED_STACKS = `SELECT arrayJoin(flameGraph(trace)) AS line FROM system.trace_log
+  WHERE query_id = {id:String} AND trace_type = {clock:String}`;
+const EVERY_MILLISECOND = { query_profiler_real_time_period_ns: 1e6, query_profiler_cpu_time_period_ns: 1e6 };
+
+export class Profile {
+  #panel;
+  #runner;
+  #id = html("input", { "aria-label": "Query id", placeholder: "Query id", spellcheck: false });
+  #clock = html("select", { "aria-label": "Clock" }, new Option("Real time", "Real"), new Option("CPU time", "CPU"));
+  #toolbar = html("div", { class: "toolbar" }, this.#id, this.#clock);
+
+  constructor(panel, runner) {
+    this.#panel = panel;
+    this.#runner = runner;
+    this.#toolbar.addEventListener("change", () => runner.attempt(() => this.show(this.#id.value.trim())));
+    panel.append(this.#toolbar);
+  }
+
+  /** Runs `sql` again under close watch: the usual 100 ms between samples say little about a quick query. */
+  async sample(sql) {
+    await this.#runner.stream(sql, { default_format: "Null", ...EVERY_MILLISECOND }, () => true);
+    await this.show(this.#runner.execution.id);
+  }
+
+  async show(id) {
+    this.#id.value = id;
+    const rows = await select(FOLDED_STACKS, { id, clock: this.#clock.value }, { allow_introspection_functions: 1 });
+    const lines = rows.map(({ line }) => line);
+    const excuse = id
+      ? "This query has no samples: it was too quick, or too long ago."
+      : "Run a query, or give the id of one.";
+    this.fill(...(lines.length ? new FlameGraph(lines).elements : [notice(excuse)]));
+  }
+
+  /** Replaces all but the toolbar, which may have the focus. */
+  fill(...elements) {
+    while (this.#toolbar.nextSibling) this.#toolbar.nextSibling.remove();
+    this.#panel.append(...elements);
+  }
+}
