@@ -12,6 +12,7 @@ using Clock = std::chrono::steady_clock;
 /// How long a lane keeps its worker while other tasks wait.
 constexpr auto kTimeSlice = std::chrono::milliseconds(1);
 constexpr size_t kWaitingBlocksPerLane = 2;
+constexpr size_t kLanesSummonedByEach = 2;
 
 /// One pipeline being run. It keeps itself alive until its last lane leaves, and that lane calls `done`.
 class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
@@ -40,12 +41,13 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
     std::unique_ptr<Sink::Lane> sink;
     std::unique_ptr<Morsel> morsel;
     UInt64 sequence = 0;
+    bool has_summoned = false;
   };
   enum class Step : UInt8 { Progressed, Blocked, Finished };
 
   void open(Lane& first) {
     const size_t lanes = std::clamp<size_t>(std::min(pipeline_.source->start(), pipeline_.max_lanes), 1, pool_.size());
-    unsummoned_ = lanes - 1;
+    unsummoned_ = static_cast<Int64>(lanes) - 1;
     if (!pipeline_.gate || lanes == 1) {
       openSink(first);
     } else {
@@ -56,12 +58,13 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
       };
       gate_.emplace(lanes * kWaitingBlocksPerLane, pass, waker_);
     }
-    if (!pipeline_.start_alone) summonLanes();
   }
 
-  /// A lane counts only once a worker takes it up, so the pipeline never waits for one that had nothing to do.
-  void summonLanes() {
-    for (size_t count = unsummoned_.exchange(0); count > 0; --count) {
+  /// A lane counts only once a worker takes it up, so the pipeline never waits for one that had nothing to do. Each
+  /// summons the next few, so that no lane has to wake them all, and a short pipeline is over before most are woken.
+  void summonLanes(Lane& summoner) {
+    if (std::exchange(summoner.has_summoned, true)) return;
+    for (size_t i = 0; i < kLanesSummonedByEach && unsummoned_-- > 0; ++i) {
       pool_.submit(group_, [self = shared_from_this()] {
         if (Lane* lane = self->join()) self->work(*lane);
       });
@@ -103,6 +106,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
   Step step(Lane& lane) {
     if (stopped_) return Step::Finished;
     group_->throwIfCancelled();
+    if (!pipeline_.start_alone) summonLanes(lane);
     if (!lane.morsel) {
       if (const Step taken = takeMorsel(lane); taken != Step::Progressed) return taken;
     }
@@ -118,7 +122,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
     } else if (transform(block, 0, pipeline_.transforms.size())) {
       consume(*lane.sink, block);
     }
-    if (unsummoned_ > 0 && !stopped_) summonLanes();
+    if (!stopped_) summonLanes(lane);
     return Step::Progressed;
   }
 
@@ -227,7 +231,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
   Waker waker_;
   std::optional<Gate> gate_;  ///< A single lane needs none.
   std::unique_ptr<Sink::Lane> gated_sink_;
-  std::atomic<size_t> unsummoned_ = 0;
+  std::atomic<Int64> unsummoned_ = 0;
   std::atomic<bool> stopped_ = false;
   std::atomic<UInt64> wakes_ = 0;
 

@@ -14,6 +14,14 @@ constexpr size_t kMaxMergeBytes = size_t{4} << 20;
 constexpr unsigned kMaxSplitBits = 8;
 constexpr size_t kOutputRows = 8192;
 
+/// With many lanes most chunks are short, and would be over before the CPU has begun to fetch ahead.
+void prefetchStart(const RowChunk& chunk) {
+  constexpr size_t kLineWords = 8;
+  constexpr size_t kMaxWords = 256;
+  for (size_t word = 0; word < std::min(chunk.words.size(), kMaxWords); word += kLineWords)
+    __builtin_prefetch(&chunk.words[word]);
+}
+
 struct GroupOutput {
   std::shared_ptr<Aggregation> aggregation;
   GroupTop top;
@@ -85,8 +93,10 @@ class MergeMorsel final : public Morsel {
     Selection groups;
     Selection found;
     Selection targets;
-    for (const auto& [chunk, memory] : chunks) {
+    for (size_t index = 0; index < chunks.size(); ++index) {
       checkCancelled();
+      if (index + 1 < chunks.size()) prefetchStart(chunks[index + 1]);
+      const std::span<UInt64> chunk = chunks[index].words;
       const size_t count = chunk.size() / row_words;
       groups.resize(count);
       found.resize(count);

@@ -15,6 +15,8 @@ class GroupTable {
   /// Adds a group for each key without looking. Only clear() makes the table fit for findOrInsert() again.
   void append(const UInt64* keys, size_t stride, size_t count, UInt32* groups);
   void reserve(size_t groups);
+  /// Makes room for append() to add so many groups.
+  void reserveRows(size_t more) { rows_.reserve((size_ + more) * row_words_); }
   void clear();
 
   size_t size() const { return size_; }

@@ -112,6 +112,7 @@ bool Grouper::assignDirectly(std::span<const Vector> keys, std::span<UInt32> gro
 void Grouper::assignByHash(std::span<const Vector> keys, std::span<UInt32> groups) {
   const KeyLayout::Prepared prepared = layout_.prepare(keys);
   const size_t first_new_group = table_.size();
+  if (!probing_) table_.reserveRows(groups.size());
   packed_.resize(std::min(kBatchRows, groups.size()) * layout_.keyWords());
   for (size_t first = 0; first < groups.size(); first += kBatchRows) {
     const size_t count = std::min(kBatchRows, groups.size() - first);
