@@ -60,4 +60,5 @@ target_link_libraries(stoa PRIVATE stoa_server stoa_allocator)
 include(cmake/install.cmake)
 
 add_subdirectory(tests EXCLUDE_FROM_ALL)
+add_subdirectory(clickbench/cores EXCLUDE_FROM_ALL)
 add_subdirectory(clickbench/locks EXCLUDE_FROM_ALL)

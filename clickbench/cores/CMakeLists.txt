@@ -1,0 +1,3 @@
+add_executable(stoa_core_experiments experiments.cpp ../locks/experiment.cpp)
+set_target_properties(stoa_core_experiments PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(stoa_core_experiments PRIVATE stoa_storage stoa_allocator)

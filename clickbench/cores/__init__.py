@@ -1,0 +1,1 @@
+"""What two cores can show about many."""
