@@ -17,8 +17,8 @@ using Poco::Net::HTTPResponse;
 /// One request and its response.
 class Transfer {
  public:
-  explicit Transfer(const Poco::URI& url)
-      : socket_(Poco::Net::SocketAddress(url.getHost(), url.getPort())), in_(socket_) {
+  Transfer(const Poco::URI& url, std::function<void()> on_wait)
+      : socket_(Poco::Net::SocketAddress(url.getHost(), url.getPort())), in_(socket_), on_wait_(std::move(on_wait)) {
     socket_.setNoDelay(true);
   }
 
@@ -43,6 +43,7 @@ class Transfer {
   }
 
   const HTTPResponse& receiveHead() {
+    awaitBytes();
     response_.read(in_);
     unread_ = response_.hasContentLength() ? response_.getContentLength64() : 0;
     return response_;
@@ -52,6 +53,7 @@ class Transfer {
   bool receiveMore(std::string& text) {
     constexpr size_t kPieceBytes = 256 << 10;
     if (unread_ == 0 && response_.getChunkedTransferEncoding() && !complete_) {
+      awaitBytes();
       in_ >> std::hex >> unread_;
       in_.ignore(2);
     }
@@ -67,6 +69,13 @@ class Transfer {
   bool isComplete() const { return complete_; }
 
  private:
+  void awaitBytes() {
+    constexpr std::streamsize kLineBreakBytes = 2;  // The one after a chunk comes with that chunk.
+    const Poco::Timespan pause(50 * Poco::Timespan::MILLISECONDS);
+    if (!on_wait_ || in_.rdbuf()->in_avail() > kLineBreakBytes) return;
+    while (!socket_.poll(pause, Poco::Net::Socket::SELECT_READ)) on_wait_();
+  }
+
   void writeChunk(std::string_view bytes) {
     if (bytes.empty()) return;
     write(fmt::format("{:x}\r\n", bytes.size()));
@@ -82,6 +91,7 @@ class Transfer {
 
   Poco::Net::StreamSocket socket_;
   Poco::Net::SocketInputStream in_;
+  const std::function<void()> on_wait_;
   HTTPResponse response_;
   /// Of the body, or of its current chunk.
   size_t unread_ = 0;
@@ -135,7 +145,7 @@ HttpClient::HttpClient(const std::string& url) : url_(url) { parseServerUrl(url)
 QuerySummary HttpClient::post(const ClientRequest& request) const {
   const Poco::URI url = parseServerUrl(url_);
   try {
-    Transfer transfer(url);
+    Transfer transfer(url, request.on_wait);
     transfer.send(url, request);
     const HTTPResponse& response = transfer.receiveHead();
     if (response.getStatus() != HTTPResponse::HTTP_OK) throwServerError(transfer, "", response);

@@ -33,6 +33,8 @@ struct ClientRequest {
   std::function<std::string()> more_body;
   /// Takes the answer as it arrives. May be empty.
   std::function<void(std::string_view)> on_output;
+  /// If set, is called now and then while the server is silent. If it throws, the connection is closed.
+  std::function<void()> on_wait;
 };
 
 class HttpClient {

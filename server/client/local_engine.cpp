@@ -27,8 +27,9 @@ class TemporaryDirectory {
 
 namespace {
 constexpr size_t kQueueBytes = 4 << 20;
+constexpr auto kLongestWait = std::chrono::milliseconds(50);
 
-/// Lets a thread sleep until a waker is called. A call that comes first is not lost.
+/// Lets a thread sleep until a waker is called, or a short while has passed. A call that comes first is not lost.
 class Doorbell {
  public:
   void ring() STOA_EXCLUDES(mutex_) {
@@ -38,7 +39,7 @@ class Doorbell {
   }
   void wait() STOA_EXCLUDES(mutex_) {
     const LockGuard lock(mutex_);
-    while (!rung_) changed_.wait(mutex_);
+    if (!rung_) changed_.waitUntil(mutex_, std::chrono::steady_clock::now() + kLongestWait);
     rung_ = false;
   }
 
@@ -70,6 +71,7 @@ void drain(const LocalQuery& local, ChunkQueue& output, const Waker& wake) {
 
 LocalEngine::LocalEngine(const std::optional<std::string>& data_directory, std::vector<std::string> overrides) {
   if (!data_directory) scratch_ = std::make_unique<TemporaryDirectory>();
+  overrides.insert(overrides.begin(), "user_files_path=/");  // The user can read these files anyway.
   overrides.push_back("path=" + (data_directory ? *data_directory : scratch_->path()));
   shared_ = std::make_unique<ContextSharedPart>(ConfigSource(std::nullopt, overrides).load(),
                                                 ContextSharedPart::Hooks{.warn = [](const std::string& message) {
@@ -98,6 +100,7 @@ QuerySummary LocalEngine::run(const LocalQuery& query) {
     for (bool feeding = input != nullptr; !running->isDone(); bell->wait()) {
       feeding = feeding && feed(query, *input, wake);
       drain(query, *output, wake);
+      if (query.on_wait) query.on_wait();
     }
   } catch (...) {
     running->cancel(Error::from(std::current_exception()));

@@ -20,6 +20,8 @@ struct LocalQuery {
   std::string id;
   /// If not, it starts from the default settings, and may run beside another query.
   bool in_session = true;
+  /// If set, is called now and then. If it throws, the query is cancelled.
+  std::function<void()> on_wait;
 };
 
 /// One session over one data directory, which it owns for as long as it lives.

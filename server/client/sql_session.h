@@ -13,6 +13,8 @@ struct SqlRequest {
   std::function<std::string()> more_data;
   /// Takes the result as it is made. May be empty.
   std::function<void(std::string_view)> on_output;
+  /// If set, is called now and then while there is no output. If either throws, the statement is given up.
+  std::function<void()> on_wait;
 };
 
 class SqlSession {

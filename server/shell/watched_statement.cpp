@@ -1,6 +1,7 @@
 // The statement runs on a thread of its own. Progress and cancelling are plain queries beside it, and so are the same
 // for a server and for a local engine.
 #include "server/shell/watched_statement.h"
+#include <atomic>
 #include <future>
 #include "common/error.h"
 #include "common/text/quantities.h"
@@ -14,6 +15,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr auto kTick = std::chrono::milliseconds(25);
 constexpr size_t kTicksPerProgress = 8;
+/// After Ctrl-C, a piece of output that is larger is not worth showing. A smaller one may tell of a commit.
+constexpr size_t kFloodBytes = 4096;
 
 std::string exactRows(uint64_t rows) { return fmt::format("{} {}", rows, rows == 1 ? "row" : "rows"); }
 
@@ -37,11 +40,13 @@ class WatchedStatement {
   WatchedStatement(SqlSession& session, Screen& screen) : session_(session), screen_(screen) {}
 
   void run(const std::string& text, const std::string& default_format) {
-    std::future<QuerySummary> outcome = std::async(std::launch::async, [&] {
-      return session_.run({.text = text, .id = id_, .default_format = default_format, .on_output = [this](auto bytes) {
-                             if (!Interrupts::happened()) screen_.writeResult(bytes);
-                           }});
-    });
+    const SqlRequest request{.text = text, .id = id_, .default_format = default_format,
+      .on_output = [this](std::string_view bytes) {
+        giveUpIf(bytes.size() > kFloodBytes && Interrupts::happened());
+        screen_.writeResult(bytes);
+      },
+      .on_wait = [this] { giveUpIf(cannot_kill_); }};
+    std::future<QuerySummary> outcome = std::async(std::launch::async, [&] { return session_.run(request); });
     for (size_t tick = 1; outcome.wait_for(kTick) != std::future_status::ready; ++tick) {
       if (Interrupts::happened()) {
         cancel();
@@ -64,10 +69,19 @@ class WatchedStatement {
     }
   }
 
-  /// Repeated until the statement ends: at first it may not have reached the server.
+  static void giveUpIf(bool condition) {
+    if (condition) throw Error(ErrorCode::QUERY_WAS_CANCELLED, "Query was cancelled by Ctrl-C");
+  }
+
+  /// Repeated until the statement ends: at first it may not have reached the server. Unlike leaving it, KILL tells
+  /// whether an insert had committed. A read-only server refuses KILL, but cancels the query of a client that leaves.
   void cancel() {
     screen_.showProgress("Cancelling");
-    askAboutIt("KILL QUERY");
+    try {
+      session_.ask(fmt::format("KILL QUERY WHERE query_id = '{}'", id_));
+    } catch (const Error&) {
+      cannot_kill_ = true;
+    }
   }
 
   static QuerySummary workOf(const std::vector<std::string>& row) {
@@ -103,6 +117,7 @@ class WatchedStatement {
   Screen& screen_;
   const std::string id_ = randomUuid();
   const Clock::time_point start_ = Clock::now();
+  std::atomic<bool> cannot_kill_ = false;
 };
 }  // namespace
 

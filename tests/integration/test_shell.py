@@ -74,6 +74,23 @@ def test_progress_is_shown_and_ctrl_c_cancels(shell):
     assert "0 rows in" in enter(shell, "SELECT query FROM system.processes WHERE query LIKE 'SELECT sum%';")
 
 
+@pytest.mark.parametrize("command", ["client", "local"])
+def test_ctrl_c_cancels_where_kill_is_refused(command, open_shell, start_server):
+    options = ("--url", start_server(readonly=1).url) if command == "client" else ("--set", "readonly=1")
+    shell = open_shell(command, *options)
+    shell.type("SELECT sum(cityHash64(number)) FROM system.numbers;\r")
+    shell.expect(r"Running for [\d.]+ s\. Read \d")
+    shell.type(CTRL_C)
+    assert "Cancelled after" in shell.expect(PROMPT)
+
+
+def test_ctrl_c_stops_a_flood_of_output(shell):
+    shell.type("SELECT number FROM system.numbers FORMAT TSV;\r")
+    shell.expect(r"\n1000\r")
+    shell.type(CTRL_C)
+    assert "Cancelled after" in shell.expect(PROMPT)[-100:]
+
+
 def test_ctrl_c_drops_what_was_typed(shell):
     enter(shell, "SELECT 'unfinished")
     shell.type("still")
