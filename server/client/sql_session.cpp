@@ -39,7 +39,8 @@ class ServerSession final : public SqlSession {
     return client_.post({.parameters = std::move(parameters),
                          .body = request.more_data ? "" : request.text,
                          .more_body = request.more_data,
-                         .on_output = request.on_output, .on_wait = request.on_wait});
+                         .on_output = request.on_output,
+                         .on_wait = request.on_wait});
   }
 
   const HttpClient client_;
@@ -58,7 +59,8 @@ class LocalSession final : public SqlSession {
   void runOutsideSession(const SqlRequest& request) override { engine_.run(queryOf(request, false)); }
 
   static LocalQuery queryOf(const SqlRequest& request, bool in_session) {
-    LocalQuery query{request.text, request.default_format, nullptr, request.on_output, request.id, in_session, request.on_wait};
+    LocalQuery query{request.text, request.default_format, nullptr, request.on_output, request.id,
+                     in_session,   request.on_wait};
     if (!request.more_data) return query;
     query.next_data = [&request] {
       std::string bytes = request.more_data();

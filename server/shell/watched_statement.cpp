@@ -40,12 +40,15 @@ class WatchedStatement {
   WatchedStatement(SqlSession& session, Screen& screen) : session_(session), screen_(screen) {}
 
   void run(const std::string& text, const std::string& default_format) {
-    const SqlRequest request{.text = text, .id = id_, .default_format = default_format,
-      .on_output = [this](std::string_view bytes) {
-        giveUpIf(bytes.size() > kFloodBytes && Interrupts::happened());
-        screen_.writeResult(bytes);
-      },
-      .on_wait = [this] { giveUpIf(cannot_kill_); }};
+    const SqlRequest request{.text = text,
+                             .id = id_,
+                             .default_format = default_format,
+                             .on_output =
+                                 [this](std::string_view bytes) {
+                                   giveUpIf(bytes.size() > kFloodBytes && Interrupts::happened());
+                                   screen_.writeResult(bytes);
+                                 },
+                             .on_wait = [this] { giveUpIf(cannot_kill_); }};
     std::future<QuerySummary> outcome = std::async(std::launch::async, [&] { return session_.run(request); });
     for (size_t tick = 1; outcome.wait_for(kTick) != std::future_status::ready; ++tick) {
       if (Interrupts::happened()) {

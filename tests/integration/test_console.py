@@ -85,6 +85,13 @@ def test_values_are_exact_and_stay_text(page):
     expect(page.locator("#editor .keyword").first).to_have_text("SELECT")
 
 
+def test_escapes_nested_values_and_totals_are_read(page):
+    run(page, r"SELECT 'a\tb\\N' AS s, ['it\'s'] AS list, '' AS none, count() GROUP BY s, list, none WITH TOTALS")
+    expect(cells(page)).to_have_count(8)
+    assert cells(page).all_inner_texts()[:4] == ["a␉b\\N", r"['it\'s']", "", "1"]
+    expect(page.locator("[role=rowheader]")).to_have_text(["", "1", "Σ"])
+
+
 def test_the_grid_holds_only_the_rows_in_view(page):
     run(page, "SELECT number FROM numbers(400000)")
     expect(page.locator("#status")).to_contain_text("400,000 rows")

@@ -7,7 +7,7 @@ const MAX_COLOURED_LENGTH = 50_000;
 
 function classOf({ kind, text, end }, source) {
   if (kind !== "word") return ["string", "number", "comment"].includes(kind) && kind;
-  if (source[end - text.length - 1] === ".") return false;
+  if (source[end - text.length - 1] === "." || source[end] === ".") return false;
   return source[end] === "(" ? "call" : keywords.has(text.toUpperCase()) && "keyword";
 }
 

@@ -33,7 +33,7 @@ export class Grid {
 
   constructor(panel, result) {
     this.#result = result;
-    this.#widths = result.columns.map(({ name, type }) => widthFor(Math.min(Math.max(name.length, type.length), 28)));
+    this.#widths = result.columns.map(({ name, type }) => widthFor(Math.min(Math.max(name.length, type.length), 40)));
     this.#scroller.setAttribute("aria-activedescendant", "selected-cell");
     this.#scroller.addEventListener("scroll", () => this.update());
     this.#scroller.addEventListener("keydown", (event) => this.#onKey(event));
@@ -116,13 +116,13 @@ export class Grid {
 
   /** A row that begins with its number, and leaves room for the columns that are scrolled out to the left. */
   #rowOf(attributes, ordinal, columns, cells) {
-    const style = { width: `${this.#ordinalWidth}px`, "margin-right": `${this.#leftOf(columns[0])}px` };
-    return html(
+    const number = html(
       "div",
-      { role: "row", ...attributes },
-      html("div", { class: "ordinal", role: "rowheader", style }, ordinal),
-      cells,
+      { class: "ordinal", role: "rowheader", style: { width: `${this.#ordinalWidth}px` } },
+      ordinal,
     );
+    const room = html("div", { style: { width: `${this.#leftOf(columns[0])}px`, padding: 0 } });
+    return html("div", { role: "row", ...attributes }, number, room, cells);
   }
 
   #cell(column, attributes, ...content) {

@@ -5,6 +5,7 @@ import { select } from "./server.js";
 
 const FOLDED_STACKS = `SELECT arrayJoin(flameGraph(trace)) AS line FROM system.trace_log
   WHERE query_id = {id:String} AND trace_type = {clock:String}`;
+const QUERY_TEXT = "SELECT query FROM system.query_log WHERE query_id = {id:String} LIMIT 1";
 const EVERY_MILLISECOND = { query_profiler_real_time_period_ns: 1e6, query_profiler_cpu_time_period_ns: 1e6 };
 
 export class Profile {
@@ -12,7 +13,8 @@ export class Profile {
   #runner;
   #id = html("input", { "aria-label": "Query id", placeholder: "Query id", spellcheck: false });
   #clock = html("select", { "aria-label": "Clock" }, new Option("Real time", "Real"), new Option("CPU time", "CPU"));
-  #toolbar = html("div", { class: "toolbar" }, this.#id, this.#clock);
+  #text = html("span", { class: "code quiet clipped" });
+  #toolbar = html("div", { class: "toolbar" }, this.#id, this.#clock, this.#text);
 
   constructor(panel, runner) {
     this.#panel = panel;
@@ -30,6 +32,7 @@ export class Profile {
   async show(id) {
     this.#id.value = id;
     const rows = await select(FOLDED_STACKS, { id, clock: this.#clock.value }, { allow_introspection_functions: 1 });
+    this.#text.textContent = (await select(QUERY_TEXT, { id }))[0]?.query ?? "";
     const lines = rows.map(({ line }) => line);
     const excuse = id
       ? "This query has no samples: it was too quick, or too long ago."

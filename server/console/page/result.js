@@ -1,18 +1,22 @@
 // The rows of a result, kept as the lines they came in and parsed when they are looked at.
 
-/** Every value is a string in it, so no digit of a 64-bit integer or a Decimal is lost to JavaScript's numbers. */
-export const RESULT_FORMAT = "JSONCompactStringsEachRowWithNamesAndTypes";
-const NULL = "ᴺᵁᴸᴸ";
+/** Values stay strings, so no digit of a 64-bit integer or a Decimal is lost to JavaScript's numbers. */
+export const RESULT_FORMAT = "TabSeparatedWithNamesAndTypes";
+const NULL = "\\N";
+const ESCAPES = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", 0: "\0" };
 const MAX_ROWS = 1_000_000;
 const MAX_BYTES = 200e6;
 const MAX_TEXT_BYTES = 1e6;
+
+const unescaped = (field) => field.replace(/\\([^])/g, (_, letter) => ESCAPES[letter] ?? letter);
 
 function describeColumn(name, type) {
   const plain = type.replace(/^(LowCardinality\()?(Nullable\()?/, "");
   return {
     name,
     type,
-    isNullable: /^(LowCardinality\()?Nullable/.test(type),
+    /** Written as in SQL, with the escapes of its strings and no others. */
+    isNested: /^(Array|Map|Tuple)/.test(plain),
     isNumber: /^(U?Int\d|Float|Decimal)/.test(plain),
     isTime: plain.startsWith("Date"),
   };
@@ -29,6 +33,7 @@ export class Result {
   #lines = [];
   #names;
   #unfinished = "";
+  #hasFailed = false;
   #bytes = 0;
   #decoder = new TextDecoder();
 
@@ -38,9 +43,8 @@ export class Result {
 
   /** Strings, and null for NULL. */
   row(index) {
-    return JSON.parse(this.#lines[index]).map((value, at) =>
-      value === NULL && this.columns[at].isNullable ? null : value,
-    );
+    const valueOf = (field, at) => (field === NULL ? null : this.columns[at].isNested ? field : unescaped(field));
+    return this.#lines[index].split("\t").map(valueOf);
   }
 
   /** All but totals and extremes. */
@@ -64,12 +68,18 @@ export class Result {
   }
 
   #addLine(line) {
-    if (line === "") this.firstExtraRow = Math.min(this.firstExtraRow, this.length);
-    if (!line.startsWith('["') || !line.endsWith('"]')) return; // The text of a late error is not a row.
-    if (!this.#names) this.#names = JSON.parse(line);
-    else if (!this.columns.length)
-      this.columns = JSON.parse(line).map((type, at) => describeColumn(this.#names[at], type));
-    else if (this.length < MAX_ROWS) this.#lines.push(line);
-    else this.isCut = true;
+    this.#hasFailed ||= line === "\r"; // The text of a late error follows, which is not rows.
+    if (this.#hasFailed) return;
+    if (!this.#names) {
+      this.#names = line.split("\t").map(unescaped);
+    } else if (!this.columns.length) {
+      this.columns = line.split("\t").map((type, at) => describeColumn(this.#names[at], unescaped(type)));
+    } else if (line === "" && (this.columns.length > 1 || this.columns[0].isNumber)) {
+      this.firstExtraRow = Math.min(this.firstExtraRow, this.length);
+    } else if (this.length < MAX_ROWS) {
+      this.#lines.push(line);
+    } else {
+      this.isCut = true;
+    }
   }
 }
