@@ -98,7 +98,7 @@ def test_columns_match_by_name(server):
     server.query(INSERT, parquet({"extra": [{"p": 1, "q": [2]}], "ID": [4]}))
     assert read(server) == [{"id": 4, "v": 8, "w": ""}]
     assert "none of its columns" in server.error(INSERT, parquet({"other": [1]})).message
-    assert "column 'v' is not supported" in server.error(INSERT, parquet({"v": [[1]]})).message
+    assert "cannot be converted to Int64" in server.error(INSERT, parquet({"v": [[1]]})).message
 
 
 def random_columns(rng, rows):

@@ -41,6 +41,7 @@ class StreamReader final : public FormatReader {
         decoded_bytes_ = buffer_->size() - cursor.left();
         if (morsel) return morsel;
       }
+      if (!syntax_->mayEndHere()) throw OutOfBytes();
     } catch (const OutOfBytes&) {
       if (finished_) throw endsTooEarly(*file_, syntax_->place());
       // Doubling keeps the time spent on decoding a large block again in proportion to its size.

@@ -1,4 +1,4 @@
-// What Native and RowBinary input share: decoding a stream whose pieces have no length before them.
+// What Native, RowBinary and ArrowStream input share: decoding a stream whose pieces are of unknown length.
 #pragma once
 #include <cstring>
 #include <exception>
@@ -58,6 +58,8 @@ class BinarySyntax {
   /// Decodes some rows or a header, and moves the cursor past them. If it throws OutOfBytes, it is asked again later
   /// from the same place. May give no morsel.
   virtual std::unique_ptr<Morsel> decode(ByteCursor& bytes) = 0;
+  /// False if what was decoded last needs more to follow.
+  virtual bool mayEndHere() const { return true; }
   /// Where decoding has got to, for errors.
   virtual std::string place() const = 0;
 };

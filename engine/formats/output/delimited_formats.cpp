@@ -1,4 +1,5 @@
-// TabSeparated, CSV, Values and Markdown.
+// TabSeparated, CSV, TSKV, Values and Markdown.
+#include "common/types/value.h"
 #include "engine/formats/output/cell_text.h"
 #include "engine/formats/output/row_layout.h"
 
@@ -18,6 +19,19 @@ RowLayout csv(const Schema& /*schema*/, const FormatOptions& options) {
           .between_fields = {options.text.csv_delimiter},
           .row_end = options.csv_crlf ? "\r\n" : "\n",
           .totals = afterEmptyLine};
+}
+
+RowLayout keysAndValues(const Schema& schema, const FormatOptions& options) {
+  RowLayout layout{.style = TextStyle::Escaped, .between_fields = "\t", .row_end = "\n"};
+  for (const NamedType& column : schema) {
+    std::string& label = layout.labels.emplace_back();
+    for (const char character : formatValue(TypeId::String, Value(column.name), layout.style, options.text)) {
+      if (character == '=') label += '\\';
+      label += character;
+    }
+    label += '=';
+  }
+  return layout;
 }
 
 RowLayout values(const Schema& /*schema*/, const FormatOptions& /*options*/) {
@@ -42,12 +56,13 @@ void addDelimitedFormats(OutputFormats& formats) {
   for (const char* name : {"TabSeparated", "TSV"}) {
     addRowFormatWithHeaders(formats, name, tsv, tsv, tabSeparated(TextStyle::Escaped));
   }
-  for (const char* name : {"TabSeparatedRaw", "TSVRaw", "Raw"}) {
+  for (const char* name : {"TabSeparatedRaw", "TSVRaw", "Raw", "LineAsString"}) {
     addRowFormatWithHeaders(formats, name, tsv, tsv, tabSeparated(TextStyle::Raw));
   }
   addRowFormatWithHeaders(formats, "CSV", "text/csv; charset=UTF-8; header=absent",
                           "text/csv; charset=UTF-8; header=present", csv);
   addRowFormat(formats, "Values", kPlainText, values);
-  addRowFormat(formats, "Markdown", kPlainText, markdown);
+  addRowFormat(formats, "TSKV", tsv, keysAndValues);
+  for (const char* name : {"Markdown", "MD"}) addRowFormat(formats, name, kPlainText, markdown);
 }
 }  // namespace stoa

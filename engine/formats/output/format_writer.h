@@ -19,10 +19,13 @@ class FormatWriter {
 
 using OutputFormats = std::vector<OutputFormat>;
 constexpr const char* kPlainText = "text/plain; charset=UTF-8";
+constexpr const char* kJson = "application/json; charset=UTF-8";
 constexpr const char* kOctetStream = "application/octet-stream";
 
 void addDelimitedFormats(OutputFormats& formats);
 void addJsonFormats(OutputFormats& formats);
+void addJsonColumnFormats(OutputFormats& formats);
+void addArrowFormats(OutputFormats& formats);
 void addNativeFormat(OutputFormats& formats);
 void addRowBinaryFormats(OutputFormats& formats);
 void addPrettyFormats(OutputFormats& formats);

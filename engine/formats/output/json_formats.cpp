@@ -96,17 +96,61 @@ LayoutMaker arrayLines(TextStyle style) {
                      .valid_utf8 = options.json_validate_utf8};
   };
 }
+
+RowLayout numberedObjects(const Schema& schema, const FormatOptions& options) {
+  RowLayout layout = objectLines(TextStyle::Json)(schema, options);
+  layout.row_label = [](UInt64 number) { return fmt::format("\t\"row_{}\": ", number); };
+  layout.row_end = "}";
+  layout.between_rows = ",\n";
+  layout.prefix = "{\n";
+  layout.after_rows = "\n}\n";
+  return layout;
+}
+
+std::string finalEvents(UInt64 /*rows*/, const ResultSummary& summary) {
+  std::string text =
+      fmt::format(R"({{"progress":{{"read_rows":"{}","read_bytes":"{}","elapsed_ns":"{}"}}}})"
+                  "\n",
+                  summary.rows_read, summary.bytes_read, static_cast<UInt64>(summary.elapsed_seconds * 1e9));
+  if (const auto count = summary.rows_before_limit)
+    text += fmt::format("{{\"rows_before_limit_at_least\":{}}}\n", *count);
+  return text;
+}
+
+/// Each line is an object whose one key says what it holds: meta, row, totals or progress.
+LayoutMaker asEvents(const LayoutMaker& lines) {
+  return [lines](const Schema& schema, const FormatOptions& options) {
+    static constexpr std::string_view kRow = R"({"row":)";
+    RowLayout layout = lines(schema, options);
+    layout.row_start.insert(0, kRow);
+    layout.row_end.insert(1, "}");
+    std::string columns;
+    for (const NamedType& column : schema) {
+      columns += fmt::format(R"({}{{"name":{},"type":{}}})", columns.empty() ? "" : ",",
+                             jsonString(column.name, options), jsonString(column.type.name(), options));
+    }
+    layout.prefix = R"({"meta":[)" + columns + "]}\n";
+    layout.totals = [](const std::string& row) { return R"({"totals":)" + row.substr(kRow.size()); };
+    layout.suffix = finalEvents;
+    return layout;
+  };
+}
 }  // namespace
 
 void addJsonFormats(OutputFormats& formats) {
   const auto add_document = [&](std::string name, LayoutMaker layout) {
-    addRowFormat(formats, std::move(name), "application/json; charset=UTF-8", std::move(layout));
+    addRowFormat(formats, std::move(name), kJson, std::move(layout));
     formats.back().shows_rows_before_limit = true;
   };
   add_document("JSON", objectsInDocument(TextStyle::IndentedJson));
   add_document("JSONStrings", objectsInDocument(TextStyle::JsonString));
   add_document("JSONCompact", arraysInDocument(TextStyle::Json));
   add_document("JSONCompactStrings", arraysInDocument(TextStyle::JsonString));
+  add_document("JSONEachRowWithProgress", asEvents(objectLines(TextStyle::Json)));
+  add_document("JSONStringsEachRowWithProgress", asEvents(objectLines(TextStyle::JsonString)));
+  add_document("JSONCompactEachRowWithProgress", asEvents(arrayLines(TextStyle::Json)));
+  add_document("JSONCompactStringsEachRowWithProgress", asEvents(arrayLines(TextStyle::JsonString)));
+  addRowFormat(formats, "JSONObjectEachRow", kJson, numberedObjects);
 
   const std::string lines = "application/x-ndjson; charset=UTF-8";
   for (const char* name : {"JSONEachRow", "JSONLines", "JSONL", "NDJSON"}) {

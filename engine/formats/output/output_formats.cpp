@@ -19,6 +19,8 @@ std::span<const OutputFormat> outputFormats() {
     OutputFormats formats;
     addDelimitedFormats(formats);
     addJsonFormats(formats);
+    addJsonColumnFormats(formats);
+    addArrowFormats(formats);
     addNativeFormat(formats);
     addRowBinaryFormats(formats);
     addPrettyFormats(formats);

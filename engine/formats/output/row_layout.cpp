@@ -39,6 +39,7 @@ class RowWriter final : public FormatWriter {
     }
     for (size_t row = 0; row < block.rows; ++row) {
       if (row > 0 || !is_first) out.append(layout_.between_rows);
+      if (layout_.row_label) out.append(layout_.row_label(rows_ + row + 1));
       for (size_t column = 0; column < writers.size(); ++column) {
         appendShort(before_[column], out);
         writers[column]->write(row, out);

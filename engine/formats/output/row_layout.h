@@ -11,6 +11,8 @@ struct RowLayout {
   std::string between_rows;
   /// If not empty, what stands before each column's value.
   std::vector<std::string> labels;
+  /// If set, makes what stands before the row with this number, counted from 1.
+  std::function<std::string(UInt64 number)> row_label;
   std::string prefix;
   std::string after_rows;
   /// If set, makes the text that shows totals from that of their row.

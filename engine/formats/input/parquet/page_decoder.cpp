@@ -34,11 +34,13 @@ class WatchedPages final : public parquet::PageReader {
 template <class Stored>
 class PageDecoder : public ParquetColumnReader {
  public:
-  PageDecoder(const parquet::ColumnDescriptor& column, std::unique_ptr<WatchedPages> pages, arrow::MemoryPool& pool)
-      : pages_(*pages),
+  PageDecoder(const parquet::ColumnDescriptor& column, DataType type, std::unique_ptr<WatchedPages> pages,
+              arrow::MemoryPool& pool)
+      : type_(std::move(type)),
+        pages_(*pages),
         reader_(std::static_pointer_cast<Reader>(parquet::ColumnReader::Make(&column, std::move(pages), &pool))) {}
 
-  ParquetValues read(size_t rows) final {
+  SentValues read(size_t rows) final {
     const bool optional = reader_->descr()->max_definition_level() > 0;
     Buffer<Int16> levels(optional ? rows : 0);
     begin(rows);
@@ -52,10 +54,11 @@ class PageDecoder : public ParquetColumnReader {
       done += read_rows;
       values += batch.values;
     }
-    if (values == rows) return {finish({})};
+    if (values == rows) return {type_, finish({}).reinterpret(type_.physical())};
     Buffer<UInt8> nulls(rows);
     std::transform(levels.begin(), levels.end(), nulls.begin(), [](Int16 level) { return level != 1; });
-    return {finish(nulls), Vector::flat(std::move(nulls))};
+    const Vector slots = finish(nulls).reinterpret(type_.physical());
+    return {type_, slots.withNulls(Vector::flat(std::move(nulls)))};
   }
 
  protected:
@@ -82,6 +85,7 @@ class PageDecoder : public ParquetColumnReader {
     return values;
   }
 
+  const DataType& type() const { return type_; }
   const WatchedPages& pages() const { return pages_; }
   Reader& reader() { return *reader_; }
 
@@ -90,32 +94,31 @@ class PageDecoder : public ParquetColumnReader {
     return levels ? std::count(levels, levels + rows, Int16{1}) : rows;
   }
 
+  const DataType type_;
   const WatchedPages& pages_;
   const std::shared_ptr<Reader> reader_;
 };
 
 template <class T>
-Vector toVector(Buffer<T> values) {
+Vector toVector(Buffer<T> values, const DataType& /*type*/) {
   return Vector::flat(std::move(values));
 }
 
-Vector toVector(Buffer<bool> flags) {
-  Buffer<Int32> numbers(flags.size());
-  std::copy(flags.begin(), flags.end(), numbers.begin());
-  return Vector::flat(std::move(numbers));
-}
-
-/// Nanoseconds within the day, then a Julian day. Times too far off for 64 bits become the furthest that fit.
-Vector toVector(Buffer<parquet::Int96> times) {
-  Buffer<Int64> microseconds(times.size());
-  std::transform(times.begin(), times.end(), microseconds.begin(), [](const parquet::Int96& time) -> Int64 {
+/// Nanoseconds within the day, then a Julian day.
+Vector toVector(Buffer<parquet::Int96> times, const DataType& type) {
+  const auto nanoseconds_per_tick = static_cast<Int64>(powerOfTen(9 - type.scale()));
+  Buffer<Int64> ticks(times.size());
+  std::transform(times.begin(), times.end(), ticks.begin(), [&](const parquet::Int96& time) -> Int64 {
     if (time.value == parquet::Int96().value) return 0;
     const auto nanoseconds = static_cast<Int64>(UInt64{time.value[1]} << 32 | time.value[0]);
     const Int128 day = Int128{time.value[2]} - parquet::kJulianToUnixEpochDays;
-    const Int128 total = day * parquet::kMicrosecondsPerDay + floorDivide(nanoseconds, 1000);
-    return static_cast<Int64>(std::clamp<Int128>(total, INT64_MIN, INT64_MAX));
+    const Int128 total =
+        day * (parquet::kNanosecondsPerDay / nanoseconds_per_tick) + floorDivide(nanoseconds, nanoseconds_per_tick);
+    if (total == static_cast<Int64>(total)) return static_cast<Int64>(total);
+    throw Error(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                "a time is too far off for DateTime64({}). One with fewer digits reaches further", type.scale());
   });
-  return Vector::flat(std::move(microseconds));
+  return Vector::flat(std::move(ticks));
 }
 
 template <class Stored>
@@ -132,7 +135,9 @@ class NumberDecoder final : public PageDecoder<Stored> {
     return rows;
   }
 
-  Vector finish(std::span<const UInt8> nulls) override { return toVector(this->spread(std::move(values_), nulls)); }
+  Vector finish(std::span<const UInt8> nulls) override {
+    return toVector(this->spread(std::move(values_), nulls), this->type());
+  }
 
   Buffer<typename Stored::c_type> values_;
 };
@@ -233,11 +238,11 @@ class StringDecoder final : public PageDecoder<Stored> {
 };
 }  // namespace
 
-std::unique_ptr<ParquetColumnReader> makePageDecoder(const parquet::ColumnDescriptor& column,
+std::unique_ptr<ParquetColumnReader> makePageDecoder(const parquet::ColumnDescriptor& column, const DataType& type,
                                                      std::unique_ptr<parquet::PageReader> pages,
                                                      arrow::MemoryPool& pool) {
   const auto make = [&]<class Decoder>(std::type_identity<Decoder>) -> std::unique_ptr<ParquetColumnReader> {
-    return std::make_unique<Decoder>(column, std::make_unique<WatchedPages>(std::move(pages)), pool);
+    return std::make_unique<Decoder>(column, type, std::make_unique<WatchedPages>(std::move(pages)), pool);
   };
   switch (column.physical_type()) {
     case parquet::Type::BOOLEAN:

@@ -11,11 +11,9 @@ class PageReader;
 }  // namespace parquet
 
 namespace stoa {
-/// The decimal places of the timestamps that INT96 values are turned into.
-constexpr int kInt96Scale = 6;
-
-/// `column` is not nested. It and `pool` must outlive the reader.
-std::unique_ptr<ParquetColumnReader> makePageDecoder(const parquet::ColumnDescriptor& column,
+/// `column` is not nested, and `type` is stored as its values are; INT96 times are given the scale of `type`.
+/// `column` and `pool` must outlive the reader.
+std::unique_ptr<ParquetColumnReader> makePageDecoder(const parquet::ColumnDescriptor& column, const DataType& type,
                                                      std::unique_ptr<parquet::PageReader> pages,
                                                      arrow::MemoryPool& pool);
 }  // namespace stoa

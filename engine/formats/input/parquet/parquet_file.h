@@ -1,43 +1,16 @@
 // A Parquet file's columns as vectors. Hides Arrow's libraries, which are slow to compile.
 #pragma once
 #include "common/io/file_system.h"
-#include "common/vectors/vector.h"
+#include "engine/formats/input/typed/value_fitting.h"
+#include "storage/part/column_bounds.h"
 
 namespace stoa {
-/// What a column's stored values mean.
-struct ParquetColumn {
-  enum class Kind : UInt8 {
-    Number,
-    Bool,  ///< Int32: 0 or 1.
-    String,
-    Date,       ///< Int32: days since 1970-01-01.
-    Timestamp,  ///< Int64: Unix time with `scale` decimal places.
-    Decimal,    ///< With `scale` decimal places: an integer, or a string of big-endian bytes.
-    Unsupported,
-  };
-  std::string name;
-  Kind kind = Kind::Unsupported;
-  int scale = 0;
-  /// Its integers come as signed ones with the same bits.
-  bool is_unsigned = false;
-  /// For errors.
-  std::string type_name;
-};
-
-/// Numbers are flat, of 32 or 64 bits. Strings are flat or a dictionary.
-struct ParquetValues {
-  /// Zero or empty where the file has NULL.
-  Vector values;
-  /// No vector if no row is NULL.
-  Vector null_map;
-};
-
 /// Reads one column of one row group from its start. Must not outlive its file.
 class ParquetColumnReader {
  public:
   virtual ~ParquetColumnReader() = default;
   /// Exactly `rows` rows.
-  virtual ParquetValues read(size_t rows) = 0;
+  virtual SentValues read(size_t rows) = 0;
 };
 
 /// Thread-safe. Damage shows as any kind of exception, here or in a column's reader.
@@ -53,12 +26,18 @@ class ParquetFile {
   };
 
   virtual ~ParquetFile() = default;
-  /// The top-level columns; nested ones are Unsupported.
-  virtual std::span<const ParquetColumn> columns() const = 0;
+  /// Of the top-level columns.
+  virtual std::span<const std::string> names() const = 0;
+  /// The type that holds the column's values best. Throws if there is none.
+  virtual DataType typeOf(size_t column) const = 0;
   virtual std::span<const RowGroup> rowGroups() const = 0;
   /// All that reading the row group may touch.
   virtual ByteRange bytesOf(size_t row_group) const = 0;
-  virtual std::unique_ptr<ParquetColumnReader> openColumn(size_t row_group, size_t column) const = 0;
+  /// By the footer's statistics, for values that are read as `wanted`.
+  virtual std::optional<ColumnBounds> boundsOf(size_t row_group, size_t column, const DataType& wanted) const = 0;
+  /// Its values come in any type that suits them; `wanted` only decides how finely INT96 times are read.
+  virtual std::unique_ptr<ParquetColumnReader> openColumn(size_t row_group, size_t column,
+                                                          const DataType& wanted) const = 0;
 };
 
 /// Arrow's memory is charged to the current budget, and it starts no threads.

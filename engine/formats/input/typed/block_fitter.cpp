@@ -15,7 +15,8 @@ class FittingMorsel final : public Morsel {
   bool next(Block& block) override {
     if (done_ == rows_) return false;
     const size_t rows = std::min(rows_ - done_, kMaxBlockRows);
-    block = fitter_->fit(rows, rows_before_ + done_, [&](size_t source) { return read_(source, done_, rows); });
+    block = fitter_->fit(rows, rows_before_ + done_,
+                         [&](size_t source, const DataType& /*wanted*/) { return read_(source, done_, rows); });
     done_ += rows;
     return true;
   }
@@ -47,7 +48,7 @@ BlockFitter::BlockFitter(std::shared_ptr<const InputFile> file, std::span<const 
   }
 }
 
-Block BlockFitter::fit(size_t rows, UInt64 rows_before, const std::function<SentColumn(size_t)>& read) const {
+Block BlockFitter::fit(size_t rows, UInt64 rows_before, const ReadColumn& read) const {
   const InputTarget& target = *file_->target;
   Block block{.rows = rows};
   std::vector<Vector> omitted;
@@ -65,7 +66,7 @@ Block BlockFitter::fit(size_t rows, UInt64 rows_before, const std::function<Sent
       continue;
     }
     try {
-      const SentColumn sent = read(*source);
+      const SentColumn sent = read(*source, type);
       Fitted fitted = fitValues(sent.sent, type, file_->options.text);
       block.columns.push_back(std::move(fitted.values));
       if (has_default) omitted.push_back(rowsThatTakeDefault(sent, type));

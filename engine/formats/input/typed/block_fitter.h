@@ -22,8 +22,9 @@ class BlockFitter {
   /// For each of the insert's columns, the file's.
   std::span<const std::optional<size_t>> sources() const { return sources_; }
 
+  using ReadColumn = std::function<SentColumn(size_t source, const DataType& wanted)>;
   /// Calls `read` for each source that is wanted. `rows_before` is for errors.
-  Block fit(size_t rows, UInt64 rows_before, const std::function<SentColumn(size_t source)>& read) const;
+  Block fit(size_t rows, UInt64 rows_before, const ReadColumn& read) const;
 
  private:
   std::shared_ptr<const InputFile> file_;

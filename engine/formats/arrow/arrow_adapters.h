@@ -4,13 +4,26 @@
 #include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
 #include <arrow/result.h>
+#include <arrow/util/future.h>
 #include <atomic>
 #include <new>
+#include <stdexcept>
 #include "common/io/file_system.h"
 #include "common/memory/memory_budget.h"
 #include "metrics/profile_events.h"
 
 namespace stoa {
+/// Throws the library's complaint.
+inline void require(const arrow::Status& status) {
+  if (!status.ok()) throw std::runtime_error(status.message());
+}
+
+template <class T>
+T valueOf(arrow::Result<T> result) {
+  require(result.status());
+  return std::move(result).ValueUnsafe();
+}
+
 /// Charges the budget that was current when it was made.
 class ChargedPool final : public arrow::MemoryPool {
  public:
@@ -50,7 +63,16 @@ class ChargedPool final : public arrow::MemoryPool {
   std::atomic<int64_t> allocated_ = 0;
 };
 
-/// Parquet reads only at explicit offsets, so there is no position.
+/// A batch that may outlive its reader, with the pool that it must not outlive.
+struct PooledBatch {
+  PooledBatch(std::shared_ptr<ChargedPool> its_pool, std::shared_ptr<arrow::RecordBatch> its_batch)
+      : pool(std::move(its_pool)), batch(std::move(its_batch)) {}
+
+  std::shared_ptr<ChargedPool> pool;
+  std::shared_ptr<arrow::RecordBatch> batch;
+};
+
+/// The library reads files only at explicit offsets, so there is no position.
 class ArrowFile final : public arrow::io::RandomAccessFile {
  public:
   ArrowFile(std::shared_ptr<const ReadableFile> file, arrow::MemoryPool& pool)
@@ -80,6 +102,16 @@ class ArrowFile final : public arrow::io::RandomAccessFile {
     return ReadAt(position, bytes, true, out);
   }
   arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t position, int64_t bytes) override {
+    return ReadAt(position, bytes, true);
+  }
+
+  // Left to themselves, these would start Arrow's pool of threads.
+  arrow::Future<std::shared_ptr<arrow::Buffer>> ReadAsync(const arrow::io::IOContext& /*context*/, int64_t position,
+                                                          int64_t bytes, bool allow_short_read) override {
+    return ReadAt(position, bytes, allow_short_read);
+  }
+  arrow::Future<std::shared_ptr<arrow::Buffer>> ReadAsync(const arrow::io::IOContext& /*context*/, int64_t position,
+                                                          int64_t bytes) override {
     return ReadAt(position, bytes, true);
   }
 
