@@ -4,6 +4,8 @@ import json
 import re
 import shutil
 
+import pyarrow.ipc
+import pyarrow.parquet
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -157,6 +159,8 @@ def test_a_chart_has_a_series_for_each_label(page):
     [
         ("CSV", lambda path: [{"n": int(line)} for line in path.read_text().split()[1:]]),
         ("JSON lines", lambda path: [json.loads(line) for line in path.read_text().splitlines()]),
+        ("Parquet", lambda path: pyarrow.parquet.read_table(path).to_pylist()),
+        ("Arrow", lambda path: pyarrow.ipc.open_file(path).read_all().to_pylist()),
     ],
 )
 def test_a_result_is_downloaded(page, title, read):
