@@ -1,4 +1,4 @@
-"""clickhouse-connect and its SQLAlchemy dialect, unmodified. Text on one side checks the binary formats on the other."""
+"""clickhouse-connect and its SQLAlchemy dialect, unmodified. Text on one side checks binary formats on the other."""
 
 import ipaddress
 import uuid
@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import clickhouse_connect
+import clickhouse_connect.common
 import pytest
 import sqlalchemy
 from clickhouse_connect.driver.exceptions import DatabaseError
@@ -52,7 +53,9 @@ def test_every_type_is_inserted_and_read_back(server, compression):
         assert client.query("SELECT * FROM t").result_rows == [tuple(ROW)]
 
 
-def test_every_type_is_a_parameter(client):
+def test_every_type_is_a_parameter(client, request):
+    clickhouse_connect.common.set_setting("dict_parameter_format", "map")  # Or the client sends a dict as JSON.
+    request.addfinalizer(lambda: clickhouse_connect.common.set_setting("dict_parameter_format", "json"))
     sql = "SELECT " + ", ".join(f"{{p{n}: {kind}}}" for n, kind in enumerate(TYPES))
     parameters = {f"p{n}": value for n, value in enumerate(ROW)}
     assert client.raw_query(sql, parameters, fmt="TSV").decode() == "\t".join(TEXTS) + "\n"
