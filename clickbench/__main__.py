@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from clickbench.chart import chart
 from clickbench.engines import PEERS, ClickHouse, Engine, Stoa, time_query
 from clickbench.generator.files import write_parquet
 from clickbench.results import Results, summary, write_json
@@ -102,6 +103,8 @@ def benchmark(args: argparse.Namespace) -> bool:
 
     for results in (ours, *peers):
         write_json(results, len(workload.queries), about, args.results)
+    if peers and ours.tries:
+        (args.results / "chart.svg").write_text(chart(ours, peers[0]))
     verdict = "right" if "clickhouse" in args.peers else "answered (with no ClickHouse to check against)"
     print(f"\n{summary(ours, peers)}")
     print(f"Stoa's peak memory: {stoa.load_peak_bytes / 1e6:.0f} MB loading, {peak_bytes / 1e6:.0f} MB querying")

@@ -17,6 +17,13 @@ def short(number: float) -> str:
     return f"{number / scale:g}{suffix}"
 
 
+def svg(width: int, height: int, shapes: list[str]) -> str:
+    size = f'width="{width}" height="{height}"'
+    box = f'viewBox="0 0 {width} {height}"'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {box} font-family="sans-serif" font-size="12">'
+    return "\n".join([opening, f'<rect {size} fill="white"/>', *shapes, "</svg>\n"])
+
+
 def plot(title: str, x_label: str, lines: dict[str, dict[int, float]]) -> str:
     xs = sorted({x for points in lines.values() for x in points})
     exponents = [math.log10(y) for points in lines.values() for y in points.values()]
@@ -28,7 +35,7 @@ def plot(title: str, x_label: str, lines: dict[str, dict[int, float]]) -> str:
     def down(y: float) -> float:
         return BOTTOM - (BOTTOM - TOP) * (math.log10(y) - low) / (high - low)
 
-    shapes = [f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>', text(LEFT, 20, title, "start")]
+    shapes = [text(LEFT, 20, title, "start")]
     for y in (10.0**exponent for exponent in range(low, high + 1)):
         shapes.append(f'<path d="M{LEFT} {down(y):.0f}H{RIGHT}" stroke="#ddd"/>')
         shapes.append(text(LEFT - 8, down(y) + 4, short(y), "end"))
@@ -38,6 +45,4 @@ def plot(title: str, x_label: str, lines: dict[str, dict[int, float]]) -> str:
         corners = " ".join(f"{across(x):.0f},{down(y):.0f}" for x, y in points.items())
         shapes.append(f'<polyline points="{corners}" fill="none" stroke="{colour}" stroke-width="2"/>')
         shapes.append(text(RIGHT + 16, TOP + 12 + 20 * row, name, "start", colour))
-    size = f'width="{WIDTH}" height="{HEIGHT}" viewBox="0 0 {WIDTH} {HEIGHT}"'
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
-    return "\n".join([opening, *shapes, "</svg>\n"])
+    return svg(WIDTH, HEIGHT, shapes)
