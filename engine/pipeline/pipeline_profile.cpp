@@ -201,7 +201,7 @@ std::vector<PipelineProfile::Span> PipelineProfile::spans() const {
   return all;
 }
 
-Clock::duration PipelineProfile::serialTime() const {
+Clock::duration PipelineProfile::parallelTime() const {
   std::vector<std::pair<Clock::duration, int>> changes;
   for (const Span& span : spans()) changes.insert(changes.end(), {{span.begin, 1}, {span.end, -1}});
   std::ranges::sort(changes);
@@ -211,6 +211,6 @@ Clock::duration PipelineProfile::serialTime() const {
     busy += changes[i].second;
     if (busy > 1) parallel += changes[i + 1].first - changes[i].first;
   }
-  return elapsed() - parallel;
+  return parallel;
 }
 }  // namespace stoa

@@ -36,8 +36,8 @@ class PipelineProfile {
 
   Clock::duration elapsed() const { return Clock::now() - began_; }
   std::vector<Span> spans() const STOA_EXCLUDES(mutex_);
-  /// The time so far in which at most one worker had anything to do.
-  Clock::duration serialTime() const;
+  /// The time in which two or more workers were busy.
+  Clock::duration parallelTime() const;
 
  private:
   struct Meter;

@@ -31,7 +31,7 @@ void PlanProfile::trace(std::span<Pipeline> pipelines) {
 
 std::vector<std::string> PlanProfile::describe(const Plan& plan) const {
   const Milliseconds elapsed = profile_.elapsed();
-  const Milliseconds serial = profile_.serialTime();
+  const Milliseconds serial = elapsed - profile_.parallelTime();
   std::vector<std::string> lines = describePlan(plan, false, [this](const PlanNode& node) {
     const auto found = accounts_.find(&node);
     if (found == accounts_.end()) return std::string();
