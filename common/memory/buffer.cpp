@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <new>
 #include "common/error.h"
+#include "common/memory/huge_pages.h"
 
 namespace stoa {
 Allocation& Allocation::operator=(Allocation&& other) noexcept {
@@ -19,7 +20,7 @@ void Allocation::grow(size_t count, size_t item_bytes, size_t kept_bytes) {
   }
   Allocation larger;
   larger.charge_.resize(count * item_bytes);
-  larger.data_ = std::malloc(count * item_bytes + kBufferPadding);
+  larger.data_ = allocateBytes(count * item_bytes + kBufferPadding);
   if (!larger.data_) throw std::bad_alloc();
   if (kept_bytes > 0) std::memcpy(larger.data_, data_, kept_bytes);
   *this = std::move(larger);

@@ -6,9 +6,10 @@
 #include <arrow/result.h>
 #include <arrow/util/future.h>
 #include <atomic>
-#include <new>
+#include <cstdlib>
 #include <stdexcept>
 #include "common/io/file_system.h"
+#include "common/memory/huge_pages.h"
 #include "common/memory/memory_budget.h"
 #include "metrics/profile_events.h"
 
@@ -29,7 +30,7 @@ class ChargedPool final : public arrow::MemoryPool {
  public:
   arrow::Status Allocate(int64_t size, int64_t alignment, uint8_t** out) override {
     if (budget_) budget_->charge(size);
-    *out = static_cast<uint8_t*>(::operator new(size, std::align_val_t(alignment), std::nothrow));
+    *out = static_cast<uint8_t*>(allocateBytes(std::max<int64_t>(size, 1), alignment));
     if (!*out) {
       if (budget_) budget_->release(size);
       return arrow::Status::OutOfMemory("cannot allocate ", size, " bytes");
@@ -46,8 +47,8 @@ class ChargedPool final : public arrow::MemoryPool {
     return arrow::Status::OK();
   }
 
-  void Free(uint8_t* memory, int64_t size, int64_t alignment) override {
-    ::operator delete(memory, std::align_val_t(alignment));
+  void Free(uint8_t* memory, int64_t size, int64_t /*alignment*/) override {
+    std::free(memory);
     if (budget_) budget_->release(size);
     allocated_ -= size;
   }
