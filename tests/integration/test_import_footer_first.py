@@ -1,7 +1,6 @@
 """A Parquet file that is uploaded footer first is parsed as it arrives."""
 
 import io
-import random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,19 +8,16 @@ import pytest
 
 from tests.harness.server import cli
 
-CREATE = "CREATE TABLE t (a Int64, b String) ENGINE = Null"
-TOTALS = (
-    "CREATE MATERIALIZED VIEW totals ENGINE = MergeTree ORDER BY tuple() "
-    "AS SELECT count() AS n, sum(a * length(b)) AS s FROM t"
-)
+CREATE = "CREATE TABLE t (a Int64, b String) ENGINE = MergeTree ORDER BY a"
+TOTALS = "SELECT count(), sum(a * length(b)), countIf(b = repeat(toString(a % 7), 200 + a % 100)) FROM t"
 
 
 def parquet(rows, **options):
-    generator = random.Random(1)
-    strings = [generator.randbytes(200 + row % 100) for row in range(rows)]
+    """A file that is far larger than the table that it makes, and the answer to TOTALS."""
+    strings = [str(row % 7) * (200 + row % 100) for row in range(rows)]
     file = io.BytesIO()
-    pq.write_table(pa.table({"a": range(rows), "b": strings}), file, **options)
-    return file.getvalue(), f"{rows}\t{sum(row * len(text) for row, text in enumerate(strings))}\n"
+    pq.write_table(pa.table({"a": range(rows), "b": strings}), file, compression="none", use_dictionary=False, **options)
+    return file.getvalue(), f"{rows}\t{sum(row * len(text) for row, text in enumerate(strings))}\t{rows}\n"
 
 
 def written_bytes(server):
@@ -31,7 +27,6 @@ def written_bytes(server):
 @pytest.fixture
 def server(server):
     server.query(CREATE)
-    server.query(TOTALS)
     return server
 
 
@@ -44,7 +39,7 @@ def test_only_what_exceeds_its_share_of_memory_is_spooled(server, tmp_path, row_
     done = cli("import", "--url", server.url, "--table", "t", *limits, tmp_path / "f.parquet")
     assert done.returncode == 0, done.stderr
     assert (written_bytes(server) - before > 1_000_000) == spools
-    assert server.query("SELECT sum(n), sum(s) FROM totals") == totals
+    assert server.query(TOTALS) == totals
 
 
 def test_a_wrong_announcement_loads_nothing(server):
@@ -63,6 +58,6 @@ def test_a_wrong_announcement_loads_nothing(server):
     ]:
         assert status >= 400
         assert cause in answer
-    assert server.query("SELECT count() FROM totals") == "0\n"
+    assert server.query("SELECT count() FROM t") == "0\n"
     assert upload(len(data), footer)[0] == 200
-    assert server.query("SELECT sum(n), sum(s) FROM totals") == totals
+    assert server.query(TOTALS) == totals

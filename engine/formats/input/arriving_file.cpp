@@ -5,7 +5,7 @@
 namespace stoa {
 namespace {
 /// With its padding, one of the allocator's size classes.
-constexpr size_t kPieceBytes = (size_t{1} << 20) - kBufferPadding;
+constexpr size_t kPieceBytes = (size_t{256} << 10) - kBufferPadding;
 constexpr size_t kMaxBytesInMemory = size_t{1} << 30;
 constexpr size_t kBudgetShare = 16;
 
@@ -60,7 +60,7 @@ void ArrivingFile::read(UInt64 offset, std::span<char> target) const {
     const UInt64 stretch = std::min(kPieceBytes - position % kPieceBytes, size() - position);
     const std::span<char> part = target.first(std::min(target.size(), stretch));
     if (position + part.size() > received_) failMissingBytes();
-    if (const Piece piece = pieceToRead(position)) {
+    if (const Piece piece = pieceToRead(position, part.size())) {
       std::memcpy(part.data(), piece->data() + position % kPieceBytes, part.size());
     } else {
       spool_->read(position, part);
@@ -73,19 +73,25 @@ void ArrivingFile::read(UInt64 offset, std::span<char> target) const {
 ArrivingFile::Piece ArrivingFile::pieceToWrite(UInt64 position) {
   const UInt64 number = position / kPieceBytes;
   const LockGuard lock(mutex_);
-  if (position % kPieceBytes == 0 && pieces_.size() < max_pieces_) {
-    pieces_.emplace(number, std::make_shared<Buffer<char>>(std::min(kPieceBytes, size() - position)));
+  if (position % kPieceBytes == 0 && pieces_in_memory_ < max_pieces_) {
+    slots_.emplace(number, Slot{std::make_shared<Buffer<char>>(std::min(kPieceBytes, size() - position))});
+    ++pieces_in_memory_;
   }
-  const auto found = pieces_.find(number);
-  return found == pieces_.end() ? nullptr : found->second;
+  const auto found = slots_.find(number);
+  if (found != slots_.end() && !found->second.piece) failMissingBytes();
+  return found == slots_.end() ? nullptr : found->second.piece;
 }
 
-ArrivingFile::Piece ArrivingFile::pieceToRead(UInt64 position) const {
+ArrivingFile::Piece ArrivingFile::pieceToRead(UInt64 position, size_t bytes) const {
   const UInt64 number = position / kPieceBytes;
   const LockGuard lock(mutex_);
-  if (const auto found = pieces_.find(number); found != pieces_.end()) return found->second;
-  if (number > 0 && number < first_held_piece_) failMissingBytes();
-  return nullptr;
+  const auto found = slots_.find(number);
+  if (found == slots_.end() ? number > 0 && number < first_held_piece_ : !found->second.piece) failMissingBytes();
+  if (found == slots_.end()) return nullptr;
+  Slot& slot = found->second;
+  if (!drops_once_read_ || (slot.read_bytes += bytes) < slot.piece->size()) return slot.piece;
+  --pieces_in_memory_;
+  return std::move(slot.piece);
 }
 
 ArrivingFile::Hold ArrivingFile::holdFrom(UInt64 offset) {
@@ -102,6 +108,9 @@ void ArrivingFile::release(UInt64 offset) {
   const UInt64 first_held = std::min(held_.empty() ? size() : *held_.begin(), footerOffset());
   first_held_piece_ = std::min(first_held + layout_.footer_bytes, received_.load()) / kPieceBytes;
   // The first piece stays: a reader may look a little past the last row group, into the footer.
-  pieces_.erase(pieces_.upper_bound(0), pieces_.lower_bound(std::max<UInt64>(first_held_piece_, 1)));
+  for (auto slot = slots_.upper_bound(0); slot != slots_.end() && slot->first < first_held_piece_;) {
+    if (slot->second.piece) --pieces_in_memory_;
+    slot = slots_.erase(slot);
+  }
 }
 }  // namespace stoa

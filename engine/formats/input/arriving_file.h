@@ -26,6 +26,9 @@ class ArrivingFile final : public ReadableFile, public std::enable_shared_from_t
   /// When a hold ends, the bytes before the first offset that is still held are dropped.
   Hold holdFrom(UInt64 offset) STOA_EXCLUDES(mutex_);
 
+  /// A promise that no byte will be read twice, so that each can be dropped once it has been read.
+  void dropOnceRead() { drops_once_read_ = true; }
+
   UInt64 size() const override { return layout_.file_bytes; }
   /// Throws for bytes that have not arrived, or have been dropped.
   void read(UInt64 offset, std::span<char> target) const override STOA_EXCLUDES(mutex_);
@@ -33,11 +36,15 @@ class ArrivingFile final : public ReadableFile, public std::enable_shared_from_t
  private:
   /// Null for one that lies in the spool file.
   using Piece = std::shared_ptr<Buffer<char>>;
+  struct Slot {
+    Piece piece;
+    size_t read_bytes = 0;
+  };
 
   UInt64 footerOffset() const { return layout_.file_bytes - layout_.footer_bytes; }
   void release(UInt64 offset) STOA_EXCLUDES(mutex_);
   Piece pieceToWrite(UInt64 position) STOA_EXCLUDES(mutex_);
-  Piece pieceToRead(UInt64 position) const STOA_EXCLUDES(mutex_);
+  Piece pieceToRead(UInt64 position, size_t bytes) const STOA_EXCLUDES(mutex_);
 
   const FooterFirst layout_;
   const std::string spool_directory_;
@@ -46,10 +53,12 @@ class ArrivingFile final : public ReadableFile, public std::enable_shared_from_t
   std::unique_ptr<File> spool_;
   /// Positions count bytes in the order of their arrival, where offsets count them in the file's.
   std::atomic<UInt64> received_ = 0;
+  bool drops_once_read_ = false;
 
   mutable Mutex mutex_;
-  /// Those in memory, by number.
-  std::map<UInt64, Piece> pieces_ STOA_GUARDED_BY(mutex_);
+  /// By number, those that were not spooled. One that has been read may have lost its piece.
+  mutable std::map<UInt64, Slot> slots_ STOA_GUARDED_BY(mutex_);
+  mutable size_t pieces_in_memory_ STOA_GUARDED_BY(mutex_) = 0;
   std::multiset<UInt64> held_ STOA_GUARDED_BY(mutex_);
   UInt64 first_held_piece_ STOA_GUARDED_BY(mutex_) = 0;
 };

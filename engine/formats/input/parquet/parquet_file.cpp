@@ -116,6 +116,11 @@ class ArrowParquetFile final : public ParquetFile {
     return range;
   }
 
+  bool readsBytesOnce() const override {
+    const bool has_slack = metadata_->writer_version().VersionLt(parquet::ApplicationVersion::PARQUET_816_FIXED_VERSION());
+    return !has_slack && !library_;
+  }
+
   DataType typeOf(size_t column) const override {
     const auto& [leaf, decoded] = columns_[column];
     if (!decoded) return library().typeOf(column);

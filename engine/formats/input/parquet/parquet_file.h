@@ -33,6 +33,8 @@ class ParquetFile {
   virtual std::span<const RowGroup> rowGroups() const = 0;
   /// All that reading the row group may touch.
   virtual ByteRange bytesOf(size_t row_group) const = 0;
+  /// Whether reading each column once is sure to read no byte twice.
+  virtual bool readsBytesOnce() const = 0;
   /// By the footer's statistics, for values that are read as `wanted`.
   virtual std::optional<ColumnBounds> boundsOf(size_t row_group, size_t column, const DataType& wanted) const = 0;
   /// Its values come in any type that suits them; `wanted` only decides how finely INT96 times are read.

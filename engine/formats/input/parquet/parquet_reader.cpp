@@ -38,7 +38,10 @@ class RowGroupMorsel final : public Morsel {
       : file_(std::move(file)), hold_(std::move(hold)), row_group_(row_group), rows_before_(rows_before) {
     const auto [rows, bytes] = file_->parquet->rowGroups()[row_group];
     rows_left_ = rows;
-    block_rows_ = std::clamp<UInt64>(kBlockBytes / (bytes / (rows + 1) + 1), 1, kMaxBlockRows);
+    const UInt64 most_rows = std::clamp<UInt64>(kBlockBytes / (bytes / (rows + 1) + 1), 1, kMaxBlockRows);
+    // Equal blocks are mostly a little short of a power of two, which with its padding would waste a quarter more.
+    const UInt64 blocks = std::max<UInt64>(1, (rows + most_rows - 1) / most_rows);
+    block_rows_ = (rows + blocks - 1) / blocks;
     readers_.resize(file_->parquet->names().size());
   }
 
@@ -125,6 +128,7 @@ class ParquetReader final : public FormatReader {
       arriving_->append(bytes);
       if (file_ || !arriving_->hasUpTo(0)) return;
       file_ = std::make_shared<MatchedFile>(input_, arriving_);
+      if (file_->parquet->readsBytesOnce()) arriving_->dropOnceRead();
       for (size_t row_group = 0; row_group < file_->parquet->rowGroups().size(); ++row_group) {
         const auto [begin, end] = file_->parquet->bytesOf(row_group);
         awaited_.push_back({end, arriving_->holdFrom(begin)});
