@@ -34,6 +34,8 @@ class BufferPool {
   void forget(UInt64 file);
   void setCapacity(size_t capacity_bytes);
   size_t usedBytes() const;
+  /// How many entries have had to be loaded so far.
+  UInt64 misses() const;
   const std::shared_ptr<MemoryBudget>& budget() const;
 
  private:

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 #include "common/io/file_system.h"
@@ -13,6 +14,8 @@ namespace stoa {
 namespace {
 /// Past this many files, one sync of the whole file system is quicker than one of each.
 constexpr size_t kMaxSingleSyncs = 256;
+/// The kernel cuts a longer hint down to what the device reads at once.
+constexpr UInt64 kReadAheadStepBytes = 256 << 10;
 
 /// Throws for the call that has just set errno.
 [[noreturn]] void fail(ErrorCode code, std::string_view action, const std::string& path) {
@@ -64,7 +67,10 @@ class PosixFile final : public File {
   }
 
   void readAhead(UInt64 offset, UInt64 bytes) const override {
-    ::posix_fadvise(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes), POSIX_FADV_WILLNEED);
+    for (UInt64 done = 0; done < bytes; done += kReadAheadStepBytes) {
+      const auto step = static_cast<off_t>(std::min(kReadAheadStepBytes, bytes - done));
+      ::posix_fadvise(descriptor_, static_cast<off_t>(offset + done), step, POSIX_FADV_WILLNEED);
+    }
   }
 
   void write(UInt64 offset, std::string_view bytes) override {

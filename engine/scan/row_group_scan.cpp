@@ -78,10 +78,30 @@ bool RowGroupScan::next(Block& block) {
   return true;
 }
 
-void RowGroupScan::readGranules(Granules granules) {
-  const ScanRequest& request = scan_.request;
+void RowGroupScan::readAhead() const {
+  if (granules_.empty()) return;
+  const auto fetch = [&](size_t column) {
+    const bool lengths_only = scan_.request.columns[column].content == ScanColumn::Content::Lengths;
+    if (const auto position = part_->positions[column]) part_->reader.readAhead(*position, index_, lengths_only);
+  };
+  if (const std::vector<const ScanFilter*> filters = filtersFor(granules_); !filters.empty()) {
+    std::ranges::for_each(filters.front()->columns(), fetch);
+  } else {
+    for (size_t column = 0; column < scan_.request.output_count; ++column) fetch(column);
+  }
+}
+
+std::vector<const ScanFilter*> RowGroupScan::filtersFor(Granules granules) const {
   ProvenFilters proven = ~ProvenFilters{0};
   for (const ScanPruner::Granule& granule : granules) proven &= granule.proven;
+  return scan_.filters.inBestOrder(proven, [&](size_t column) {
+    const bool reads_values = scan_.request.columns[column].content == ScanColumn::Content::Values;
+    return reads_values ? storedBytes(column) : 0;
+  });
+}
+
+void RowGroupScan::readGranules(Granules granules) {
+  const ScanRequest& request = scan_.request;
   selectGranules(granules);
   if (request.filters.empty() && request.limit && !rows_.listed && *request.limit < rows_.size()) {
     rows_.end = rows_.begin + static_cast<UInt32>(*request.limit);
@@ -89,7 +109,7 @@ void RowGroupScan::readGranules(Granules granules) {
   }
   countEvent(ProfileEvent::SelectedRows, rows_.size());
   block_ = {std::vector<Vector>(request.columns.size()), rows_.size()};
-  if (applyFilters(proven) && part_->known) rememberEmpty(granules);
+  if (applyFilters(filtersFor(granules)) && part_->known) rememberEmpty(granules);
   block_.columns.resize(block_.rows > 0 ? request.output_count : 0);
   for (size_t column = 0; column < block_.columns.size(); ++column) load(column);
 }
@@ -108,18 +128,14 @@ void RowGroupScan::selectGranules(Granules granules) {
   rows_.listed = listed_;
 }
 
-bool RowGroupScan::applyFilters(ProvenFilters proven) {
-  const std::vector<const ScanFilter*> filters = scan_.filters.inBestOrder(proven, [&](size_t column) {
-    const bool reads_values = scan_.request.columns[column].content == ScanColumn::Content::Values;
-    return reads_values ? storedBytes(column) : 0;
-  });
+bool RowGroupScan::applyFilters(std::span<const ScanFilter* const> filters) {
   bool only_own = true;
   for (size_t i = 0; i < filters.size() && block_.rows > 0; ++i) {
     for (const size_t column : filters[i]->columns()) load(column);
     Selection passing = filters[i]->select(block_);
     if (passing.size() == block_.rows) continue;
     only_own &= !filters[i]->isThreshold();
-    narrow(std::move(passing), std::span(filters).subspan(i + 1));
+    narrow(std::move(passing), filters.subspan(i + 1));
   }
   return only_own;
 }

@@ -37,14 +37,17 @@ class RowGroupScan {
   RowGroupScan(const Scan& scan, std::shared_ptr<const OpenPart> part, size_t row_group);
 
   bool next(Block& block);
+  /// Instead of next(): has the disk start on the columns that a scan of the row group is sure to read.
+  void readAhead() const;
 
  private:
   using Granules = std::span<const ScanPruner::Granule>;
 
   void readGranules(Granules granules);
+  std::vector<const ScanFilter*> filtersFor(Granules granules) const;
   void selectGranules(Granules granules);
   /// Returns whether only the request's own filters removed rows.
-  bool applyFilters(ProvenFilters proven);
+  bool applyFilters(std::span<const ScanFilter* const> filters);
   void narrow(Selection passing, std::span<const ScanFilter* const> later_filters);
   void load(size_t column);
   size_t storedBytes(size_t column) const;

@@ -39,6 +39,21 @@ TEST_CASE("one pass over a large file leaves the pool within its capacity and th
   REQUIRE(cache.read(1, 200) <= 10);
 }
 
+TEST_CASE("a new working set replaces a stale one by its third pass") {
+  CountingPool cache(1000, 0);
+  for (int pass = 0; pass < 3; ++pass) cache.read(1, 800);
+  for (int pass = 0; pass < 2; ++pass) cache.read(2, 700);
+  REQUIRE(cache.read(2, 700) == 0);
+}
+
+TEST_CASE("a repeated scan that is larger than the pool keeps a part of itself, and the hot pages too") {
+  CountingPool cache(1000, 0);
+  for (int pass = 0; pass < 2; ++pass) cache.read(1, 200);
+  for (int pass = 0; pass < 4; ++pass) cache.read(2, 1200);
+  REQUIRE(cache.read(2, 1200) < 650);
+  REQUIRE(cache.read(1, 200) == 0);
+}
+
 TEST_CASE("a pinned page is never evicted") {
   CountingPool cache(10, 0);
   const auto pinned = cache.get(1, 0);
