@@ -16,6 +16,7 @@ from clickbench.chart import chart
 from clickbench.engines import PEERS, ClickHouse, Engine, Stoa, time_query
 from clickbench.generator.files import write_parquet
 from clickbench.results import Results, summary, write_json
+from clickbench.shuffle import write_shuffled
 from clickbench.verify import mismatch
 from clickbench.workload import Workload, find_workload
 from tests.harness.server import ROOT, QueryError, Server, binary
@@ -28,6 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rows", type=int, default=10_000_000, help="how many rows to generate (default: 10 million)")
     parser.add_argument("--seed", type=int, default=1, help="of the generated rows")
     parser.add_argument("--data", type=Path, help="a hits Parquet file, instead of generated rows")
+    parser.add_argument("--shuffle", action="store_true", help="load a copy of the data with its rows in random order")
     parser.add_argument("--workload", type=Path, metavar="DIR", help="a folder with create.sql and queries.sql")
     parser.add_argument("--only", type=int, nargs="+", metavar="N", help="query numbers, from 0")
     parser.add_argument("--peers", nargs="+", choices=[*PEERS, "none"], default=list(PEERS))
@@ -50,6 +52,13 @@ def generated(rows: int, seed: int) -> Path:
         draft = path.with_suffix(".draft")
         write_parquet(draft, rows, seed)
         draft.rename(path)
+    return path
+
+
+def shuffled(data: Path, seed: int, cleanup: contextlib.ExitStack) -> Path:
+    print(f"Shuffling {data}", flush=True)
+    path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="stoa-shuffled-"))) / data.name
+    write_shuffled(data, path, seed)
     return path
 
 
@@ -89,9 +98,12 @@ def benchmark(args: argparse.Namespace) -> bool:
     if numbers[0] < 0 or numbers[-1] >= len(workload.queries):
         sys.exit(f"--only takes numbers from 0 to {len(workload.queries) - 1}")
     data = args.data.resolve() if args.data else generated(args.rows, args.seed)
-    about = f"Workload: {workload.label}. Data: {data.name if args.data else f'{args.rows:,} synthetic rows'}."
+    rows = data.name if args.data else f"{args.rows:,} synthetic rows"
+    about = f"Workload: {workload.label}. Data: {rows}{', shuffled' * args.shuffle}."
 
     with contextlib.ExitStack() as cleanup:
+        if args.shuffle:
+            data = shuffled(data, args.seed, cleanup)
         settings = [word for setting in args.set for word in ("--set", setting)]
         stoa = Stoa(cleanup.enter_context(Server(args.data_dir, settings)))
         ours = load(stoa, workload, data)
