@@ -32,10 +32,10 @@ struct PoolSlot {
   bool is_protected = false;
 };
 
-/// New entries queue on probation, which has about a tenth of the bytes. The rest is protected: once that is full, an entry
-/// gets in only by being used twice since the one that it replaces was used, and soon enough for the pool to have
-/// spanned the gap. So no scan that is larger than the pool flushes it, even if it is repeated. The last uses of evicted
-/// entries are remembered, so that a new working set gets in on its second pass. Not thread-safe.
+/// New entries queue on probation, which has about a tenth of the bytes. The rest is protected: once that is full, an
+/// entry gets in only by being used twice since the one that it replaces was used, and soon enough for the pool to have
+/// spanned the gap. So no scan that is larger than the pool flushes it, even if it is repeated. The last uses of
+/// evicted entries are remembered, so that a new working set gets in on its second pass. Not thread-safe.
 class EvictionOrder {
  public:
   void add(PoolSlot& slot);

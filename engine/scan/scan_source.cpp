@@ -27,7 +27,8 @@ class ScanMorsel final : public Morsel {
       : scan_(scan), pieces_(std::move(pieces)), upcoming_(std::move(upcoming)) {}
 
   bool next(Block& block) override {
-    for (const Piece& piece : std::exchange(upcoming_, {})) RowGroupScan(scan_, piece.part, piece.row_group).readAhead();
+    for (const Piece& piece : std::exchange(upcoming_, {}))
+      RowGroupScan(scan_, piece.part, piece.row_group).readAhead();
     while (!current_ || !current_->next(block)) {
       if (next_ == pieces_.size()) return false;
       Piece& piece = pieces_[next_];

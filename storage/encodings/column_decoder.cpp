@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 #include "common/vectors/vector_ops.h"
+#include "storage/encodings/decimal_floats.h"
 #include "storage/encodings/integer_stream.h"
 
 namespace stoa {
@@ -218,9 +219,11 @@ DecoderPtr openValues(Opening& opening, size_t rows, PhysicalType type) {
 
 DecoderPtr openNode(Opening& opening, size_t rows) {
   if (++opening.depth > kMaxDepth) opening.in.fail("a column nests too deeply");
-  const auto type = opening.in.readFixed<PhysicalType>();
+  const auto tag = opening.in.readFixed<UInt8>();
+  const auto type = static_cast<PhysicalType>(tag & ~kDecimalFloatsFlag);
   auto nulls = opening.in.readFixed<bool>() ? IntegerStream<UInt8>::open(opening.in, rows) : nullptr;
-  DecoderPtr values = openValues(opening, rows, type);
+  DecoderPtr values =
+      tag & kDecimalFloatsFlag ? openDecimalFloats(opening.in, rows, type) : openValues(opening, rows, type);
   --opening.depth;
   if (!nulls) return values;
   return std::make_unique<NullableDecoder>(std::move(nulls), std::move(values));

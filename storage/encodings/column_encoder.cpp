@@ -1,20 +1,20 @@
 #include "storage/encodings/column_encoder.h"
 #include "common/vectors/vector_ops.h"
+#include "storage/encodings/decimal_floats.h"
 #include "storage/encodings/integer_encoder.h"
 #include "storage/encodings/string_dictionary.h"
 
 namespace stoa {
 namespace {
 void encodeStrings(const Vector& dictionary, EncodedColumn& out) {
-  const size_t distinct = dictionary.values().size();
-  const bool has_codes = distinct * 10 < dictionary.size() * 9;
+  const bool has_codes = isWorthCodes(dictionary);
   const Vector entries = has_codes ? dictionary.values() : flatten(dictionary);
   out.streams.writeVarint(entries.size());
   out.streams.writeFixed(has_codes);
   if (has_codes) encodeIntegers(dictionary.codeVector().span<UInt32>(), out.streams);
 
   const auto texts = entries.span<std::string_view>();
-  Buffer<UInt32> lengths(texts.size());
+  const std::span<UInt32> lengths(out.string_lengths.extend(texts.size()), texts.size());
   size_t bytes = out.string_bytes.size();
   for (size_t i = 0; i < texts.size(); ++i) {
     lengths[i] = static_cast<UInt32>(texts[i].size());
@@ -39,7 +39,8 @@ void encodeWide(std::span<const UInt128> values, EncodedColumn& out) {
 
 void encodeNode(const Vector& values, const Vector& dictionary, EncodedColumn& out) {
   const Vector flat = values.type() == PhysicalType::List ? packLists(values) : flatten(values);
-  out.streams.writeFixed(flat.type());
+  const std::optional<DecimalExponents> exponents = chooseDecimalExponents(flat);
+  out.streams.writeFixed<UInt8>(static_cast<UInt8>(flat.type()) | (exponents ? kDecimalFloatsFlag : 0));
   out.streams.writeFixed(flat.nulls() != nullptr);
   if (flat.nulls()) encodeIntegers<UInt8>({flat.nulls(), flat.size()}, out.streams);
 
@@ -51,6 +52,8 @@ void encodeNode(const Vector& values, const Vector& dictionary, EncodedColumn& o
     encodeIntegers<UInt32>(sizes, out.streams);
   } else if (flat.type() == PhysicalType::Struct) {
     out.streams.writeVarint(flat.children().size());
+  } else if (exponents) {
+    encodeDecimalFloats(flat.span<Float64>(), *exponents, out.streams);
   } else if (isWide(flat.type())) {
     encodeWide(flat.span<UInt128>(), out);
   } else {

@@ -1,6 +1,8 @@
 #include "storage/encodings/string_dictionary.h"
+#include <algorithm>
 #include <bit>
 #include "common/hash.h"
+#include "common/vectors/sorting.h"
 #include "common/vectors/vector_ops.h"
 
 namespace stoa {
@@ -69,5 +71,17 @@ Vector buildDictionary(const Vector& strings) {
   }
   const Vector entries = Vector::strings(std::move(builder).finish(), flat.stringOwner());
   return Vector::dictionary(Vector::flat(std::move(codes)), entries, true);
+}
+
+bool isWorthCodes(const Vector& dictionary) { return dictionary.values().size() * 10 < dictionary.size() * 9; }
+
+Vector sortDictionary(const Vector& dictionary) {
+  const SortColumn entries{dictionary.values()};
+  const Selection order = sortRows({&entries, 1}, entries.values.size());
+  if (std::ranges::is_sorted(order)) return dictionary;
+  Buffer<UInt32> ranks(order.size());
+  for (UInt32 rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
+  const Vector codes = gather(Vector::flat(std::move(ranks)), dictionary.codeVector().span<UInt32>());
+  return Vector::dictionary(codes, gather(entries.values, order), true);
 }
 }  // namespace stoa

@@ -4,6 +4,7 @@
 #include <zstd.h>
 #include <memory>
 #include "common/io/checksum.h"
+#include "storage/part/front_coding.h"
 
 namespace stoa {
 namespace {
@@ -12,7 +13,7 @@ constexpr size_t kSmallestCompressed = 128;
 constexpr size_t kFlushBytes = size_t{1} << 20;
 constexpr int kZstdLevel = 1;
 
-enum class Codec : UInt8 { None, Zstd };
+enum class Codec : UInt8 { None, Zstd, FrontCodedZstd };
 
 struct [[gnu::packed]] PageHeader {
   UInt64 checksum;
@@ -26,36 +27,51 @@ UInt64 checksumOf(const char* page, const PageHeader& header, UInt64 offset) {
   return checksum({page + sizeof(UInt64), sizeof(PageHeader) - sizeof(UInt64) + header.stored_bytes}, offset);
 }
 
-/// The compressed size, or 0 if that would not save a tenth.
-size_t compress(std::string_view bytes, char* out) {
-  if (bytes.size() < kSmallestCompressed) return 0;
+/// The compressed size, or 0 if that would not save a tenth of the page.
+size_t compress(std::string_view bytes, char* out, size_t page_bytes) {
+  if (page_bytes < kSmallestCompressed) return 0;
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   const size_t size =
-      ZSTD_compressCCtx(context.get(), out, bytes.size() / 10 * 9, bytes.data(), bytes.size(), kZstdLevel);
+      ZSTD_compressCCtx(context.get(), out, page_bytes / 10 * 9, bytes.data(), bytes.size(), kZstdLevel);
   return ZSTD_isError(size) ? 0 : size;
 }
 
-bool decompress(std::string_view stored, std::span<char> out) {
+/// The plain size, which is more than `out` holds on any failure.
+size_t decompress(std::string_view stored, std::span<char> out) {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
-  return ZSTD_decompressDCtx(context.get(), out.data(), out.size(), stored.data(), stored.size()) == out.size();
+  return ZSTD_decompressDCtx(context.get(), out.data(), out.size(), stored.data(), stored.size());
+}
+
+bool decodePage(Codec codec, std::string_view stored, std::span<char> page, std::string_view source) {
+  if (codec == Codec::Zstd) return decompress(stored, page) == page.size();
+  Buffer<char> coded(page.size());
+  const size_t size = decompress(stored, coded);
+  if (codec != Codec::FrontCodedZstd || size > page.size()) return false;
+  decodeFrontCoded({coded.data(), size}, page, source);
+  return true;
 }
 }  // namespace
 
-Segment PageWriter::add(std::string_view bytes) {
+Segment PageWriter::add(std::string_view bytes, std::span<const UInt32> lengths) {
+  FrontCoder coder(lengths);
   const UInt64 offset = flushed_bytes_ + pending_.size();
   for (size_t at = 0; at < bytes.size(); at += kPageBytes) {
-    addPage(bytes.substr(at, kPageBytes));
+    const std::string_view page = bytes.substr(at, kPageBytes);
+    const std::string_view coded = lengths.empty() ? page : coder.encode(page);
+    addPage(page, coded.size() < page.size() / 10 * 9 ? coded : "");
     if (pending_.size() >= kFlushBytes) flush();
   }
   return {offset, flushed_bytes_ + pending_.size() - offset, bytes.size()};
 }
 
-void PageWriter::addPage(std::string_view bytes) {
+void PageWriter::addPage(std::string_view bytes, std::string_view front_coded) {
   const size_t start = pending_.size();
   char* page = pending_.extend(sizeof(PageHeader) + bytes.size());
-  const size_t compressed = compress(bytes, page + sizeof(PageHeader));
+  const size_t compressed =
+      compress(front_coded.empty() ? bytes : front_coded, page + sizeof(PageHeader), bytes.size());
+  const Codec codec = front_coded.empty() ? Codec::Zstd : Codec::FrontCodedZstd;
   if (compressed == 0) std::memcpy(page + sizeof(PageHeader), bytes.data(), bytes.size());
-  const PageHeader header{0, kPartFormatVersion, compressed ? Codec::Zstd : Codec::None,
+  const PageHeader header{0, kPartFormatVersion, compressed ? codec : Codec::None,
                           static_cast<UInt32>(compressed ? compressed : bytes.size()),
                           static_cast<UInt32>(bytes.size())};
   std::memcpy(page, &header, sizeof header);
@@ -75,7 +91,8 @@ void PageWriter::finish(std::string_view trailer) {
   flush();
 }
 
-Buffer<char> decodePages(BinaryReader in, const Segment& segment) {
+Buffer<char> decodePages(std::string_view pages, const Segment& segment, std::string_view source) {
+  BinaryReader in(pages, source);
   if (segment.bytes > segment.stored_bytes / sizeof(PageHeader) * kPageBytes) in.fail("a segment's size is impossible");
   Buffer<char> bytes;
   bytes.reserve(segment.bytes);
@@ -88,10 +105,10 @@ Buffer<char> decodePages(BinaryReader in, const Segment& segment) {
     if (header.checksum != checksumOf(page, header, offset)) {
       in.fail(fmt::format("the checksum of the page at byte {} does not match", offset));
     }
-    if (header.version != kPartFormatVersion || header.bytes > kPageBytes) in.fail("a page has an unknown format");
+    if (header.version > kPartFormatVersion || header.bytes > kPageBytes) in.fail("a page has an unknown format");
     if (header.codec == Codec::None) {
       bytes.append(stored);
-    } else if (header.codec != Codec::Zstd || !decompress(stored, {bytes.extend(header.bytes), header.bytes})) {
+    } else if (!decodePage(header.codec, stored, {bytes.extend(header.bytes), header.bytes}, source)) {
       in.fail("a page does not decompress");
     }
   }

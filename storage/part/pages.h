@@ -5,8 +5,8 @@
 #include "common/memory/buffer.h"
 
 namespace stoa {
-/// The version tag of part files and of each of their pages.
-constexpr UInt8 kPartFormatVersion = 1;
+/// The version tag of new part files and of each of their pages. All earlier ones can be read.
+constexpr UInt8 kPartFormatVersion = 2;
 
 inline std::string_view viewOf(const Buffer<char>& bytes) { return {bytes.data(), bytes.size()}; }
 
@@ -23,12 +23,13 @@ class PageWriter {
   explicit PageWriter(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
 
   /// Cuts `bytes` into pages, and compresses those that it makes a tenth smaller.
-  Segment add(std::string_view bytes);
+  /// If the bytes are strings, their `lengths` let pages be front-coded first.
+  Segment add(std::string_view bytes, std::span<const UInt32> lengths = {});
   /// Appends `trailer` as it is, and writes all that is still buffered.
   void finish(std::string_view trailer);
 
  private:
-  void addPage(std::string_view bytes);
+  void addPage(std::string_view bytes, std::string_view front_coded);
   void flush();
 
   std::function<void(std::string_view)> write_;
@@ -36,6 +37,6 @@ class PageWriter {
   UInt64 flushed_bytes_ = 0;
 };
 
-/// Verifies and decompresses `segment`, whose stored bytes `in` holds.
-Buffer<char> decodePages(BinaryReader in, const Segment& segment);
+/// Verifies and decompresses `segment`, whose stored bytes are `pages`. `source` names them in errors.
+Buffer<char> decodePages(std::string_view pages, const Segment& segment, std::string_view source);
 }  // namespace stoa

@@ -47,9 +47,9 @@ struct PartReader::Footer {
     std::memcpy(&trailer, tail.end() - sizeof trailer, sizeof trailer);
     const UInt64 end = tail_offset + tail.size() - sizeof trailer;
     if (trailer.magic != PartTrailer::kMagic || trailer.footer_offset > end) in.fail("it does not end as a part does");
-    if (trailer.version != kPartFormatVersion) {
+    if (trailer.version > kPartFormatVersion) {
       throw Error(ErrorCode::UNKNOWN_FORMAT_VERSION,
-                  "{} has format version {}, and this Stoa reads only {}: upgrade it", description,
+                  "{} has format version {}, and this Stoa reads up to {}: upgrade it", description,
                   int{trailer.version}, kPartFormatVersion);
     }
     return {trailer.footer_offset, end - trailer.footer_offset, trailer.footer_bytes};
@@ -57,12 +57,11 @@ struct PartReader::Footer {
 
   Buffer<char> load(const PartFile& file, const Segment& segment) const {
     if (!tail.empty() && segment.offset >= tail_offset) {
-      return decodePages({viewOf(tail).substr(segment.offset - tail_offset, segment.stored_bytes), description},
-                         segment);
+      return decodePages(viewOf(tail).substr(segment.offset - tail_offset, segment.stored_bytes), segment, description);
     }
     Buffer<char> stored(segment.stored_bytes);
     file.read(segment.offset, stored);
-    return decodePages({viewOf(stored), description}, segment);
+    return decodePages(viewOf(stored), segment, description);
   }
 
   void readRowGroups(BinaryReader& in) {

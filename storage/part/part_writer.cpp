@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <deque>
 #include "common/scheduler/task_group.h"
+#include "common/simd/extremes.h"
 #include "common/vectors/vector_ops.h"
 #include "storage/encodings/column_encoder.h"
 #include "storage/encodings/string_dictionary.h"
@@ -24,6 +25,13 @@ size_t rowGroupRows(const PartContent& content) {
   const size_t row_bytes = 1 + content.bytes / content.rows.size();
   const size_t most = std::clamp<size_t>(kMaxRowGroupBytes / row_bytes, 1, kMaxBlockRows);
   return most < kGranuleRows ? most : most - most % kGranuleRows;
+}
+
+/// The least and the greatest of some rows of a sorted dictionary.
+Vector extremesOf(const Vector& sorted) {
+  const Extremes codes = findExtremes(PhysicalType::UInt32, sorted.codes(), sorted.size());
+  const UInt32 entries[] = {static_cast<UInt32>(codes.min), static_cast<UInt32>(codes.max)};
+  return gather(sorted.values(), entries);
 }
 
 class PartWriter {
@@ -77,14 +85,17 @@ class PartWriter {
     for (const Rows rows : row_groups_) {
       checkCancelled();
       const Vector values = flatten(gather(column, rows));
-      const Vector dictionary = values.type() == PhysicalType::String ? buildDictionary(values) : Vector();
+      Vector dictionary = values.type() == PhysicalType::String ? buildDictionary(values) : Vector();
+      const bool sorts = dictionary && isWorthCodes(dictionary);
+      if (sorts) dictionary = sortDictionary(dictionary);
       addChunk(encodeColumn(values, dictionary));
       if (isNested(values.type())) continue;
-      const Vector& bounded = dictionary && !values.nulls() ? dictionary : values;
       ColumnBounds& of_group = group_bounds.emplace_back();
       for (size_t at = 0; at < rows.size(); at += kGranuleRows) {
-        of_group.include(
-            bounds.emplace_back(computeBounds(bounded.slice(at, std::min(kGranuleRows, rows.size() - at)))));
+        const size_t count = std::min(kGranuleRows, rows.size() - at);
+        const Vector bounded =
+            sorts && !values.nulls() ? extremesOf(dictionary.slice(at, count)) : values.slice(at, count);
+        of_group.include(bounds.emplace_back(computeBounds(bounded)));
       }
     }
     if (bounds.size() > 1) {
@@ -110,11 +121,11 @@ class PartWriter {
 
   void addChunk(const EncodedColumn& encoded) {
     addSegment(encoded.streams.view());
-    addSegment(viewOf(encoded.string_bytes));
+    addSegment(viewOf(encoded.string_bytes), encoded.string_lengths);
   }
 
-  void addSegment(std::string_view bytes) {
-    const Segment segment = pages_.add(bytes);
+  void addSegment(std::string_view bytes, std::span<const UInt32> string_lengths = {}) {
+    const Segment segment = pages_.add(bytes, string_lengths);
     footer_.writeVarint(segment.stored_bytes);
     footer_.writeVarint(segment.bytes);
   }

@@ -16,7 +16,9 @@ def parquet(rows, **options):
     """A file that is far larger than the table that it makes, and the answer to TOTALS."""
     strings = [str(row % 7) * (200 + row % 100) for row in range(rows)]
     file = io.BytesIO()
-    pq.write_table(pa.table({"a": range(rows), "b": strings}), file, compression="none", use_dictionary=False, **options)
+    pq.write_table(
+        pa.table({"a": range(rows), "b": strings}), file, compression="none", use_dictionary=False, **options
+    )
     return file.getvalue(), f"{rows}\t{sum(row * len(text) for row, text in enumerate(strings))}\t{rows}\n"
 
 

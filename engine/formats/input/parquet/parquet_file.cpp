@@ -117,7 +117,8 @@ class ArrowParquetFile final : public ParquetFile {
   }
 
   bool readsBytesOnce() const override {
-    const bool has_slack = metadata_->writer_version().VersionLt(parquet::ApplicationVersion::PARQUET_816_FIXED_VERSION());
+    const bool has_slack =
+        metadata_->writer_version().VersionLt(parquet::ApplicationVersion::PARQUET_816_FIXED_VERSION());
     return !has_slack && !library_;
   }
 
