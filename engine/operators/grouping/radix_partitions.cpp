@@ -4,9 +4,10 @@
 
 namespace stoa {
 namespace {
-// Chunks double in size, so that little is wasted whether there are few rows or many.
-constexpr size_t kFirstChunkWords = 128;
-constexpr size_t kDoublings = 5;
+// A new chunk has room for a partition's share of all the rows so far, so that there are few and little is wasted.
+constexpr size_t kSmallestChunkWords = 128;
+constexpr size_t kLargestChunkWords = 4096;
+constexpr size_t kUsualChunks = 4;
 constexpr size_t kPaddingWords = kBufferPadding / sizeof(UInt64);
 constexpr size_t kFirstSlabWords = size_t{16} << 10;
 constexpr size_t kLargestSlabWords = size_t{512} << 10;
@@ -32,8 +33,9 @@ RadixPartitions::RadixPartitions(size_t fixed_words, size_t row_words, unsigned 
 
 void RadixPartitions::addChunk(size_t partition) {
   RowChunks& chunks = chunks_[partition];
-  const size_t words =
-      std::max<size_t>(1, (kFirstChunkWords << std::min(chunks.size(), kDoublings)) / row_words_) * row_words_;
+  chunks.reserve(kUsualChunks);
+  const size_t share = std::clamp(scattered_words_ / cursors_.size() / 4 * 5, kSmallestChunkWords, kLargestChunkWords);
+  const size_t words = std::max<size_t>(1, share / row_words_) * row_words_;
   if (!slab_ || slab_used_ + words > slab_->size()) {
     const size_t usual = slab_ ? std::min(2 * (slab_->size() + kPaddingWords), kLargestSlabWords) : kFirstSlabWords;
     slab_ = std::make_shared<Buffer<UInt64>>(std::max(words, usual - kPaddingWords));
@@ -45,6 +47,7 @@ void RadixPartitions::addChunk(size_t partition) {
 }
 
 void RadixPartitions::scatter(std::span<const UInt64> rows) {
+  scattered_words_ += rows.size();
   dispatchWords(fixed_words_, [&, row_words = row_words_, shift = shift_](auto words) {
     Cursor* const cursors = cursors_.data();
     const size_t mask = cursors_.size() - 1;

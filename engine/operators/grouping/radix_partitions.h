@@ -41,5 +41,6 @@ class RadixPartitions {
   /// Chunks are cut from a few large slabs, which the allocator can reuse whole without faulting their pages in again.
   std::shared_ptr<Buffer<UInt64>> slab_;
   size_t slab_used_ = 0;
+  size_t scattered_words_ = 0;
 };
 }  // namespace stoa
