@@ -147,7 +147,8 @@ StatementBody updateSet(TokenCursor& in, ast::SettingList& /*query_settings*/) {
 }
 
 ast::ExprPtr partition(TokenCursor& in) {
-  if (in.at("ID") || in.at("ALL")) in.refuse("PARTITION " + takeKeyword(in));
+  if (in.at("ALL")) in.refuse("PARTITION ALL");
+  if (in.accept("ID")) return ast::makeCall("ID", {ast::makeLiteral(Value(in.expectString("a partition's id")))});
   return expression(in);
 }
 

@@ -38,6 +38,17 @@ void refuseTableElements(TokenCursor& in) {
   in.refuseAnyOf({"FOREIGN KEY"});
 }
 
+/// `n Nested(a T, b U)` is short for the columns `n.a Array(T)` and `n.b Array(U)`.
+void nestedColumns(TokenCursor& in, std::vector<ast::ColumnDefinition>& columns) {
+  const std::string prefix = in.expectName("a column name") + '.';
+  in.expect("NESTED (");
+  do {
+    std::string name = prefix + in.expectName("a field's name");
+    columns.push_back({std::move(name), fmt::format("Array({})", type(in))});
+  } while (in.accept(","));
+  in.expect(")");
+}
+
 /// After the `(`.
 void tableElements(TokenCursor& in, ast::CreateTable& table) {
   std::vector<ast::ExprPtr> key_columns;
@@ -47,6 +58,10 @@ void tableElements(TokenCursor& in, ast::CreateTable& table) {
     if (startsIndex(in)) {
       in.take();
       table.indexes.push_back(indexDefinition(in, in.expectName("an index's name")));
+      continue;
+    }
+    if (in.peekAhead().is("NESTED") && in.peekAhead(2).is("(")) {
+      nestedColumns(in, table.columns);
       continue;
     }
     table.columns.push_back(columnDefinition(in));
@@ -150,6 +165,7 @@ ast::CreateTable createView(TokenCursor& in, bool or_replace, ast::CreateTable::
   in.refuseAnyOf({"DEFINER", "SQL SECURITY"});
   if (in.accept("COMMENT")) view.comment = in.expectString("a comment");
   in.expect("AS");
+  if (!is_materialized) in.allowOpenParameters();
   view.as_select = subquery(in);
   if (in.accept("COMMENT")) view.comment = in.expectString("a comment");
   if (names.empty()) return view;

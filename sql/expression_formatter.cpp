@@ -7,6 +7,7 @@
 #include "sql/lexer.h"
 #include "sql/operators.h"
 #include "sql/window_formatter.h"
+#include "sql/parameter_names.h"
 
 namespace stoa {
 namespace {
@@ -48,7 +49,7 @@ std::string formatQualifiers(const Expr& name) {
 
 std::string formatOperand(const Expr& operand) {
   const bool is_closed =
-      !operand.is_operator || operand.name == "tuple" || operand.name == "array" || operand.name == "arrayElement";
+      !operand.is_operator || operand.name == kOpenParameter || operand.name == "tuple" || operand.name == "array" || operand.name == "arrayElement";
   const bool is_bare = is_closed && operand.alias.empty() && operand.kind != Expr::Kind::Asterisk;
   return is_bare ? formatExpression(operand) : '(' + formatExpression(operand) + ')';
 }
@@ -58,6 +59,7 @@ std::string formatOperator(const Expr& call) {
   if (call.name == "array") return '[' + join(operands, formatExpression) + ']';
   if (call.name == "tuple") return '(' + join(operands, formatExpression) + (operands.size() == 1 ? ",)" : ")");
   if (call.name == "arrayElement") return formatOperand(*operands[0]) + '[' + formatExpression(*operands[1]) + ']';
+  if (call.name == kOpenParameter) return '{' + operands[0]->value.string() + ':' + operands[1]->value.string() + '}';
   if (call.name == "not") return "NOT " + formatOperand(*operands[0]);
   if (call.name == "negate") {
     const std::string operand = formatOperand(*operands[0]);

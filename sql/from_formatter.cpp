@@ -24,7 +24,9 @@ std::string formatSource(const ast::TableSource& source) {
   if (!source.column_names.empty()) after += " (" + commaSeparated(source.column_names, quoteIdentifierIfNeeded) + ')';
   if (source.final) after += " FINAL";
   if (source.subquery) return '(' + formatSelect(*source.subquery) + ')' + after;
-  return (source.function ? formatExpression(*source.function) : formatTableName(source.name)) + after;
+  if (!source.function) return formatTableName(source.name) + after;
+  const std::string& database = source.name.database;
+  return (database.empty() ? "" : quoteIdentifierIfNeeded(database) + '.') + formatExpression(*source.function) + after;
 }
 
 std::string formatFrom(const ast::Select& select) {

@@ -102,6 +102,22 @@ void countSource(ast::Extent& extent, const ast::TableSource& source) {
   if (source.subquery) extent.addChild(source.subquery->extent);
 }
 
+/// After the `(`. A view keeps its name beside the call, and is told from a table function by `parameter = value`.
+void callArguments(TokenCursor& in, ast::TableSource& source) {
+  const bool is_view = in.peek().isName() && in.peekAhead().is("=");
+  if (!is_view && !source.name.database.empty()) in.fail("a view's parameter, as name = value");
+  source.function = ast::makeCall(source.name.table, listUntil(in, ")"));
+  if (!is_view) source.name = {};
+}
+
+/// `(VALUES (1, 'a'), ...)` is short for `(SELECT * FROM values((1, 'a'), ...))`. From the first row on.
+ast::SelectPtr listedRows(TokenCursor& in) {
+  ast::Select query{.columns = {ast::makeExpr({.kind = ast::Expr::Kind::Asterisk})},
+                    .from = ast::TableSource{.function = ast::makeCall("values", list(in))}};
+  query.extent.addChild(query.from->function->extent);
+  return std::make_shared<const ast::Select>(std::move(query));
+}
+
 /// `(a JOIN b ON ...)` is short for `(SELECT * FROM a JOIN b ON ...)`.
 ast::SelectPtr bracketedJoins(TokenCursor& in) {
   const TokenCursor::Nesting nesting(in);
@@ -124,17 +140,19 @@ ast::TableSource tableSource(TokenCursor& in) {
   ast::TableSource source;
   if (in.accept("(")) {
     if (in.at("EXPLAIN")) in.refuse("EXPLAIN as a subquery");
-    source.subquery = in.peek().isName() && !startsSelect(in) ? bracketedJoins(in) : subquery(in);
+    if (in.at("VALUES (")) {
+      in.take();
+      source.subquery = listedRows(in);
+    } else {
+      source.subquery = in.peek().isName() && !startsSelect(in) ? bracketedJoins(in) : subquery(in);
+    }
     in.expect(")");
   } else if (in.accept("VIEW (")) {
     source.subquery = subquery(in);
     in.expect(")");
-  } else if (in.peek().isName() && in.peekAhead().is("(")) {
-    std::string function = in.expectName("a table function");
-    in.expect("(");
-    source.function = ast::makeCall(std::move(function), listUntil(in, ")"));
   } else {
     source.name = tableName(in);
+    if (in.accept("(")) callArguments(in, source);
   }
   return source;
 }

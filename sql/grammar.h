@@ -91,6 +91,7 @@ ast::ColumnDefinition columnDefinition(TokenCursor& in);
 StatementBody alter(TokenCursor& in, ast::SettingList& query_settings);
 StatementBody deleteFrom(TokenCursor& in, ast::SettingList& query_settings);
 StatementBody updateSet(TokenCursor& in, ast::SettingList& query_settings);
+/// `ID 'x'` becomes the call ID('x').
 ast::ExprPtr partition(TokenCursor& in);
 ast::ExprPtr ttl(TokenCursor& in);
 ast::RetentionRule retentionRule(TokenCursor& in);

@@ -59,6 +59,25 @@ ExprPtr lambda(TokenCursor& in, const ExprPtr& head) {
   return makeOperator("lambda", {makeOperator("tuple", std::move(names)), expression(in)});
 }
 
+/// From the ESCAPE after a LIKE pattern.
+ExprPtr withBackslashEscapes(TokenCursor& in, const Expr& pattern) {
+  if (pattern.value.kind() != Value::Kind::String) in.refuse("ESCAPE after a pattern that is no literal");
+  in.take();
+  const std::string escape = in.expectString("a character");
+  if (escape.size() != 1) throw Error(ErrorCode::BAD_ARGUMENTS, "ESCAPE takes one ASCII character");
+  const std::string& written = pattern.value.string();
+  std::string text;
+  for (size_t i = 0; i < written.size(); ++i) {
+    const bool is_escaped = written[i] == escape[0];
+    if (is_escaped && (++i == written.size() || !(written[i] == escape[0] || written[i] == '%' || written[i] == '_'))) {
+      throw Error(ErrorCode::CANNOT_PARSE_ESCAPE_SEQUENCE, "In a LIKE pattern, only %, _ or {0} may follow {0}", escape);
+    }
+    if (written[i] == '\\' || (is_escaped && (written[i] == '%' || written[i] == '_'))) text += '\\';
+    text += written[i];
+  }
+  return ast::makeLiteral(Value(text));
+}
+
 ExprPtr applyOperator(TokenCursor& in, const Operator& op, const ExprPtr& left) {
   if (op.precedence == Precedence::Lambda) return lambda(in, left);
   if (op.form == Operator::Form::Postfix) return makeOperator(op.function, {left});
@@ -69,6 +88,9 @@ ExprPtr applyOperator(TokenCursor& in, const Operator& op, const ExprPtr& left) 
   do {
     operands.push_back(expression(in, tighterThan(op.precedence)));
   } while (op.form == Operator::Form::Chain && in.accept(op.phrase));
+  if (op.phrase.ends_with("LIKE") && in.at("ESCAPE") && in.peekAhead().kind == Token::Kind::String) {
+    operands[1] = withBackslashEscapes(in, *operands[1]);
+  }
   return makeOperator(op.function, std::move(operands));
 }
 
@@ -83,7 +105,6 @@ ExprPtr extend(TokenCursor& in, const ExprPtr& left, Precedence weakest) {
   if (weakest <= Precedence::Between && in.accept("NOT BETWEEN")) return between(in, left, true);
   if (weakest <= Precedence::Is && in.accept("IS")) return truthTest(in, left);
   if (weakest <= Precedence::Ternary && in.accept("?")) return ternary(in, left);
-  if (in.at("ESCAPE") && in.peekAhead().kind == Token::Kind::String) in.refuse("LIKE ... ESCAPE");
   return weakest <= Precedence::Multiply ? atTimeZone(in, left) : nullptr;
 }
 }  // namespace

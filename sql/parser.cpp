@@ -18,7 +18,9 @@ StatementBody insert(TokenCursor& in, ast::SettingList& query_settings) {
   ast::Insert insert{.table = grammar::tableName(in)};
   if (!in.accept("( * )") && !grammar::startsSelect(in, 1) && in.accept("(")) {
     do {
+      if (in.at("*")) in.refuse("* with EXCEPT among an INSERT's columns");
       insert.columns.push_back(in.expectName("a column name"));
+      while (in.accept(".")) insert.columns.back() += '.' + in.expectName("a field's name");
     } while (in.accept(","));
     in.expect(")");
   }

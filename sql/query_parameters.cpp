@@ -1,10 +1,12 @@
 #include "sql/query_parameters.h"
 #include <optional>
 #include <string_view>
+#include <utility>
 #include "common/error.h"
 #include "common/text/column_parser.h"
 #include "common/text/escaping.h"
 #include "common/types/type_parser.h"
+#include "sql/parameter_names.h"
 
 namespace stoa::grammar {
 namespace {
@@ -21,13 +23,19 @@ struct Parameter {
               quoteExcerpt(text), parameter.type_name);
 }
 
-Parameter readParameter(TokenCursor& in) {
+/// The name and the type's name.
+std::pair<std::string, std::string> readDeclaration(TokenCursor& in) {
   in.expect("{");
   if (in.peek().kind != Token::Kind::Word || !in.peekAhead().is(":")) in.fail("a parameter such as {name:Type}");
-  const std::string name(in.take().text);
+  std::string name(in.take().text);
   in.expect(":");
-  const std::string type_name = type(in);
+  std::string type_name = type(in);
   in.expect("}");
+  return {std::move(name), std::move(type_name)};
+}
+
+Parameter readParameter(TokenCursor& in) {
+  const auto [name, type_name] = readDeclaration(in);
   const std::string& escaped = in.parameter(name);
   Parameter parameter{name, type_name, parseDataType(type_name)};
   if (escaped == "\\N") {
@@ -50,6 +58,11 @@ ast::ExprPtr castTo(std::string_view type_name, const ast::ExprPtr& value) {
 }  // namespace
 
 ast::ExprPtr queryParameter(TokenCursor& in) {
+  if (in.isOpenParameter(std::string(in.peekAhead().text))) {
+    const auto [name, type_name] = readDeclaration(in);
+    parseDataType(type_name);
+    return makeOperator(kOpenParameter, {ast::makeLiteral(Value(name)), ast::makeLiteral(Value(type_name))});
+  }
   const Parameter parameter = readParameter(in);
   if (!parameter.text) return castTo(parameter.type_name, ast::makeLiteral(Value()));
   const DataType plain = parameter.type.plain();

@@ -68,6 +68,7 @@ class TableRewriter {
     if (source.subquery) return rewrite(source.subquery);
     if (!source.function) return mention(source.name, false);
     rewrite(source.function);
+    if (!source.name.table.empty()) return mention(source.name, false);
     if (source.function->isCall("merge")) rewriteMerge(source.function);
   }
 

@@ -38,6 +38,11 @@ class TokenCursor {
   void expectEnd();
 
   const std::string& parameter(const std::string& name) const;
+  /// From now on, a parameter without a value is no error, as in a view's query.
+  void allowOpenParameters() { allows_open_parameters_ = true; }
+  bool isOpenParameter(const std::string& name) const {
+    return allows_open_parameters_ && (options_.parameters == nullptr || !options_.parameters->contains(name));
+  }
   /// Refuses a tree that is too high, or far larger than its text, as BETWEEN can make by repeating its operand.
   void checkExtent(const ast::Extent& extent) const;
 
@@ -60,6 +65,7 @@ class TokenCursor {
   Token current_;
   size_t consumed_ = 0;
   size_t depth_ = 0;
+  bool allows_open_parameters_ = false;
   std::string refused_feature_;
 };
 }  // namespace stoa

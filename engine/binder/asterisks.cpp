@@ -4,13 +4,12 @@
 #include "engine/functions/nested/tuples.h"
 #include "engine/functions/strings/regex.h"
 #include "sql/formatter.h"
+#include "engine/binder/substitution.h"
 
 namespace stoa {
 namespace {
 using ast::Expr;
 using ast::ExprPtr;
-/// Gives null for a name that stays.
-using Substitute = std::function<ExprPtr(const std::string& name)>;
 
 struct Matched {
   std::string column;  ///< What EXCEPT and REPLACE know it by; empty after APPLY.
@@ -24,22 +23,6 @@ ExprPtr withAlias(const Expr& expression, std::string alias) {
   Expr copy = expression;
   copy.alias = std::move(alias);
   return ast::makeExpr(std::move(copy));
-}
-
-ExprPtr replaceNames(const ExprPtr& expression, const Substitute& substitute) {
-  if (expression->isBareName()) {
-    const ExprPtr found = substitute(expression->name);
-    return found ? found : expression;
-  }
-  if (expression->kind != Expr::Kind::Call) return expression;
-  Expr call = *expression;
-  const auto unless_hidden = [&](const std::string& name) {
-    const auto hides = [&](const ExprPtr& parameter) { return parameter->name == name; };
-    return std::ranges::any_of(expression->arguments[0]->arguments, hides) ? nullptr : substitute(name);
-  };
-  const Substitute within = call.isCall("lambda") && call.is_operator ? unless_hidden : substitute;
-  for (ExprPtr& argument : call.arguments) argument = replaceNames(argument, within);
-  return ast::makeExpr(std::move(call));
 }
 
 /// Keeps the columns whose names hold a match, or those that do not.
@@ -110,6 +93,21 @@ std::vector<size_t> positionsOf(const Expr& asterisk, const SourceColumns& sourc
   return positions;
 }
 
+/// Empty unless the asterisk follows the name of a Tuple.
+Matches fieldsOfTuple(const Expr& asterisk, const SourceColumns& source, ExpressionBinder& binder) {
+  const std::vector<std::string>& path = asterisk.qualifiers;
+  if (path.empty() || !asterisk.arguments.empty() || source.isNamedBy(path)) return {};
+  const ExpressionPtr tuple = binder.findIdentifier(
+      {.kind = Expr::Kind::Identifier, .name = path.back(), .qualifiers = {path.begin(), path.end() - 1}});
+  if (!tuple || tuple->type.id() != TypeId::Tuple) return {};
+  Matches fields;
+  for (const std::string& name : namesOfFields(tuple->type)) {
+    const ExprPtr field = ast::makeExpr({.kind = Expr::Kind::Identifier, .name = name, .qualifiers = path});
+    fields.push_back({name, field, field});
+  }
+  return fields;
+}
+
 std::vector<ExprPtr> untuple(const Expr& call, ExpressionBinder& binder) {
   const Call bound(call.name, binder.bindList(call.arguments), binder.functions(), true);
   bound.expectCount(1);
@@ -126,8 +124,8 @@ std::vector<ExprPtr> untuple(const Expr& call, ExpressionBinder& binder) {
 }  // namespace
 
 std::vector<ExprPtr> ExpressionBinder::expandAsterisk(const Expr& asterisk) {
-  Matches matches;
-  for (const size_t position : positionsOf(asterisk, source_)) {
+  Matches matches = fieldsOfTuple(asterisk, source_, *this);
+  for (const size_t position : matches.empty() ? positionsOf(asterisk, source_) : std::vector<size_t>()) {
     const std::string& name = source_.schema()[position].name;
     const auto replaces = [&](const ExprPtr& transformer) {
       return std::ranges::any_of(transformer->arguments, [&](const ExprPtr& one) { return one->alias == name; });

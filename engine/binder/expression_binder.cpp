@@ -11,6 +11,7 @@
 #include "engine/functions/nested/subcolumns.h"
 #include "engine/profiler/introspection.h"
 #include "sql/formatter.h"
+#include "engine/binder/substitution.h"
 
 namespace stoa {
 namespace {
@@ -203,6 +204,7 @@ ExpressionPtr ExpressionBinder::bindCall(const ast::Expr& call) {
   if (ExpressionPtr special = bindSpecialCall(call, *this)) return special;
   const bool is_scalar = call.is_operator || FunctionRegistry::instance().find(call.name) != nullptr;
   if (!is_scalar && isAggregateFunction(call.name)) return bindAggregateCall(call);
+  if (const ast::ExprPtr body = is_scalar ? nullptr : applyNamedLambda(call, *this)) return bind(*body);
   // A misspelt aggregate is unknown, whatever else is wrong with its call.
   if (!is_scalar && (call.distinct || !call.parameters.empty())) FunctionRegistry::instance().get(call.name);
   if (call.distinct)

@@ -6,6 +6,11 @@
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/plan/projection.h"
+#include "common/text/column_writer.h"
+#include "engine/binder/special_calls.h"
+#include "engine/catalog/catalog.h"
+#include "engine/statements/table_names.h"
+#include "engine/views/view_query.h"
 
 namespace stoa {
 namespace {
@@ -38,6 +43,7 @@ PlanNode SourceBinder::finish() {
 
 void SourceBinder::bindSource() {
   if (source_.subquery) return readSubquery(*source_.subquery, scope_.with);
+  if (source_.function && !source_.name.table.empty()) return readViewWithParameters();
   if (source_.function) return readTable(bindTableFunction(*source_.function));
   const ast::TableName& name = source_.name;
   if (name.database.empty()) {
@@ -48,15 +54,34 @@ void SourceBinder::bindSource() {
   readTable({.name = {name.database.empty() ? scope_.around.context.currentDatabase() : name.database, name.table}});
 }
 
-TableReference SourceBinder::bindTableFunction(const ast::Expr& call) const {
+ExpressionPtr SourceBinder::bindArgument(const ast::Expr& argument) const {
   const Schema no_columns;
   SourceColumns nothing(no_columns, nullptr);
-  ExpressionBinder binder = scope_.make_binder(nothing);
+  return scope_.make_binder(nothing).bindWithoutAggregates(argument, "a table function");
+}
+
+TableReference SourceBinder::bindTableFunction(const ast::Expr& call) const {
   TableReference reference{.function = call.name};
-  for (const ast::ExprPtr& argument : call.arguments) {
-    reference.arguments.push_back(binder.bindWithoutAggregates(*argument, "a table function"));
-  }
+  for (const ast::ExprPtr& argument : call.arguments) reference.arguments.push_back(bindArgument(*argument));
   return reference;
+}
+
+void SourceBinder::readViewWithParameters() {
+  const Context& context = scope_.around.context;
+  const TablePtr view = context.catalog().table(databaseOf(source_.name, context), source_.name.table);
+  if (!hasParameters(view->definition().view)) {
+    throw Error(ErrorCode::UNKNOWN_FUNCTION, "{} is no view with parameters", view->fullName());
+  }
+  QueryParameters parameters;
+  for (const ast::ExprPtr& argument : source_.function->arguments) {
+    if (!argument->isCall("equals") || argument->arguments.size() != 2 || !argument->arguments[0]->isBareName()) {
+      throw Error(ErrorCode::BAD_ARGUMENTS, "The parameters of view {} are given as name = value", view->fullName());
+    }
+    const ExpressionPtr value = toConstant(bindArgument(*argument->arguments[1]));
+    parameters[argument->arguments[0]->name] =
+        formatValue(value->type, value->value, TextStyle::Escaped, {.time_zone = scope_.functions.time_zone});
+  }
+  readQuery(bindView(*view, source_.final, scope_.plan, scope_.around, parameters), source_.name);
 }
 
 void SourceBinder::readTable(const TableReference& reference) {

@@ -29,7 +29,9 @@ class SourceBinder {
 
  private:
   void bindSource();
+  ExpressionPtr bindArgument(const ast::Expr& argument) const;
   TableReference bindTableFunction(const ast::Expr& call) const;
+  void readViewWithParameters();
   void readTable(const TableReference& reference);
   void readSubquery(const ast::Select& subquery, const WithScope& with);
   void readBound(BoundQuery query);

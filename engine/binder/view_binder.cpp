@@ -8,19 +8,20 @@
 
 namespace stoa {
 namespace {
-ast::SelectPtr queryOf(const TableDefinition& view, bool final) {
-  if (!view.view.isMaterialized()) return parseViewQuery(view.view);
+ast::SelectPtr queryOf(const TableDefinition& view, bool final, const QueryParameters& parameters) {
+  if (!view.view.isMaterialized()) return parseViewQuery(view.view, parameters);
   ast::Select select{.from = ast::TableSource{.name = view.view.target, .final = final}};
   for (const ColumnDescription& column : view.columns) select.columns.push_back(ast::makeIdentifier(column.name));
   return std::make_shared<const ast::Select>(std::move(select));
 }
 }  // namespace
 
-BoundQuery bindView(const Table& view, bool final, Plan& plan, const Surroundings& around) {
+BoundQuery bindView(const Table& view, bool final, Plan& plan, const Surroundings& around, const QueryParameters& parameters) {
   // The query sees nothing of the one that reads it: no WITH, no outer column, and no insert's rows.
   InsertedTable inserted = std::exchange(around.statement.inserted, {});
-  BoundQuery inner = bindQuery(*queryOf(view.definition(), final), plan, around.inner(nullptr, nullptr));
+  BoundQuery inner = bindQuery(*queryOf(view.definition(), final, parameters), plan, around.inner(nullptr, nullptr));
   around.statement.inserted = std::move(inserted);
+  if (view.definition().columns.empty()) return inner;
 
   const std::vector<ColumnId> ids = inner.node.outputs();
   BoundQuery bound{std::move(inner.node), view.definition().schema()};

@@ -63,7 +63,7 @@ std::string createStatement(const Table& table) {
   const char* object = view.query.empty() ? "TABLE" : view.isMaterialized() ? "MATERIALIZED VIEW" : "VIEW";
   std::string text = fmt::format("CREATE {} {}", object, table.fullName());
   if (!view.target.table.empty()) text += " TO " + formatTableName(view.target);
-  text += "\n(" + formatElements(definition) + "\n)";
+  if (!definition.columns.empty()) text += "\n(" + formatElements(definition) + "\n)";
   if (view.query.empty() || engineOf(definition).hasParts()) text += "\nENGINE = " + formatEngine(table, '\n');
   if (!definition.comment.empty()) text += "\nCOMMENT " + quoteString(definition.comment);
   return view.query.empty() ? text : text + "\nAS " + view.query;

@@ -204,7 +204,8 @@ TableDefinition defineTable(const ast::CreateTable& statement, TableDefinition m
   if (engine.has_keys) changeSettings(definition, statement.table_settings);
   setKeys(definition, statement);
   if (statement.ttl) definition.extras[kTtlExtra] = formatExpression(*statement.ttl);
-  checkDefinition(definition, context);
+  const bool has_parameters = statement.kind == ast::CreateTable::Kind::View && definition.columns.empty();
+  if (!has_parameters) checkDefinition(definition, context);
   addRetentionRules(statement.retention, definition, formatTableName(statement.name));
   return definition;
 }

@@ -3,6 +3,7 @@
 #include "engine/binder/binder.h"
 #include "engine/functions/function.h"
 #include "storage/merges/merge_selector.h"
+#include <algorithm>
 
 namespace stoa {
 namespace {
@@ -11,11 +12,26 @@ Value convert(const ExpressionPtr& constant, const DataType& type, const Functio
   const ExpressionPtr name = makeLiteral(Value(type.plain().name()));
   return evaluateConstant(makeCall(type.isInteger() ? "accurateCast" : "CAST", {constant, name}, context));
 }
+
+/// An id is `all`, or the key's integers and dates, as YYYYMMDD, joined by dashes.
+std::vector<ast::ExprPtr> elementsOfId(const std::string& id, const std::vector<ExpressionPtr>& key) {
+  if (!std::ranges::all_of(key, [](const auto& part) { return part->type.isInteger() || part->type.id() == TypeId::Date; })) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED, "PARTITION ID is implemented only for keys of integers and dates");
+  }
+  std::vector<ast::ExprPtr> elements;
+  for (size_t start = 0; id != "all" && start < id.size();) {
+    const size_t end = std::min(id.find('-', start + 1), id.size());
+    elements.push_back(ast::makeLiteral(Value(id.substr(start, end - start))));
+    start = end + 1;
+  }
+  return elements;
+}
 }  // namespace
 
 Value::List bindPartition(const ast::ExprPtr& written, const MergeTreeLayout& layout, const FunctionContext& context) {
   const std::vector<ExpressionPtr>& key = layout.partition_key;
-  const std::vector<ast::ExprPtr> elements = ast::keyElements(written);
+  const bool is_id = written->isCall("ID") && written->arguments.size() == 1 && written->arguments[0]->value.kind() == Value::Kind::String;
+  const std::vector<ast::ExprPtr> elements = is_id ? elementsOfId(written->arguments[0]->value.string(), key) : ast::keyElements(written);
   if (elements.size() != key.size()) {
     throw Error(ErrorCode::INVALID_PARTITION_VALUE,
                 "A partition of table {} has {} values, not {}. Write it as the partition column of system.parts does",

@@ -39,6 +39,10 @@ constexpr TableSetting kTableSettings[] = {
     {"min_bytes_for_wide_part", Kind::Number},
     {"min_compress_block_size", Kind::Number},
     {"min_rows_for_wide_part", Kind::Number},
+    {"enable_mixed_granularity_parts", Kind::Flag},
+    {"max_bytes_to_merge_at_max_space_in_pool", Kind::Number},
+    {"max_suspicious_broken_parts", Kind::Number},
+    {"ttl_only_drop_parts", Kind::Flag},
     {"old_parts_lifetime", Kind::Number},
     {"ratio_of_defaults_for_sparse_serialization", Kind::Any},
 };

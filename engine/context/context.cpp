@@ -8,6 +8,7 @@
 #include "engine/context/context_shared_part.h"
 #include "engine/context/setting_table.h"
 #include "sql/ast.h"
+#include "sql/parameter_names.h"
 
 namespace stoa {
 namespace {
@@ -31,6 +32,23 @@ const TimeZone& zoneOf(const Settings& settings, const ContextSharedPart& shared
 
 std::shared_ptr<const Settings> defaultsOf(const std::shared_ptr<const Configuration>& configuration) {
   return {configuration, &configuration->defaults};
+}
+
+/// Parameters may have any name, so only this bounds what a session keeps.
+void requireRoomForParameters(std::span<const SettingChange> kept, std::span<const SettingChange> added) {
+  constexpr size_t kMaxBytes = 1 << 20;
+  constexpr size_t kBytesPerEntry = 256;
+  size_t bytes = 0;
+  const auto count = [&](const SettingChange& change) {
+    if (change.name.starts_with(kParameterPrefix)) bytes += kBytesPerEntry + change.name.size() + change.value.size();
+  };
+  std::ranges::for_each(added, count);
+  if (bytes == 0) return;
+  for (const SettingChange& change : kept) {
+    if (bytes <= kMaxBytes && std::ranges::count(added, change.name, &SettingChange::name) == 0) count(change);
+  }
+  if (bytes <= kMaxBytes) return;
+  throw Error(ErrorCode::BAD_QUERY_PARAMETER, "A session's parameters may take at most {} bytes", kMaxBytes);
 }
 }  // namespace
 
@@ -64,10 +82,12 @@ void Context::changeSettings(std::span<const SettingChange> changes) {
   std::vector<SettingChange> expanded = state_.configuration->expandProfiles(changes);
   auto next = std::make_shared<Settings>(*state_.settings);
   for (const SettingChange& change : expanded) {
+    if (change.name.starts_with(kParameterPrefix)) continue;
     const SettingRow<Settings>& row = requireSetting(change.name);
     row.set(*next, change.value);
     requireChangeable(row, *state_.settings, *next);
   }
+  requireRoomForParameters(state_.changes, expanded);
   state_.settings = std::move(next);
   for (SettingChange& change : expanded) {
     std::erase_if(state_.changes, [&](const SettingChange& earlier) { return earlier.name == change.name; });
@@ -92,7 +112,9 @@ void Context::followConfiguration() {
   const LockGuard lock(mutex_);
   if (current == state_.configuration) return;
   auto next = std::make_shared<Settings>(current->defaults);
-  for (const auto& [name, value] : state_.changes) requireSetting(name).set(*next, value);
+  for (const auto& [name, value] : state_.changes) {
+    if (!name.starts_with(kParameterPrefix)) requireSetting(name).set(*next, value);
+  }
   state_.configuration = std::move(current);
   state_.settings = std::move(next);
 }

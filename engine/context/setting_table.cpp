@@ -80,6 +80,11 @@ constexpr std::string_view kWithoutEffect[] = {
     "optimize_distinct_in_order", "optimize_move_to_prewhere_if_final", "optimize_functions_to_subcolumns",
     "query_cache_ttl", "read_in_order_two_level_merge_threshold", "min_count_to_compile_expression",
     "select_sequential_consistency", "timeout_before_checking_execution_speed", "max_untracked_memory",
+    "distributed_product_mode", "optimize_trivial_approximate_count_query", "optimize_arithmetic_operations_in_aggregate_functions",
+    "optimize_injective_functions_in_group_by", "optimize_group_by_function_keys", "optimize_rewrite_sum_if_to_count_if",
+    "optimize_syntax_fuse_functions", "query_plan_filter_push_down", "allow_push_predicate_when_subquery_contains_with",
+    "alter_sync", "replication_alter_partitions_sync", "database_atomic_wait_for_drop_and_detach_synchronously",
+    "parallel_view_processing", "use_skip_indexes_if_final", "allow_suspicious_low_cardinality_types",
     "allow_experimental_window_functions", "allow_experimental_correlated_subqueries", "enable_materialized_cte"};
 // clang-format on
 

@@ -4,6 +4,8 @@
 #include "engine/catalog/column_defaults.h"
 #include "engine/expressions/evaluator.h"
 #include "engine/functions/casts/conversion.h"
+#include <map>
+#include <algorithm>
 
 namespace stoa {
 namespace {
@@ -24,6 +26,9 @@ class ColumnFiller final : public Transform {
     }
   }
 
+  /// Evaluated last, only for the error that it may throw.
+  void addCheck(const ExpressionPtr& expression) { checks_.emplace_back(std::span(&expression, 1), input_); }
+
   std::string name() const override { return "FillColumns"; }
 
   Flow apply(Block& block) override {
@@ -32,6 +37,7 @@ class ColumnFiller final : public Transform {
       block.columns[step.position] =
           step.evaluator ? step.evaluator->evaluate(block).columns[0] : block.columns[step.source];
     }
+    for (const Evaluator& check : checks_) check.evaluate(block);
     block.columns.resize(table_columns_);
     return Flow::More;
   }
@@ -46,6 +52,7 @@ class ColumnFiller final : public Transform {
   const size_t table_columns_;
   std::vector<ColumnId> input_;
   std::vector<Step> steps_;
+  std::vector<Evaluator> checks_;
 };
 
 /// What the insert gives for one column; either may be null.
@@ -65,6 +72,35 @@ ExpressionPtr combine(Given given, const ExpressionPtr& fallback, bool null_as_d
   ExpressionPtr value = makeCast(given.value, type, context);
   if (!given.wants_default) return value;
   return makeCast(makeCall("if", {given.wants_default, fallback, value}, context), type, context);
+}
+
+/// The arrays `n.a`, `n.b` and so on have one length in a row. One that is left out gets it by default elements.
+void alignNested(ColumnFiller& filler, const std::vector<ColumnDescription>& columns, std::span<const Given> given,
+                 const FunctionContext& context) {
+  std::map<std::string, std::vector<size_t>> groups;
+  for (size_t position = 0; position < columns.size(); ++position) {
+    const ColumnDescription& column = columns[position];
+    const size_t dot = column.name.find('.');
+    if (dot == std::string::npos || column.type.id() != TypeId::Array || !column.isStored()) continue;
+    groups[column.name.substr(0, dot)].push_back(position);
+  }
+  const auto array = [&](size_t position) {
+    return makeColumn(position, columns[position].name, columns[position].type);
+  };
+  for (const auto& [name, positions] : groups) {
+    const auto leader = std::ranges::find_if(positions, [&](size_t one) { return given[one].value != nullptr; });
+    if (leader == positions.end()) continue;
+    const ExpressionPtr length = makeCall("length", {array(*leader)}, context);
+    for (const size_t position : positions) {
+      if (position == *leader) continue;
+      if (given[position].value || !columns[position].default_expression.empty()) {
+        filler.addCheck(makeCall("arrayZip", {array(*leader), array(position)}, context));
+      } else {
+        const ExpressionPtr padded = makeCall("arrayResize", {array(position), length}, context);
+        filler.addStep(position, makeCast(padded, columns[position].type, context));
+      }
+    }
+  }
 }
 }  // namespace
 
@@ -110,6 +146,7 @@ std::shared_ptr<Transform> makeColumnFiller(const TableDefinition& table, const 
   for (const auto& [position, expression] : bindDefaults(table, context)) {
     if (columns[position].kind != ColumnKind::Alias) fill(position, expression);
   }
+  alignNested(*filler, columns, by_position, context);
   return filler;
 }
 }  // namespace stoa

@@ -11,6 +11,7 @@
 #include "engine/query/statement_kind.h"
 #include "engine/statements/statement_registry.h"
 #include "metrics/stack_sampler.h"
+#include "sql/parameter_names.h"
 
 namespace stoa {
 namespace {
@@ -61,6 +62,10 @@ Query::Query(const Context& context, QueryRequest request)
       group_(makeGroup(context)),
       reader_(std::move(request_.text), request_.input_continues_text ? request_.input : nullptr) {
   if (request_.id.empty()) request_.id = randomUuid();
+  for (const SettingChange& change : context_.changedSettings()) {
+    if (!change.name.starts_with(kParameterPrefix)) continue;
+    request_.parameters.try_emplace(change.name.substr(kParameterPrefix.size()), change.value);
+  }
   record_->id = request_.id;
   record_->client = std::move(request_.client);
   context_.beginQuery(request_.id);

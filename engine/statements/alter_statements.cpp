@@ -7,11 +7,38 @@
 #include "engine/statements/statement_registry.h"
 #include "engine/statements/table_names.h"
 #include "engine/views/define_view.h"
+#include "engine/views/view_query.h"
+#include <algorithm>
 
 namespace stoa {
 namespace {
 TableMove moveOf(const ast::TableName& from, const ast::TableName& to, const Context& context) {
   return {databaseOf(from, context), from.table, databaseOf(to, context), to.table};
+}
+
+bool names(const ast::Expr& expression, const std::string& column) {
+  if (expression.kind == ast::Expr::Kind::Identifier) return expression.name == column;
+  return std::ranges::any_of(expression.arguments, [&](const ast::ExprPtr& part) { return names(*part, column); });
+}
+
+/// Judged by the SELECT that has the table in its FROM.
+bool readsColumn(const ast::Select& select, const std::string& column) {
+  if (select.from && select.from->subquery) return readsColumn(*select.from->subquery, column);
+  return std::ranges::any_of(select.expressions(), [&](const ast::ExprPtr& part) { return names(*part, column); });
+}
+
+/// Without the column, every insert would fail in the view.
+void refuseDropsThatViewsRead(const ast::AlterTable& statement, const Context& context) {
+  const TablePtr table = tableToChange(statement.table, context);
+  for (const ast::AlterTable::Change& change : statement.changes) {
+    const auto* drop = std::get_if<ast::DropColumn>(&change);
+    if (drop == nullptr || !table->definition().findColumn(drop->name)) continue;
+    for (const TablePtr& view : context.catalog().viewsFedBy(table->database(), table->name())) {
+      if (!readsColumn(*parseViewQuery(view->definition().view), drop->name)) continue;
+      throw Error(ErrorCode::ALTER_OF_COLUMN_IS_FORBIDDEN, "Column {} cannot be dropped: the materialized view {} reads it",
+                  drop->name, view->fullName());
+    }
+  }
 }
 
 PreparedStatement modifyQuery(const TablePtr& view, const ast::Select& select, const Context& context) {
@@ -29,6 +56,7 @@ PreparedStatement prepare(const ast::AlterTable& statement, StatementInput& inpu
       modify && statement.changes.size() == 1) {
     return modifyQuery(tableToChange(statement.table, input.context), *modify->select, input.context);
   }
+  refuseDropsThatViewsRead(statement, input.context);
   return {.commit = [&context = input.context, &statement] {
     const auto alter = [&](const TablePtr& table) {
       return Alteration{alterDefinition(table->definition(), statement.changes, context.functionContext())};

@@ -15,6 +15,7 @@
 #include "engine/statements/statement_registry.h"
 #include "engine/statements/table_names.h"
 #include "sql/formatter.h"
+#include "sql/parser.h"
 
 namespace stoa {
 namespace {
@@ -76,6 +77,19 @@ RowChanges materializing(const MergeTreeTable& table, size_t position, const Fun
                 column.name);
   }
   return {.columns = {{position, value}}};
+}
+
+/// The stored values as the type of `column`. If that has no NULL, its DEFAULT takes their place.
+ExpressionPtr converted(const MergeTreeLayout& layout, size_t position, const ColumnDescription& column,
+                        const FunctionContext& context) {
+  const ExpressionPtr stored = columnOf(layout, position);
+  if (!stored->type.isNullable() || column.type.isNullable() || column.default_expression.empty()) {
+    return makeCast(stored, column.type, context);
+  }
+  const ExpressionPtr fallback = bindExpression(*parseExpression(column.default_expression), layout.schema, context);
+  const ExpressionPtr value = makeCast(makeCall("assumeNotNull", {stored}, context), column.type, context);
+  const ExpressionPtr is_null = makeCall("isNull", {stored}, context);
+  return makeCast(makeCall("if", {is_null, makeCast(fallback, column.type, context), value}, context), column.type, context);
 }
 
 /// As UInt8.
@@ -145,7 +159,7 @@ PreparedStatement prepare(const ast::ModifyColumn& statement, StatementInput& in
   // Parts from before the column was added show its DEFAULT, so the old one must be written down before it changes.
   const bool changes_fallback = column.added_at != 0 && column.default_expression != old_column.default_expression;
   if ((changes_type || changes_fallback) && old_column.isStored() && column.isStored()) {
-    changes.columns[position] = makeCast(columnOf(table->layout(), position), column.type, functions);
+    changes.columns[position] = converted(table->layout(), position, column, functions);
   }
   return rewriting(table, context, true,
                    [=, &context] { redefineTable(context.catalog(), table, context.bufferPool(), after, changes); });

@@ -96,7 +96,8 @@ void checkFits(const Schema& header, const TableDefinition& table, const Context
   makeColumnFiller(table, GivenColumns::byName(header, table), context.functionContext());
 }
 
-/// Completes `view`, which has its target, with all that follows from the query. Returns the query's columns.
+/// Completes `view`, which has its target, with all that follows from the query. Returns the query's columns:
+/// none if it has parameters, on which they may depend.
 Schema setQuery(ViewDescription& view, const ast::TableName& name, const ast::Select& written, bool is_materialized,
                 const Context& context) {
   const Catalog& catalog = context.catalog();
@@ -104,6 +105,7 @@ Schema setQuery(ViewDescription& view, const ast::TableName& name, const ast::Se
   const ast::SelectPtr select = parseViewQuery(view);
   if (is_materialized) view.source = sourceOf(*select, catalog);
   refuseCycles(name, view, catalog);
+  if (hasParameters(view)) return {};
   Schema header = bindSelect(*select, context).header;
   if (!view.target.table.empty()) {
     requireUserDatabase(view.target.database);
@@ -120,6 +122,9 @@ TableDefinition defineView(const ast::CreateTable& statement, const Context& con
   if (statement.to_table) view.target = qualified(*statement.to_table, context);
   const Schema header =
       setQuery(view, qualified(statement.name, context), *statement.as_select, is_materialized, context);
+  if (header.empty() && !statement.columns.empty()) {
+    throw Error(ErrorCode::NOT_IMPLEMENTED, "A list of columns is not implemented for a view with parameters");
+  }
   TableDefinition definition = defineTable(statement, modelOf(header), context.functionContext());
   if (is_materialized && !statement.to_table) checkFits(header, definition, context);
   for (const ColumnDescription& column : definition.columns) {

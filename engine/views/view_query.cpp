@@ -5,10 +5,25 @@
 #include "sql/formatter.h"
 #include "sql/parser.h"
 #include "sql/table_rewriter.h"
+#include "sql/lexer.h"
 
 namespace stoa {
+ast::SelectPtr parseViewQuery(const ViewDescription& view) {
+  return std::get<ast::CreateTable>(parseStatement("CREATE VIEW v AS " + view.query).statement.body).as_select;
+}
+
 /// As a subquery, which keeps its SETTINGS to itself.
-ast::SelectPtr parseViewQuery(const ViewDescription& view) { return parseExpression('(' + view.query + ')')->subquery; }
+ast::SelectPtr parseViewQuery(const ViewDescription& view, const QueryParameters& parameters) {
+  return parseExpression('(' + view.query + ')', {.parameters = &parameters})->subquery;
+}
+
+bool hasParameters(const ViewDescription& view) {
+  for (Token token = nextToken(view.query, 0); token.kind != Token::Kind::End;) {
+    if (token.is("{")) return true;
+    token = nextToken(view.query, token.end());
+  }
+  return false;
+}
 
 void moveToDatabase(ViewDescription& view, const std::string& from, const std::string& to) {
   if (view.query.empty() || from == to) return;

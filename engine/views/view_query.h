@@ -1,11 +1,16 @@
 // A view's stored query, and the tables that it names.
 #pragma once
 #include "engine/catalog/merge_tree_table.h"
+#include "sql/parser.h"
 
 namespace stoa {
 class Catalog;
 
+/// Its parameters stay open.
 ast::SelectPtr parseViewQuery(const ViewDescription& view);
+/// Throws if a parameter has no value.
+ast::SelectPtr parseViewQuery(const ViewDescription& view, const QueryParameters& parameters);
+bool hasParameters(const ViewDescription& view);
 
 /// Makes all that names a table of the database `from` name that of `to`.
 void moveToDatabase(ViewDescription& view, const std::string& from, const std::string& to);

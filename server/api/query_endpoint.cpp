@@ -12,10 +12,10 @@
 #include "server/api/query_exchange.h"
 #include "server/api/routes.h"
 #include "sql/formatter.h"
+#include "sql/parameter_names.h"
 
 namespace stoa {
 namespace {
-constexpr std::string_view kParameterPrefix = "param_";
 
 /// Every other parameter of a URL is a setting.
 // clang-format off

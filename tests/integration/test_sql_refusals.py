@@ -95,3 +95,14 @@ def test_a_parameter_is_a_value_or_a_name_and_never_sql(server):
     assert server.query("SELECT {c:Identifier} FROM system.{t:Identifier}", param_c="dummy", param_t="one") == "0\n"
     assert server.error("SELECT {c:Identifier}", param_c="1 + 1").code == 47
     assert server.error("SELECT {missing:UInt8}").code == 456
+
+
+def test_a_session_keeps_parameters_up_to_a_limit(server):
+    session = {"session_id": "parameters"}
+    server.query("SET param_n = 5, param_s = 'it''s'", **session)
+    assert server.query("SELECT {n:UInt8} + 1, length({s:String})", **session) == "6\t4\n"
+    assert server.query("SELECT {n:UInt8}", param_n=7, **session) == "7\n"
+    assert server.error("SELECT {n:UInt8}").code == 456
+    for name in "abcde":
+        server.query(f"SET param_{name} = '{'x' * 200_000}'", **session)
+    assert "at most" in server.error(f"SET param_f = '{'x' * 200_000}'", **session).message

@@ -171,6 +171,14 @@ void addParsers(FunctionRegistry& registry, const std::string& version, std::str
   registry.add(name + "OrNull", name + ", or NULL for other text.", parsingWith("to" + version + "OrNull"));
   registry.add(name + "OrDefault", name + ", or zero for other text.", parsingWith("to" + version + "OrZero"));
 }
+
+/// Such as 01, which casts accept.
+bool hasPaddedOctet(std::string_view text) {
+  for (size_t i = 0; i + 1 < text.size(); ++i) {
+    if (text[i] == '0' && text[i + 1] != '.' && (i == 0 || text[i - 1] == '.')) return true;
+  }
+  return false;
+}
 }  // namespace
 
 void registerIpAddresses(FunctionRegistry& registry) {
@@ -193,7 +201,7 @@ void registerIpAddresses(FunctionRegistry& registry) {
   registry.add("isIPv4String", "Whether a text is an IPv4 address.",
                vectorize([](std::string_view text) noexcept -> UInt8 {
                  UInt32 address = 0;
-                 return parseIPv4(text, address);
+                 return parseIPv4(text, address) && !hasPaddedOctet(text);
                }));
   registry.add("isIPv6String", "Whether a text is an IPv6 address.",
                vectorize([](std::string_view text) noexcept -> UInt8 {
