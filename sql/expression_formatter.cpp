@@ -6,8 +6,8 @@
 #include "sql/formatter.h"
 #include "sql/lexer.h"
 #include "sql/operators.h"
-#include "sql/window_formatter.h"
 #include "sql/parameter_names.h"
+#include "sql/window_formatter.h"
 
 namespace stoa {
 namespace {
@@ -48,8 +48,8 @@ std::string formatQualifiers(const Expr& name) {
 }
 
 std::string formatOperand(const Expr& operand) {
-  const bool is_closed =
-      !operand.is_operator || operand.name == kOpenParameter || operand.name == "tuple" || operand.name == "array" || operand.name == "arrayElement";
+  const bool is_closed = !operand.is_operator || operand.name == kOpenParameter || operand.name == "tuple" ||
+                         operand.name == "array" || operand.name == "arrayElement";
   const bool is_bare = is_closed && operand.alias.empty() && operand.kind != Expr::Kind::Asterisk;
   return is_bare ? formatExpression(operand) : '(' + formatExpression(operand) + ')';
 }

@@ -70,7 +70,8 @@ ExprPtr withBackslashEscapes(TokenCursor& in, const Expr& pattern) {
   for (size_t i = 0; i < written.size(); ++i) {
     const bool is_escaped = written[i] == escape[0];
     if (is_escaped && (++i == written.size() || !(written[i] == escape[0] || written[i] == '%' || written[i] == '_'))) {
-      throw Error(ErrorCode::CANNOT_PARSE_ESCAPE_SEQUENCE, "In a LIKE pattern, only %, _ or {0} may follow {0}", escape);
+      throw Error(ErrorCode::CANNOT_PARSE_ESCAPE_SEQUENCE, "In a LIKE pattern, only %, _ or {0} may follow {0}",
+                  escape);
     }
     if (written[i] == '\\' || (is_escaped && (written[i] == '%' || written[i] == '_'))) text += '\\';
     text += written[i];

@@ -114,6 +114,7 @@ void groupByClause(TokenCursor& in, Select& query) {
 
 void clauses(TokenCursor& in, Select& query) {
   if (in.accept("WITH")) withClause(in, query);
+  if (in.at("INSERT INTO")) in.refuse("WITH before INSERT, rather than before its SELECT,");
   if (in.accept("FROM")) fromClause(in, query);
   selectClause(in, query);
   if (!query.from && in.accept("FROM")) fromClause(in, query);

@@ -1,10 +1,10 @@
 // The part of ExpressionBinder that turns `*` and COLUMNS(...), with what follows them, and untuple into expressions.
 #include <algorithm>
 #include "engine/binder/expression_binder.h"
+#include "engine/binder/substitution.h"
 #include "engine/functions/nested/tuples.h"
 #include "engine/functions/strings/regex.h"
 #include "sql/formatter.h"
-#include "engine/binder/substitution.h"
 
 namespace stoa {
 namespace {

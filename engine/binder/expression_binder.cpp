@@ -5,13 +5,13 @@
 #include "common/text/ascii.h"
 #include "engine/binder/binder.h"
 #include "engine/binder/special_calls.h"
+#include "engine/binder/substitution.h"
 #include "engine/context/settings.h"
 #include "engine/functions/function_registry.h"
 #include "engine/functions/lambdas/lambda.h"
 #include "engine/functions/nested/subcolumns.h"
 #include "engine/profiler/introspection.h"
 #include "sql/formatter.h"
-#include "engine/binder/substitution.h"
 
 namespace stoa {
 namespace {

@@ -16,7 +16,8 @@ ast::SelectPtr queryOf(const TableDefinition& view, bool final, const QueryParam
 }
 }  // namespace
 
-BoundQuery bindView(const Table& view, bool final, Plan& plan, const Surroundings& around, const QueryParameters& parameters) {
+BoundQuery bindView(const Table& view, bool final, Plan& plan, const Surroundings& around,
+                    const QueryParameters& parameters) {
   // The query sees nothing of the one that reads it: no WITH, no outer column, and no insert's rows.
   InsertedTable inserted = std::exchange(around.statement.inserted, {});
   BoundQuery inner = bindQuery(*queryOf(view.definition(), final, parameters), plan, around.inner(nullptr, nullptr));

@@ -1,9 +1,10 @@
 #include "engine/catalog/partitions.h"
 
+#include <algorithm>
 #include "engine/binder/binder.h"
 #include "engine/functions/function.h"
 #include "storage/merges/merge_selector.h"
-#include <algorithm>
+#include "common/text/column_writer.h"
 
 namespace stoa {
 namespace {
@@ -13,9 +14,14 @@ Value convert(const ExpressionPtr& constant, const DataType& type, const Functio
   return evaluateConstant(makeCall(type.isInteger() ? "accurateCast" : "CAST", {constant, name}, context));
 }
 
-/// An id is `all`, or the key's integers and dates, as YYYYMMDD, joined by dashes.
+bool hasReadableIds(const std::vector<ExpressionPtr>& key) {
+  return std::ranges::all_of(key, [](const ExpressionPtr& part) {
+    return !part->type.isNullable() && ((part->type.isInteger() && part->type.id() != TypeId::Bool) || part->type.id() == TypeId::Date);
+  });
+}
+
 std::vector<ast::ExprPtr> elementsOfId(const std::string& id, const std::vector<ExpressionPtr>& key) {
-  if (!std::ranges::all_of(key, [](const auto& part) { return part->type.isInteger() || part->type.id() == TypeId::Date; })) {
+  if (!hasReadableIds(key)) {
     throw Error(ErrorCode::NOT_IMPLEMENTED, "PARTITION ID is implemented only for keys of integers and dates");
   }
   std::vector<ast::ExprPtr> elements;
@@ -30,8 +36,10 @@ std::vector<ast::ExprPtr> elementsOfId(const std::string& id, const std::vector<
 
 Value::List bindPartition(const ast::ExprPtr& written, const MergeTreeLayout& layout, const FunctionContext& context) {
   const std::vector<ExpressionPtr>& key = layout.partition_key;
-  const bool is_id = written->isCall("ID") && written->arguments.size() == 1 && written->arguments[0]->value.kind() == Value::Kind::String;
-  const std::vector<ast::ExprPtr> elements = is_id ? elementsOfId(written->arguments[0]->value.string(), key) : ast::keyElements(written);
+  const bool is_id = written->isCall("ID") && written->arguments.size() == 1 &&
+                     written->arguments[0]->value.kind() == Value::Kind::String;
+  const std::vector<ast::ExprPtr> elements =
+      is_id ? elementsOfId(written->arguments[0]->value.string(), key) : ast::keyElements(written);
   if (elements.size() != key.size()) {
     throw Error(ErrorCode::INVALID_PARTITION_VALUE,
                 "A partition of table {} has {} values, not {}. Write it as the partition column of system.parts does",
@@ -42,6 +50,18 @@ Value::List bindPartition(const ast::ExprPtr& written, const MergeTreeLayout& la
     partition.push_back(convert(bindConstant(*elements[index], context), key[index]->type, context));
   }
   return partition;
+}
+
+std::optional<std::string> partitionId(const MergeTreeLayout& layout, const Value::List& partition) {
+  if (!hasReadableIds(layout.partition_key)) return std::nullopt;
+  std::string id;
+  for (size_t index = 0; index < partition.size(); ++index) {
+    const DataType& type = layout.partition_key[index]->type;
+    std::string text = formatValue(type, partition[index], TextStyle::Plain);
+    if (type.id() == TypeId::Date) std::erase(text, '-');
+    id += (index == 0 ? "" : "-") + text;
+  }
+  return partition.empty() ? "all" : id;
 }
 
 std::vector<PartPtr> partsOfPartition(const PartsSnapshot& parts, const Value::List& partition) {

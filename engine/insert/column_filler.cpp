@@ -1,11 +1,11 @@
 #include "engine/insert/column_filler.h"
 
+#include <algorithm>
+#include <map>
 #include <numeric>
 #include "engine/catalog/column_defaults.h"
 #include "engine/expressions/evaluator.h"
 #include "engine/functions/casts/conversion.h"
-#include <map>
-#include <algorithm>
 
 namespace stoa {
 namespace {

@@ -86,7 +86,8 @@ std::shared_ptr<const RowFolding> bindSumming(const TableDefinition& definition,
   const auto offer = [&](size_t position) {
     const DataType& type = layout.schema[position].type;
     const std::string& name = layout.schema[position].name;
-    if (type.id() == TypeId::Array && name.find('.') != std::string::npos && name.substr(0, name.find('.')).ends_with("Map")) {
+    if (type.id() == TypeId::Array && name.find('.') != std::string::npos &&
+        name.substr(0, name.find('.')).ends_with("Map")) {
       throw Error(ErrorCode::NOT_IMPLEMENTED, "Summing the Nested map column {} by its keys is not implemented", name);
     }
     if ((type.isNumber() || type.isDecimal()) && !layout.keysRead(position)) summed.emplace(position, type);

@@ -1,4 +1,5 @@
 // The changes to a table that rewrite no rows: ALTER of the definition, DROP PARTITION, RENAME and EXCHANGE.
+#include <algorithm>
 #include "engine/catalog/alter_table.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/partitions.h"
@@ -8,7 +9,6 @@
 #include "engine/statements/table_names.h"
 #include "engine/views/define_view.h"
 #include "engine/views/view_query.h"
-#include <algorithm>
 
 namespace stoa {
 namespace {
@@ -35,8 +35,8 @@ void refuseDropsThatViewsRead(const ast::AlterTable& statement, const Context& c
     if (drop == nullptr || !table->definition().findColumn(drop->name)) continue;
     for (const TablePtr& view : context.catalog().viewsFedBy(table->database(), table->name())) {
       if (!readsColumn(*parseViewQuery(view->definition().view), drop->name)) continue;
-      throw Error(ErrorCode::ALTER_OF_COLUMN_IS_FORBIDDEN, "Column {} cannot be dropped: the materialized view {} reads it",
-                  drop->name, view->fullName());
+      throw Error(ErrorCode::ALTER_OF_COLUMN_IS_FORBIDDEN,
+                  "Column {} cannot be dropped: the materialized view {} reads it", drop->name, view->fullName());
     }
   }
 }

@@ -89,7 +89,8 @@ ExpressionPtr converted(const MergeTreeLayout& layout, size_t position, const Co
   const ExpressionPtr fallback = bindExpression(*parseExpression(column.default_expression), layout.schema, context);
   const ExpressionPtr value = makeCast(makeCall("assumeNotNull", {stored}, context), column.type, context);
   const ExpressionPtr is_null = makeCall("isNull", {stored}, context);
-  return makeCast(makeCall("if", {is_null, makeCast(fallback, column.type, context), value}, context), column.type, context);
+  return makeCast(makeCall("if", {is_null, makeCast(fallback, column.type, context), value}, context), column.type,
+                  context);
 }
 
 /// As UInt8.

@@ -6,6 +6,7 @@
 #include "engine/catalog/table_engines.h"
 #include "engine/context/context.h"
 #include "engine/system/system_tables.h"
+#include "engine/catalog/partitions.h"
 
 namespace stoa {
 namespace {
@@ -32,10 +33,11 @@ void listParts(const Context& context, const AddRow& add) {
     const MergeTreeLayout* layout = listedLayout(*table);
     if (layout == nullptr) continue;
     table->parts().forEach([&](const PartPtr& part) {
-      add({Value(partitionText(*layout, part->partition, options)), Value(std::to_string(part->id)), Value(1U),
+      const std::string partition = partitionText(*layout, part->partition, options);
+      add({Value(partition), Value(std::to_string(part->id)), Value(1U),
            Value(part->rows), Value(part->bytes), Value(part->bytes), Value(part->bytes), Value(part->first_sequence),
            Value(part->last_sequence), Value(table->database()), Value(table->name()),
-           Value(table->definition().engine)});
+           Value(table->definition().engine), Value(partitionId(*layout, part->partition).value_or(partition))});
     });
   }
 }
@@ -75,7 +77,7 @@ void registerPartTables(SystemTableRegistry& registry) {
   registry.add("parts", "The parts that new queries read. All three sizes are that of the part's one file.",
                "partition String, name String, active UInt8, rows UInt64, bytes_on_disk UInt64, bytes UInt64, "
                "data_compressed_bytes UInt64, min_block_number Int64, max_block_number Int64, database String, "
-               "table String, engine String",
+               "table String, engine String, partition_id String",
                listParts);
   registry.add("detached_parts", "The parts that DETACH PART has set aside.",
                "database String, table String, partition String, name String, rows UInt64, bytes_on_disk UInt64, "

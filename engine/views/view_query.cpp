@@ -3,9 +3,9 @@
 #include <set>
 #include "engine/catalog/catalog.h"
 #include "sql/formatter.h"
+#include "sql/lexer.h"
 #include "sql/parser.h"
 #include "sql/table_rewriter.h"
-#include "sql/lexer.h"
 
 namespace stoa {
 ast::SelectPtr parseViewQuery(const ViewDescription& view) {

@@ -33,6 +33,8 @@ def test_a_missing_feature_is_refused_by_name(server):
         "CREATE TABLE t (d Date) ENGINE = CollapsingMergeTree(d) ORDER BY d": "CollapsingMergeTree",
         "ALTER TABLE t FREEZE PARTITION 1": "FREEZE",
         "SHOW GRANTS": "SHOW GRANTS",
+        "WITH 1 AS n INSERT INTO t SELECT n": "WITH before INSERT",
+        "CREATE TABLE t (k UInt8, hitMap Nested(a UInt8, b UInt8)) ENGINE = SummingMergeTree ORDER BY k": "hitMap",
     }.items():
         error = server.error(sql)
         assert (error.code, name in error.message) == (NOT_IMPLEMENTED, True), error.message

@@ -1,5 +1,6 @@
 // Powers, logarithms, trigonometry, and the tests for special floats, which compute in Float64; and the maths of
 // integers.
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -9,7 +10,6 @@
 #include "engine/functions/function_registry.h"
 #include "engine/functions/numbers/pairwise.h"
 #include "engine/functions/vectorize.h"
-#include <algorithm>
 
 namespace stoa {
 namespace {
@@ -74,7 +74,8 @@ Float64 centralAngle(Float64 longitude1, Float64 latitude1, Float64 longitude2, 
   constexpr Float64 kRadians = std::numbers::pi / 180;
   const auto haversine = [](Float64 degrees) { return std::pow(std::sin(degrees * kRadians / 2), 2); };
   const Float64 cosines = std::cos(latitude1 * kRadians) * std::cos(latitude2 * kRadians);
-  return 2 * std::asin(std::sqrt(std::min(haversine(latitude2 - latitude1) + cosines * haversine(longitude2 - longitude1), 1.0)));
+  return 2 * std::asin(std::sqrt(
+                 std::min(haversine(latitude2 - latitude1) + cosines * haversine(longitude2 - longitude1), 1.0)));
 }
 
 Signature onSphere(Float64 radius) {
@@ -142,9 +143,11 @@ void registerMaths(FunctionRegistry& registry) {
   registry.add("degrees", "Radians as degrees.", ofOne([](Float64 x) { return x * (180 / pi); })).anyCase();
   registry.add("radians", "Degrees as radians.", ofOne([](Float64 x) { return x * (pi / 180); })).anyCase();
   constexpr Float64 kEarthRadius = 6371007.180918475;  // Of the sphere with the area of WGS 84.
-  registry.add("greatCircleDistance", "The metres between two places, each as longitude and latitude, on a round Earth.",
+  registry.add("greatCircleDistance",
+               "The metres between two places, each as longitude and latitude, on a round Earth.",
                onSphere(kEarthRadius));
-  registry.add("greatCircleAngle", "The degrees between two places, each as longitude and latitude.", onSphere(180 / pi));
+  registry.add("greatCircleAngle", "The degrees between two places, each as longitude and latitude.",
+               onSphere(180 / pi));
   registry.add("isNaN", "Whether a number is NaN.",
                vectorize([](Float64 x) noexcept -> UInt8 { return std::isnan(x); }));
   registry.add("isFinite", "Whether a number is neither infinite nor NaN.",
