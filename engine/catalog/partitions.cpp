@@ -1,10 +1,10 @@
 #include "engine/catalog/partitions.h"
 
 #include <algorithm>
+#include "common/text/column_writer.h"
 #include "engine/binder/binder.h"
 #include "engine/functions/function.h"
 #include "storage/merges/merge_selector.h"
-#include "common/text/column_writer.h"
 
 namespace stoa {
 namespace {
@@ -16,7 +16,8 @@ Value convert(const ExpressionPtr& constant, const DataType& type, const Functio
 
 bool hasReadableIds(const std::vector<ExpressionPtr>& key) {
   return std::ranges::all_of(key, [](const ExpressionPtr& part) {
-    return !part->type.isNullable() && ((part->type.isInteger() && part->type.id() != TypeId::Bool) || part->type.id() == TypeId::Date);
+    return !part->type.isNullable() &&
+           ((part->type.isInteger() && part->type.id() != TypeId::Bool) || part->type.id() == TypeId::Date);
   });
 }
 

@@ -1,8 +1,8 @@
 // Finds the partition that a statement names.
 #pragma once
+#include <optional>
 #include "engine/catalog/merge_tree_view.h"
 #include "sql/ast.h"
-#include <optional>
 
 namespace stoa {
 /// The constants after PARTITION, in the types of the partition key. A number that does not fit is refused.

@@ -3,10 +3,10 @@
 #include "engine/backup/detached_parts.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/merge_tree_table.h"
+#include "engine/catalog/partitions.h"
 #include "engine/catalog/table_engines.h"
 #include "engine/context/context.h"
 #include "engine/system/system_tables.h"
-#include "engine/catalog/partitions.h"
 
 namespace stoa {
 namespace {
@@ -34,10 +34,10 @@ void listParts(const Context& context, const AddRow& add) {
     if (layout == nullptr) continue;
     table->parts().forEach([&](const PartPtr& part) {
       const std::string partition = partitionText(*layout, part->partition, options);
-      add({Value(partition), Value(std::to_string(part->id)), Value(1U),
-           Value(part->rows), Value(part->bytes), Value(part->bytes), Value(part->bytes), Value(part->first_sequence),
-           Value(part->last_sequence), Value(table->database()), Value(table->name()),
-           Value(table->definition().engine), Value(partitionId(*layout, part->partition).value_or(partition))});
+      add({Value(partition), Value(std::to_string(part->id)), Value(1U), Value(part->rows), Value(part->bytes),
+           Value(part->bytes), Value(part->bytes), Value(part->first_sequence), Value(part->last_sequence),
+           Value(table->database()), Value(table->name()), Value(table->definition().engine),
+           Value(partitionId(*layout, part->partition).value_or(partition))});
     });
   }
 }

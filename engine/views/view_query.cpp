@@ -19,7 +19,7 @@ ast::SelectPtr parseViewQuery(const ViewDescription& view, const QueryParameters
 
 bool hasParameters(const ViewDescription& view) {
   for (Token token = nextToken(view.query, 0); token.kind != Token::Kind::End;) {
-    if (token.is("{")) return true;
+    if (token.is("{") && nextToken(view.query, token.end()).kind == Token::Kind::Word) return true;  // Else a map.
     token = nextToken(view.query, token.end());
   }
   return false;
