@@ -134,12 +134,12 @@ def test_the_condition_cache_tells_time_zones_apart_and_leaves_random_filters_al
 @pytest.mark.parametrize(
     "sql",
     [
-        "SELECT count() FROM (SELECT number FROM numbers(50000000) GROUP BY number)",
-        "SELECT uniqExact(toString(number)) FROM numbers(50000000)",
-        "SELECT number FROM numbers(50000000) ORDER BY -number FORMAT Null",
+        "SELECT length(groupArray(toString(number))) FROM numbers(50000000)",
+        "SELECT count() FROM numbers(50000000) WHERE number IN (SELECT number * 2 FROM numbers(50000000))",
+        "SELECT number FROM numbers(50000000) LIMIT 1 BY number FORMAT Null",
     ],
 )
-def test_memory_limits_give_code_241_and_the_memory_back(start_server, sql):
+def test_what_cannot_spill_gives_code_241_and_the_memory_back(start_server, sql):
     server = start_server(max_server_memory_usage=100 << 20)
     assert "max_memory_usage" in server.error(sql, max_memory_usage=30 << 20).message
     assert server.error(sql).code == 241

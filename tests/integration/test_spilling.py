@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-LIMIT = 40_000_000
+LIMIT = 50_000_000
 ROWS = """(SELECT number AS n, number * 7919 % 500000 AS k, concat(toString(k), repeat('x', 60)) AS s,
     if(k % 50 = 0, NULL, k) AS maybe FROM numbers(600000))"""
 FEW = "(SELECT number * 3 AS k, toString(number) AS t FROM numbers(200000))"

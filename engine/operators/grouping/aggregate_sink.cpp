@@ -1,5 +1,5 @@
 #include "engine/operators/grouping/aggregate_sink.h"
-#include <deque>
+#include <utility>
 #include "common/vectors/columns_at.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/operators/spilling/partitioned_spill.h"
@@ -59,7 +59,9 @@ class AggregateSink final : public Sink {
   class AggregateLane final : public Lane {
    public:
     explicit AggregateLane(const AggregateSink& sink) : sink_(sink), writers_(sink.feeds_.size()) {
-      for (const AggregationFeed& feed : sink.feeds_) aggregators_.emplace_back(*feed.target, feed.bound, feed.sorted);
+      for (const AggregationFeed& feed : sink.feeds_) {
+        aggregators_.push_back(std::make_unique<Aggregator>(*feed.target, feed.bound, feed.sorted));
+      }
     }
 
     Flow consume(Block block) override {
@@ -71,24 +73,23 @@ class AggregateSink final : public Sink {
     }
 
     void finish() override {
-      for (Aggregator& aggregator : aggregators_) aggregator.finish();
-      for (auto& writer : writers_) {
-        if (writer) writer->flush();
-      }
+      for (size_t i = 0; i < aggregators_.size(); ++i) writers_[i] ? writers_[i]->flush() : aggregators_[i]->finish();
     }
 
    private:
     void add(size_t feed, const Block& block) {
       if (block.rows == 0) return;
       if (writers_[feed]) return writers_[feed]->add(block);
-      aggregate(sink_.feeds_[feed], block, aggregators_[feed]);
+      aggregate(sink_.feeds_[feed], block, *aggregators_[feed]);
       if (sink_.spills_[feed] && shouldSpill(sink_.space_, sink_.feeds_[feed].target->totals())) {
+        std::exchange(aggregators_[feed], nullptr)->finish();
         writers_[feed] = std::make_unique<PartitionedSpill::Writer>(*sink_.spills_[feed]);
       }
     }
 
     const AggregateSink& sink_;
-    std::deque<Aggregator> aggregators_;
+    // Each feed has one or the other.
+    std::vector<std::unique_ptr<Aggregator>> aggregators_;
     std::vector<std::unique_ptr<PartitionedSpill::Writer>> writers_;
   };
 
