@@ -3,6 +3,7 @@
 #include "common/suggest.h"
 #include "common/text/ascii.h"
 #include "common/text/escaping.h"
+#include "engine/formats/arrow/arrow_readers.h"
 #include "engine/formats/binary/binary_formats.h"
 #include "engine/formats/input/parquet/parquet_reader.h"
 #include "engine/formats/input/text/text_formats.h"
@@ -31,7 +32,9 @@ const std::vector<InputFormat>& inputFormats() {
       {.names = {"RowBinaryWithNamesAndTypes"}, .open = openRowBinaryWithTypes, .schema = rowBinarySchema},
       {{"RowBinaryWithDefaults"}, {}, openRowBinaryWithDefaults},
       {.names = {"RawBLOB"}, .open = openRawBlob, .schema = rawBlobSchema},
-      {.names = {"Parquet"}, .extensions = {".parquet"}, .open = openParquet, .reads_in_morsels = true},
+      {{"Parquet"}, {".parquet"}, openParquet, /*reads_in_morsels=*/true, isParquet, parquetSchema},
+      {{"Arrow"}, {".arrow", ".feather"}, openArrow, /*reads_in_morsels=*/true, isArrow, arrowSchema},
+      {{"ArrowStream"}, {".arrows"}, openArrowStream, /*reads_in_morsels=*/false, isArrowStream, arrowStreamSchema},
   };
   return formats;
 }
