@@ -12,6 +12,13 @@ DataType sharedType(std::span<const DataType> types) {
   const auto is_numeric = [](const DataType& type) {
     return type.isNumber() || type.isDecimal() || type.id() == TypeId::Nothing;
   };
+  if (std::ranges::all_of(types, [](const DataType& type) { return type.id() == TypeId::Array; })) {
+    std::vector<DataType> elements;
+    for (const DataType& type : types) elements.push_back(type.children()[0]);
+    const DataType element = sharedType(elements);
+    const DataType wide = DataType::decimal(kMaxDecimalDigits, 0).withNullable(element.isNullable());
+    return DataType::array(element.id() == TypeId::Int64 ? wide : element);
+  }
   if (!std::ranges::all_of(types, is_numeric)) return supertype(types);
   const DataType nearest = std::ranges::any_of(types, &DataType::isFloat) ? TypeId::Float64 : TypeId::Int64;
   return nearest.withNullable(std::ranges::any_of(types, &DataType::isNullable));

@@ -5,6 +5,7 @@
 namespace stoa {
 /// Their supertype, which for UInt8s after a Bool is Bool; failing that, Float64 for numbers among which is a float,
 /// and Int64 for integers.
+/// Within arrays, whose casts are not checked, such integers become Decimals.
 DataType sharedType(std::span<const DataType> types);
 /// A cast to such a type. A UInt64 that is too large for an Int64 fails instead of wrapping around.
 ExpressionPtr castToShared(ExpressionPtr value, const DataType& type, const FunctionContext& context);

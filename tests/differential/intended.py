@@ -7,7 +7,6 @@ INTENDED = {
     "Stoa has no Variant: numbers share Float64 or Int64, and other types need a cast": r"Variant\(",
     "Weeks before 1970 are counted like later ones": r"dateDiff\('week'[^\n]*day32",
     "A Date32 starts at midnight in the zone of the DateTime beside it": r"^[^\n]*(local[^\n]{0,80}day32|day32[^\n]{0,80}local)",
-    "Arrays of UInt64 and of signed numbers need a cast to be compared": r"got [^\n]*Code: 386\.[^\n]*Array\(UInt64",
     "Conditionals take Decimals of different scales": r"expected Code: 48\.[^\n]* different Decimal scales",
 }
 

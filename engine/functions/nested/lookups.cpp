@@ -1,10 +1,10 @@
 // Subscripts, and looking for a value among an array's elements or a map's keys.
 #include "common/scheduler/task_group.h"
-#include "common/types/supertype.h"
 #include "engine/functions/conditions/constants.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
 #include "engine/functions/lambdas/array_map.h"
+#include "engine/functions/mixed_numbers.h"
 #include "engine/functions/nested/lists.h"
 
 namespace stoa {
@@ -20,8 +20,8 @@ bool unifyWithElements(Call& call) {
     if (equal) call.arguments()[1] = makeConstant(*equal, element);
     return equal.has_value();
   }
-  const DataType types[] = {element, needle};
-  const DataType shared = supertype(types);
+  const DataType types[] = {DataType::array(element), DataType::array(needle)};
+  const DataType shared = sharedType(types).children()[0];
   if (shared.plain() != element.plain()) call.convert(0, DataType::array(shared));
   if (shared.plain() != needle.plain()) call.convert(1, shared);
   return true;
