@@ -4,12 +4,14 @@
 // for it, so binding gives up at the first subquery that has none and throws an UnansweredSubquery. Whoever prepares
 // the statement runs those pipelines and prepares it again, and each time binding gets one subquery further.
 #pragma once
+#include <map>
 #include "engine/expressions/expression.h"
 #include "engine/pipeline/pipeline.h"
 
 namespace stoa {
 class Context;
 class HashedSet;
+class Survey;
 struct BoundQuery;
 
 /// Says what the answer is: the one row, whether a value is among the rows, or whether there are any.
@@ -38,6 +40,8 @@ struct SubqueryAnswers {
     MemoryCharge memory;
   };
   std::vector<Answer> known;
+  /// Of the files whose columns are inferred, which is done in the same way.
+  std::map<std::string, std::shared_ptr<Survey>> surveys;
 };
 
 /// The answer to the statement's subquery number `ordinal`, which was bound to a plan with these `columns`. Or throws

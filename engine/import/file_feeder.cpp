@@ -1,25 +1,57 @@
 // Carries one file's bytes to the reader of its format, decompressing them on the way.
 #include "engine/import/file_feeder.h"
 #include "common/io/file_system.h"
+#include "engine/formats/inference/sniffer.h"
 #include "engine/formats/input/arriving_file.h"
 #include "metrics/profile_events.h"
 
 namespace stoa {
 namespace {
 constexpr size_t kStepBytes = 256 << 10;
-}
 
-FileFeeder::FileFeeder(const InputFormat& format, std::shared_ptr<const InputFile> file)
-    : format_(format), file_(std::move(file)), reader_(format.open(file_)) {}
+/// The extension counts only for the methods that have no signature.
+std::string_view chooseCompression(const InputFile& file, std::string_view first_bytes) {
+  if (const std::string& hint = file.options.input.hints.compression; !hint.empty()) return hint;
+  if (const std::string_view evident = compressionOf(first_bytes); !evident.empty()) return evident;
+  const std::string_view suggested = compressionOfExtension(file.name);
+  return suggested == "br" || suggested == "deflate" ? suggested : "";
+}
+}  // namespace
+
+FileFeeder::FileFeeder(const InputFormat* format, InputFile file)
+    : format_(file.dialect ? file.dialect->format : format), file_(std::make_shared<InputFile>(std::move(file))) {
+  if (file_->dialect || (format_ && !file_->options.input.hints.detect)) openReader();
+}
 
 FileFeeder::~FileFeeder() = default;
 
-void FileFeeder::readFrom(const std::string& path) {
-  on_disk_ = posixFileSystem().open(path, OpenMode::Read);
+void FileFeeder::openReader() { reader_ = format_->open(file_); }
+
+void FileFeeder::sniff(bool is_whole_file) {
+  file_->dialect = sniffDialect(*file_, format_, {{sample_.data(), sample_.size()}, is_whole_file, compression_});
+  format_ = file_->dialect->format;
+  openReader();
+}
+
+void FileFeeder::endSample(bool is_whole_file) {
+  sniff(is_whole_file);
+  const Buffer<char> sample = std::move(sample_);
+  if (!sample.empty()) reader_->write({sample.data(), sample.size()});
+}
+
+void FileFeeder::readFrom(std::unique_ptr<File> stored) {
+  on_disk_ = std::move(stored);
   close();
   readFromDisk();
   detectCompression();
-  if (!decompressor_) reader_->adopt(on_disk_);
+  if (decompressor_) return;
+  if (!reader_) {
+    sample_.resize(std::min<UInt64>(on_disk_->size(), kSampleBytes));
+    on_disk_->read(0, sample_);
+    sniff(sample_.size() == on_disk_->size());
+    sample_ = {};
+  }
+  reader_->adopt(on_disk_);
   if (!on_disk_) unread_ = {};
 }
 
@@ -30,10 +62,14 @@ void FileFeeder::append(std::string bytes) {
 }
 
 void FileFeeder::expectFooterFirst(FooterFirst layout) {
+  if (!reader_) {  // Only Parquet is sent like this, and its start comes too late to tell.
+    if (!format_) format_ = &inputFormatNamed("Parquet");
+    sniff(false);
+  }
   auto arriving = std::make_shared<ArrivingFile>(layout, file_->spool_directory);
   reader_->adoptArriving(arriving);
   if (arriving) {
-    throw Error(ErrorCode::BAD_ARGUMENTS, "{}: {} cannot be sent footer first", file_->describe(), format_.names[0]);
+    throw Error(ErrorCode::BAD_ARGUMENTS, "{}: {} cannot be sent footer first", file_->describe(), format_->names[0]);
   }
   detected_ = true;
 }
@@ -43,6 +79,10 @@ bool FileFeeder::step() {
   if (passOn() || readFromDisk()) return true;
   if (!closed_) return false;
   if (decompressor_) named([&] { decompressor_->finish(); });
+  if (!reader_) {
+    endSample(true);
+    return true;
+  }
   reader_->finish();
   done_ = true;
   return true;
@@ -50,7 +90,11 @@ bool FileFeeder::step() {
 
 bool FileFeeder::detectCompression() {
   if (!detected_ && (closed_ || unread_.size() >= kMagicBytes)) {
-    named([&] { decompressor_ = decompressorFor(unread_); });
+    named([&] {
+      compression_ = chooseCompression(*file_, unread_);
+      decompressor_ = decompressorNamed(compression_);
+    });
+    if (!decompressor_) compression_.clear();
     detected_ = true;
   }
   return detected_;
@@ -75,7 +119,15 @@ bool FileFeeder::passOn() {
   } else {
     unread_.remove_prefix(bytes.size());
   }
-  if (!format_.reads_in_morsels) countEvent(ProfileEvent::SelectedBytes, unread_before - unread_.size());
+  uncounted_bytes_ += unread_before - unread_.size();
+  if (!reader_) {
+    sample_.append(std::span(bytes));
+    if (sample_.size() >= kSampleBytes) endSample(false);
+    return !bytes.empty();
+  }
+  if (!format_->reads_in_morsels && !(file_->dialect && file_->dialect->surveying)) {
+    countEvent(ProfileEvent::SelectedBytes, std::exchange(uncounted_bytes_, 0));
+  }
   if (!bytes.empty()) reader_->write(bytes);
   return !bytes.empty();
 }

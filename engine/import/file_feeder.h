@@ -8,11 +8,12 @@ struct FooterFirst;
 
 class FileFeeder {
  public:
-  FileFeeder(const InputFormat& format, std::shared_ptr<const InputFile> file);
+  /// Without a `format`, or if the options ask for it, the file's dialect is found from its start.
+  FileFeeder(const InputFormat* format, InputFile file);
   ~FileFeeder();
 
   /// Either reads the whole file from the disk,
-  void readFrom(const std::string& path);
+  void readFrom(std::unique_ptr<File> stored);
   /// or takes its bytes as they come, each time that step() has answered false, until close().
   void append(std::string bytes);
   void close() { closed_ = true; }
@@ -22,18 +23,28 @@ class FileFeeder {
   /// Gives the reader a bounded amount of work. False if that takes more bytes, or if the file isDone().
   bool step();
   bool isDone() const { return done_; }
-  FormatReader& reader() { return *reader_; }
+  std::unique_ptr<Morsel> nextMorsel() { return reader_ ? reader_->nextMorsel() : nullptr; }
+  /// Empty if there is none, or none has been seen yet.
+  const std::string& compression() const { return compression_; }
 
  private:
+  void openReader();
+  void sniff(bool is_whole_file);
+  void endSample(bool is_whole_file);
   bool detectCompression();
   bool readFromDisk();
   bool passOn();
   /// Adds the file's name to the errors of `action`.
   void named(const std::function<void()>& action) const;
 
-  const InputFormat& format_;
-  const std::shared_ptr<const InputFile> file_;
-  const std::unique_ptr<FormatReader> reader_;
+  const InputFormat* format_;
+  const std::shared_ptr<InputFile> file_;
+  /// Null while the sample is collected.
+  std::unique_ptr<FormatReader> reader_;
+  Buffer<char> sample_;
+  /// Stored bytes that have been passed on, but not counted as SelectedBytes.
+  UInt64 uncounted_bytes_ = 0;
+  std::string compression_;
   std::unique_ptr<File> on_disk_;
   UInt64 disk_offset_ = 0;
   std::string stored_bytes_;

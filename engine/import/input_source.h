@@ -1,13 +1,11 @@
 // The one importer: turns the bytes of an insert, one file or many, into blocks.
 #pragma once
-#include "engine/formats/format_options.h"
-#include "engine/formats/input/input_target.h"
-#include "engine/pipeline/pipeline.h"
+#include "engine/import/stored_file.h"
 
 namespace stoa {
 class ChunkQueue;
 
-/// As a format's name: each file's extension gives its format.
+/// As a format's name: each file's content and extension give its format.
 constexpr std::string_view kFormatByExtension = "Auto";
 
 struct InputRequest {
@@ -21,7 +19,15 @@ struct InputRequest {
   std::shared_ptr<ChunkQueue> chunks;
   /// Holds the nameless temporary files of formats that cannot be read as a stream. Made when first needed.
   std::string spool_directory;
+  /// These come before all other data.
+  std::vector<StoredFile> files;
+  /// As in InputFile. Both may be empty.
+  std::shared_ptr<ImportNotes> notes;
+  decltype(InputFile::may_match) may_match;
 };
+
+/// Null for kFormatByExtension, in any case. Throws if there is no such format.
+const InputFormat* namedFormat(std::string_view name);
 
 /// Refuses an unknown format at once. The source ends only when `chunks` has finished, and fails if it is aborted.
 std::shared_ptr<Source> makeInputSource(InputRequest request);

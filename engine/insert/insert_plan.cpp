@@ -5,11 +5,12 @@
 #include "engine/binder/binder.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
+#include "engine/context/context_shared_part.h"
 #include "engine/functions/function.h"
 #include "engine/import/input_source.h"
 #include "engine/insert/async_insert.h"
 #include "engine/insert/insert_planner.h"
-#include "engine/statements/statement_registry.h"
+#include "engine/merges/merge_scheduler.h"
 #include "engine/views/view_query.h"
 #include "sql/parser.h"
 
@@ -61,7 +62,7 @@ Value evaluateAs(const ast::Expr& expression, const DataType& type, const Functi
 
 /// What the format is to read for the columns at `given.positions`. Completes `given`. Where a NULL is to be an error,
 /// the format reads a Nullable column, which the insert then fails to convert.
-InputTarget inputFor(const TableDefinition& table, GivenColumns& given, const StatementInput& input) {
+InputTarget inputFor(const TableDefinition& table, GivenColumns& given) {
   InputTarget wanted;
   for (const size_t position : given.positions) {
     const ColumnDescription& column = table.columns[position];
@@ -71,10 +72,6 @@ InputTarget inputFor(const TableDefinition& table, GivenColumns& given, const St
     wanted.columns.push_back({column.name, given.types.back()});
   }
   wanted.defaulted = given.masked;
-  wanted.evaluate = [functions = input.context.functionContext(), parameters = input.parameters](std::string_view text,
-                                                                                                 const DataType& type) {
-    return evaluateAs(*parseExpression(text, {.parameters = parameters}), type, functions);
-  };
   return wanted;
 }
 }  // namespace
@@ -95,25 +92,22 @@ InsertPlan planInsertOfSelect(const InsertTarget& target, const ast::Select& sel
   return planner.finish();
 }
 
-InsertPlan planInsertOfData(const InsertTarget& target, const std::string& format, StatementInput& input) {
-  const Context& context = input.context;
+InsertPlan planInsertOfData(const InsertTarget& target, const Context& context,
+                            const std::function<InputRequest()>& take_data) {
   const MergeTreePtr table = tableWithRows(target.table, context.catalog());
-  const FormatOptions options = context.formatOptions();
   GivenColumns given{.positions = findPositions(target, *table, context),
-                     .null_as_default = options.input.null_as_default};
-  InputTarget wanted = inputFor(table->definition(), given, input);
+                     .null_as_default = context.settings()->format.input.null_as_default};
+  InputTarget wanted = inputFor(table->definition(), given);
   InsertPlanner planner(context, maxBatchedBytes(context));
   planner.addInput();
   planner.writeTo(target.table, given);
 
   // Last, since a view's subquery can make the statement be prepared again.
   InsertPlan plan = planner.finish();
-  plan.pipelines[0].source = makeInputSource({.format = format,
-                                              .options = options,
-                                              .target = std::move(wanted),
-                                              .inline_data = input.take_inline_data(),
-                                              .chunks = input.data,
-                                              .spool_directory = context.catalog().temporaryDirectory()});
+  InputRequest request = take_data();
+  wanted.evaluate = std::move(request.target.evaluate);
+  request.target = std::move(wanted);
+  plan.pipelines[0].source = makeInputSource(std::move(request));
   return plan;
 }
 
@@ -121,5 +115,26 @@ InsertPlan planPopulation(const TablePtr& view, const Context& context) {
   InsertPlanner planner(context, 0);
   planner.writeByName(view, planner.addQuery(*parseViewQuery(view->definition().view)));
   return planner.finish();
+}
+
+std::function<void()> commitInsert(const InsertPlan& plan, const Context& context) {
+  return [&merges = context.shared().merges(), take = plan.take_parts,
+          token = context.settings()->insert_deduplication_token] { merges.insert(take(), token); };
+}
+
+std::function<void()> commitNewTable(TablePtr draft, Catalog::IfExists if_exists, const InsertPlan& plan,
+                                     const Context& context) {
+  return [&context, draft = std::move(draft), if_exists, take = plan.take_parts] {
+    const std::vector<NewParts> written = take ? take() : std::vector<NewParts>();
+    context.catalog().addTable(draft, if_exists, written);
+    for (const NewParts& added : written) context.shared().merges().review(*added.table);
+  };
+}
+
+std::function<Value(std::string_view, const DataType&)> valueEvaluator(const FunctionContext& functions,
+                                                                       const QueryParameters* parameters) {
+  return [functions, parameters](std::string_view text, const DataType& type) {
+    return evaluateAs(*parseExpression(text, {.parameters = parameters}), type, functions);
+  };
 }
 }  // namespace stoa

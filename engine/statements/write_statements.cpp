@@ -3,9 +3,8 @@
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/define_table.h"
 #include "engine/context/context.h"
-#include "engine/context/context_shared_part.h"
 #include "engine/insert/insert_plan.h"
-#include "engine/merges/merge_scheduler.h"
+#include "engine/statements/import_statement.h"
 #include "engine/statements/statement_registry.h"
 #include "engine/statements/table_names.h"
 #include "engine/system/system_tables.h"
@@ -58,11 +57,7 @@ PreparedStatement prepare(const ast::CreateTable& statement, StatementInput& inp
   if (statement.as_select && statement.populate) {
     rows = is_view ? planPopulation(draft, context) : planInsertOfSelect({draft}, *statement.as_select, context);
   }
-  return {.pipelines = std::move(rows.pipelines), .commit = [&context, draft, if_exists, take = rows.take_parts] {
-            const std::vector<NewParts> written = take ? take() : std::vector<NewParts>();
-            context.catalog().addTable(draft, if_exists, written);
-            for (const NewParts& added : written) context.shared().merges().review(*added.table);
-          }};
+  return {.pipelines = std::move(rows.pipelines), .commit = commitNewTable(draft, if_exists, rows, context)};
 }
 
 PreparedStatement prepare(const ast::DropTable& statement, StatementInput& input) {
@@ -86,13 +81,10 @@ PreparedStatement prepare(const ast::Truncate& statement, StatementInput& input)
 }
 
 PreparedStatement prepare(const ast::Insert& statement, StatementInput& input) {
+  if (!statement.select) return prepareImport(statement, input);
   const Context& context = input.context;
-  const InsertTarget target{tableToChange(statement.table, context), statement.columns};
-  InsertPlan rows = statement.select ? planInsertOfSelect(target, *statement.select, context)
-                                     : planInsertOfData(target, statement.format, input);
-  const std::string token = context.settings()->insert_deduplication_token;
-  return {
-      .pipelines = std::move(rows.pipelines),
-      .commit = [&merges = context.shared().merges(), take = rows.take_parts, token] { merges.insert(take(), token); }};
+  InsertPlan rows =
+      planInsertOfSelect({tableToChange(statement.table, context), statement.columns}, *statement.select, context);
+  return {.pipelines = std::move(rows.pipelines), .commit = commitInsert(rows, context)};
 }
 }  // namespace stoa

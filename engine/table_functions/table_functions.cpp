@@ -4,12 +4,15 @@
 #include "common/text/ascii.h"
 #include "engine/functions/function.h"
 #include "engine/scan/merge_reader.h"
+#include "engine/table_functions/file.h"
 #include "engine/table_functions/numbers.h"
 #include "engine/table_functions/values.h"
 
 namespace stoa {
 namespace {
 constexpr TableFunction kTableFunctions[] = {
+    {"file", "file(path[, format[, structure[, compression]]]): the rows of the files that a path or glob names.",
+     openFile},
     {"generate_series", "generate_series(first, last[, step]): UInt64s up or down to `last`, inclusive.", openSeries},
     {"generateSeries", "The same as generate_series.", openSeries},
     {"merge", "merge([database,] pattern): the tables whose names match, read as one.", openMerge},

@@ -1,10 +1,10 @@
 // The files that `stoa import` was given, as a series of chunks.
 #include "server/client/import_files.h"
-#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <cstring>
 #include <system_error>
+#include "common/io/glob.h"
 #include "common/text/escaping.h"
 
 namespace stoa {
@@ -19,10 +19,8 @@ constexpr size_t kChunkBytes = 256 << 10;
 /// In sorted order. A pattern that is a file's name, or matches nothing, stands for itself.
 std::vector<std::string> expand(const std::string& pattern) {
   if (access(pattern.c_str(), F_OK) == 0) return {pattern};
-  glob_t found{};
-  glob(pattern.c_str(), GLOB_BRACE, nullptr, &found);
-  std::vector<std::string> names(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
+  std::vector<std::string> names;
+  for (const std::filesystem::path& path : expandGlob(pattern)) names.push_back(path);
   if (names.empty()) names.push_back(pattern);
   return names;
 }

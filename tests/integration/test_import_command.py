@@ -69,17 +69,31 @@ def test_an_early_bad_row_in_a_long_upload_is_reported(into, tmp_path):
 def test_mistakes_are_named(into, tmp_path):
     file = tmp_path / "f.csv"
     file.write_text("a,b,c\n1,x,y\n")
-    (tmp_path / "f.txt").write_text("1,x\n")
     assert "no column 'c'" in into.refusal(file)
-    assert "Create it first" in into.refusal(file, table="missing")
-    assert ".. Create" not in into.refusal(file, table="missing")
-    assert "--order-by is not supported" in into.refusal("--order-by", "a", file)
     assert "No such file" in into.refusal(file, tmp_path / "none*.csv")
     assert "is a directory" in into.refusal(tmp_path)
-    assert "Cannot tell the format" in into.refusal(tmp_path / "f.txt")
-    assert "needs --format" in into.refusal("-")
+    assert "would overwrite" in into.refusal("--skip-bad-rows", file, file)
     assert "Maybe you meant 'CSV'" in into.refusal("--format", "CSVV", file)
     assert "Imported 1 row " in into.load("--set", "input_format_skip_unknown_fields=1", file)
+
+
+def test_a_missing_table_is_created_and_bad_rows_are_saved(into, tmp_path):
+    bad, data = tmp_path / "bad.tsv", b"day;kg\n2024-01-02;1,5\n2024-02-03;2;9\n;3\n"
+    said = into.load(
+        "--order-by", "day, kg", "--partition-by", "toYear(day)", "--skip-bad-rows", bad, "-", table="n", stdin=data
+    )
+    assert "-: CSV, UTF-8, separator ';', header on line 1" in said
+    assert "Skipped 1 bad row" in said
+    assert into.sql("SELECT * FROM n ORDER BY kg") == "2024-01-02\t1.5\n\\N\t3\n"
+    assert into.sql("SELECT sorting_key FROM system.tables WHERE name = 'n'") == "day, kg\n"
+    assert bad.read_text().splitlines()[1].split("\t")[1::2] == ["3", "2024-02-03;2;9"]
+
+
+def test_a_new_table_takes_the_columns_of_parquet(into, tmp_path):
+    pq.write_table(pa.table({"a": [4], "b": ["p"]}), tmp_path / "p.parquet")
+    (tmp_path / "p.dat").write_bytes(gzip.compress((tmp_path / "p.parquet").read_bytes()))
+    into.load(tmp_path / "p.*", table="n")
+    assert into.sql("SELECT a, b FROM n") == "4\tp\n4\tp\n"
 
 
 def test_names_are_text_and_not_sql(into, tmp_path):

@@ -7,25 +7,12 @@
 #include "engine/formats/binary/binary_formats.h"
 #include "engine/formats/input/parquet/parquet_reader.h"
 #include "engine/formats/input/text/text_formats.h"
+#include "engine/import/decompressor.h"
 
 namespace stoa {
 namespace {
-template <auto open, HeaderRows header>
-std::unique_ptr<FormatReader> withHeader(std::shared_ptr<const InputFile> file) {
-  return open(std::move(file), header);
-}
-
-const std::vector<InputFormat>& inputFormats() {
-  using enum HeaderRows;
-  static const std::vector<InputFormat> formats = {
-      {{"CSV"}, {".csv"}, withHeader<openCsv, Detect>},
-      {{"CSVWithNames"}, {}, withHeader<openCsv, Names>},
-      {{"CSVWithNamesAndTypes"}, {}, withHeader<openCsv, NamesAndTypes>},
-      {{"TabSeparated", "TSV"}, {".tsv", ".tab"}, withHeader<openTabSeparated, Detect>},
-      {{"TabSeparatedWithNames", "TSVWithNames"}, {}, withHeader<openTabSeparated, Names>},
-      {{"TabSeparatedWithNamesAndTypes", "TSVWithNamesAndTypes"}, {}, withHeader<openTabSeparated, NamesAndTypes>},
-      {{"JSONEachRow", "JSONLines", "NDJSON", "JSONL"}, {".json", ".jsonl", ".ndjson"}, openJsonEachRow},
-      {{"Values"}, {}, openValues},
+std::vector<InputFormat> binaryFormats() {
+  return {
       {.names = {"Native"}, .extensions = {".native"}, .open = openNative, .schema = nativeSchema},
       {{"RowBinary"}, {}, openRowBinary},
       {{"RowBinaryWithNames"}, {}, openRowBinaryWithNames},
@@ -36,7 +23,6 @@ const std::vector<InputFormat>& inputFormats() {
       {{"Arrow"}, {".arrow", ".feather"}, openArrow, /*reads_in_morsels=*/true, isArrow, arrowSchema},
       {{"ArrowStream"}, {".arrows"}, openArrowStream, /*reads_in_morsels=*/false, isArrowStream, arrowStreamSchema},
   };
-  return formats;
 }
 
 bool endsWithAnyCase(std::string_view text, std::string_view suffix) {
@@ -47,6 +33,15 @@ bool endsWithAnyCase(std::string_view text, std::string_view suffix) {
 std::string InputFile::describe(std::string_view place) const {
   return fmt::format("Cannot read {}{}{}", name.empty() ? "the data" : "file " + quoteString(name),
                      place.empty() ? "" : " at ", place);
+}
+
+const std::vector<InputFormat>& inputFormats() {
+  static const std::vector<InputFormat> formats = [] {
+    std::vector<InputFormat> all = textInputFormats();
+    for (InputFormat& format : binaryFormats()) all.push_back(std::move(format));
+    return all;
+  }();
+  return formats;
 }
 
 const InputFormat& inputFormatNamed(std::string_view name) {
@@ -61,21 +56,13 @@ const InputFormat& inputFormatNamed(std::string_view name) {
               suggestNearest(name, known));
 }
 
-const InputFormat& inputFormatOfFile(std::string_view file_name) {
-  std::string_view stem = file_name;
-  for (const std::string_view compression : {".gz", ".gzip", ".zst", ".zstd"}) {
-    if (endsWithAnyCase(stem, compression)) stem.remove_suffix(compression.size());
-  }
-  std::string known;
+const InputFormat* inputFormatOfExtension(std::string_view file_name) {
+  if (!compressionOfExtension(file_name).empty()) file_name = file_name.substr(0, file_name.rfind('.'));
   for (const InputFormat& format : inputFormats()) {
     for (const std::string& extension : format.extensions) {
-      if (endsWithAnyCase(stem, extension)) return format;
-      known += " " + extension;
+      if (endsWithAnyCase(file_name, extension)) return &format;
     }
   }
-  throw Error(ErrorCode::CANNOT_DETECT_FORMAT,
-              "Cannot tell the format of file {}: its name ends in none of{}, with or without .gz or .zst. "
-              "Name the format (--format)",
-              quoteString(file_name), known);
+  return nullptr;
 }
 }  // namespace stoa

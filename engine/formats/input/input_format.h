@@ -60,8 +60,9 @@ struct InputFormat {
   Schema (*schema)(const InputFile& file, std::unique_ptr<File> whole) = nullptr;
 };
 
-/// Names and extensions match in any case. Both throw if there is no such format.
+const std::vector<InputFormat>& inputFormats();
+/// In any case. Throws if there is no such format.
 const InputFormat& inputFormatNamed(std::string_view name);
-/// Looks under the extension of a compressed file.
-const InputFormat& inputFormatOfFile(std::string_view file_name);
+/// In any case, and under the extension of a compressed file. Null if the name suggests none.
+const InputFormat* inputFormatOfExtension(std::string_view file_name);
 }  // namespace stoa

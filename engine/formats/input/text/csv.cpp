@@ -11,27 +11,31 @@ bool isBlank(char character, char delimiter) {
 
 class CsvCursor {
  public:
-  CsvCursor(std::string_view text, const TextOptions& options)
+  CsvCursor(std::string_view text, FieldStyle style, std::string_view null)
       : position_(text.begin()),
         end_(text.end()),
-        delimiter_(options.csv_delimiter),
-        null_(options.csv_null),
+        delimiter_(style.separator),
+        quote_(style.quote),
+        escape_(escapeOf(style)),
+        null_(null),
         stops_(text, {delimiter_, '\n', '\r'}),
-        quotes_(text, {'"'}) {}
+        quotes_(text, {quote_, escape_}) {}
 
-  static size_t wholeRowBytes(std::string_view text, const TextOptions& options) {
-    ByteFinder<2> finder(text, {'"', '\n'});
+  static size_t wholeRowBytes(std::string_view text, FieldStyle style) {
+    ByteFinder<3> finder(text, {style.quote, escapeOf(style), '\n'});
     const char* rows_end = text.begin();
     const char* after_closing_quote = nullptr;
     bool quoted = false;
     for (const char* at = finder.find(text.begin()); at != text.end(); at = finder.find(at + 1)) {
       if (*at == '\n') {
         if (!quoted) rows_end = at + 1;
+      } else if (*at != style.quote) {
+        if (quoted && at + 1 != text.end()) ++at;
       } else if (quoted) {
         quoted = false;
         after_closing_quote = at + 1;
       } else {
-        quoted = at == after_closing_quote || startsField({rows_end, at}, options.csv_delimiter);
+        quoted = at == after_closing_quote || startsField({rows_end, at}, style.separator);
       }
     }
     return rows_end - text.begin();
@@ -43,7 +47,7 @@ class CsvCursor {
   [[gnu::always_inline]] void read(Field& field) {
     skipBlanks();
     field.position = position_;
-    position_ != end_ && *position_ == '"' ? readQuoted(field) : readBare(field);
+    position_ != end_ && *position_ == quote_ ? readQuoted(field) : readBare(field);
     field.ends_row = position_ == end_ || *position_ != delimiter_;
     if (field.ends_row) {
       skipLineBreak(field.text);
@@ -53,6 +57,8 @@ class CsvCursor {
   }
 
  private:
+  static char escapeOf(FieldStyle style) { return style.backslashes ? '\\' : style.quote; }
+
   /// Whether a field starts after this much of a row.
   static bool startsField(std::string_view row, char delimiter) {
     while (!row.empty() && (isBlank(row.back(), delimiter) || row.back() == '\r')) row.remove_suffix(1);
@@ -76,9 +82,9 @@ class CsvCursor {
     const char* opening = position_;
     const char* closing = findQuote(opening + 1, opening);
     std::string_view text(opening + 1, closing);
-    if (isDoubled(closing)) [[unlikely]] {
-      while (isDoubled(closing)) closing = findQuote(closing + 2, opening);
-      text = undouble({opening + 1, closing});
+    if (isEscape(closing)) [[unlikely]] {
+      while (isEscape(closing)) closing = findQuote(std::min(closing + 2, end_), opening);
+      text = withoutEscapes({opening + 1, closing});
     }
     position_ = closing + 1;
     skipBlanks();
@@ -89,14 +95,19 @@ class CsvCursor {
     field.kind = Field::Kind::Text;
   }
 
-  std::string_view undouble(std::string_view text) {
-    char* start = undoubled_.allocate(text.size());
+  std::string_view withoutEscapes(std::string_view text) {
+    char* start = unescaped_.allocate(text.size());
     char* next = start;
-    for (size_t index = 0; index < text.size(); index += text[index] == '"' ? 2 : 1) *next++ = text[index];
+    for (size_t index = 0; index < text.size(); ++index) {
+      const bool escapes = text[index] == quote_ ||
+                           (text[index] == escape_ && (text[index + 1] == quote_ || text[index + 1] == escape_));
+      *next++ = text[escapes ? ++index : index];
+    }
     return {start, next};
   }
 
-  bool isDoubled(const char* quote) const { return quote + 1 != end_ && quote[1] == '"'; }
+  /// Of a quote, or a backslash where those escape.
+  bool isEscape(const char* at) const { return *at != quote_ || (at + 1 != end_ && at[1] == quote_); }
 
   const char* findQuote(const char* from, const char* opening) {
     const char* quote = quotes_.find(from);
@@ -118,16 +129,21 @@ class CsvCursor {
   const char* position_;
   const char* const end_;
   const char delimiter_;
+  const char quote_;
+  const char escape_;
   const std::string_view null_;
   ByteFinder<3> stops_;
-  ByteFinder<1> quotes_;
-  Arena undoubled_;
+  ByteFinder<2> quotes_;
+  Arena unescaped_;
 };
 }  // namespace
 
 std::unique_ptr<FormatReader> openCsv(std::shared_ptr<const InputFile> file, HeaderRows header) {
   if (header == HeaderRows::Detect && !file->options.input.csv_detect_header) header = HeaderRows::None;
-  auto syntax = std::make_shared<DelimitedSyntax<CsvCursor>>(file, header);
+  const FieldStyle style = file->dialect ? file->dialect->fields : FieldStyle{file->options.text.csv_delimiter};
+  auto syntax = std::make_shared<DelimitedSyntax<CsvCursor>>(file, header, style, file->options.text.csv_null);
   return makeTextReader(std::move(file), std::move(syntax));
 }
+
+SampleRow sampleCsvRow(std::string_view text, FieldStyle style) { return sampleRowWith<CsvCursor>(text, style); }
 }  // namespace stoa

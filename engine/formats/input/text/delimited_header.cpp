@@ -4,6 +4,7 @@
 #include <set>
 #include "common/text/escaping.h"
 #include "common/types/type_parser.h"
+#include "engine/formats/input/dialect.h"
 
 namespace stoa {
 namespace {
@@ -39,9 +40,32 @@ bool namesType(std::string_view text, const DataType& type) {
 }
 }  // namespace
 
+bool namesColumns(std::span<const std::string> fields, const Schema& columns) {
+  const size_t named = countNamed(fields, ColumnMatcher(columns));
+  return named == columns.size() || named == fields.size();
+}
+
 DelimitedHeader::DelimitedHeader(const InputFile& file, HeaderRows expected)
     : file_(file), expected_(expected), next_(expected == HeaderRows::None ? Row::Data : Row::Names) {
   for (size_t column = 0; column < file.target->columns.size(); ++column) layout_.columns.emplace_back(column);
+  if (!file.dialect) return;
+  if (!file.dialect->may_have_header) next_ = Row::Data;
+  if (file.dialect->names.empty()) return;
+  try {
+    useNames(file.dialect->names);
+  } catch (const Error& error) {
+    const size_t line = std::max<size_t>(file.dialect->skipped_lines, 1);
+    throw Error(error.code(), "{}: {}", file.describe(fmt::format("line {}", line)), error.message());
+  }
+}
+
+void DelimitedHeader::useNames(std::span<const std::string> names) {
+  const Schema& columns = file_.target->columns;
+  next_ = Row::Data;
+  layout_ = {ColumnMatcher(columns).matchAll(names, file_.options.input.skip_unknown_fields)};
+  for (size_t column = 0; column < columns.size(); ++column) {
+    if (std::count(layout_.columns.begin(), layout_.columns.end(), column) == 0) layout_.omitted.push_back(column);
+  }
 }
 
 bool DelimitedHeader::accept(std::span<const std::string> fields) {
@@ -53,19 +77,13 @@ bool DelimitedHeader::accept(std::span<const std::string> fields) {
 
 bool DelimitedHeader::acceptNames(std::span<const std::string> fields) {
   const Schema& columns = file_.target->columns;
-  const ColumnMatcher matcher(columns);
   if (fields.size() > 1 && fields.back().empty()) fields = fields.first(fields.size() - 1);  // A closing delimiter.
-  if (expected_ == HeaderRows::Detect) {
-    const size_t named = countNamed(fields, matcher);
-    if (named < columns.size() && named < fields.size()) {
-      if (2 * named > fields.size()) refuseDoubtfulHeader(fields, matcher);
-      return false;
-    }
+  if (expected_ == HeaderRows::Detect && !namesColumns(fields, columns)) {
+    const ColumnMatcher matcher(columns);
+    if (2 * countNamed(fields, matcher) > fields.size()) refuseDoubtfulHeader(fields, matcher);
+    return false;
   }
-  layout_.columns = matcher.matchAll(fields, file_.options.input.skip_unknown_fields);
-  for (size_t column = 0; column < columns.size(); ++column) {
-    if (std::count(layout_.columns.begin(), layout_.columns.end(), column) == 0) layout_.omitted.push_back(column);
-  }
+  useNames(fields);
   return true;
 }
 

@@ -11,6 +11,9 @@ struct FieldLayout {
   std::vector<size_t> omitted;
 };
 
+/// Whether the fields are all names of columns, or include all of them.
+bool namesColumns(std::span<const std::string> fields, const Schema& columns);
+
 class DelimitedHeader {
  public:
   /// `file` must outlive the header.
@@ -20,6 +23,8 @@ class DelimitedHeader {
   bool isOpen() const { return next_ != Row::Data; }
   /// Takes the next row while isOpen(), and tells whether it belongs to the header. Throws if it is a wrong one.
   bool accept(std::span<const std::string> fields);
+  /// In place of a header. Throws if they do not suit the columns.
+  void useNames(std::span<const std::string> names);
   /// Does not change once a row has been declined.
   const FieldLayout& layout() const { return layout_; }
 

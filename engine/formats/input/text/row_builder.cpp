@@ -1,49 +1,116 @@
 // Builds an insert's blocks from fields of text, row by row.
 #include "engine/formats/input/text/row_builder.h"
+#include <algorithm>
 #include "common/text/column_writer.h"
 #include "common/text/escaping.h"
-#include "engine/formats/input/text/text_error.h"
+#include "common/vectors/vector_ops.h"
+#include "engine/formats/input/import_notes.h"
+#include "engine/formats/input/text/spelling.h"
 
 namespace stoa {
-RowBuilder::RowBuilder(const InputTarget& target, const TextOptions& options)
-    : target_(target), omitted_(target.columns.size()) {
-  for (const NamedType& column : target.columns) parsers_.push_back(makeColumnParser(column.type, options));
-  for (const size_t column : target.defaulted) omitted_[column].emplace();
+namespace {
+bool hasDecimalComma(const DataType& type, Spelling spelling) {
+  return spelling.decimal_mark == ',' && (type.isNumber() || type.isDecimal());
+}
+}  // namespace
+
+RowBuilder::RowBuilder(const InputFile& file, BadRowHandler on_bad_row)
+    : file_(file), schema_(file.target->columns), on_bad_row_(std::move(on_bad_row)) {
+  for (const auto& [name, type] : schema_) {
+    Column& column = columns_.emplace_back(Column{makeColumnParser(type, file.options.text)});
+    if (!file.dialect) continue;
+    const auto own = file.dialect->spellings.find(name);
+    column.spelling = own == file.dialect->spellings.end() ? file.dialect->spelling : own->second;
+    column.is_watched = type.isTime() || type.isDecimal() || type.isFloat() || hasDecimalComma(type, column.spelling);
+  }
+  for (const size_t column : file.target->defaulted) columns_[column].omitted.emplace();
+}
+
+bool RowBuilder::appendInDialect(size_t column, std::string_view text) {
+  const DataType& type = schema_[column].type;
+  if (!file_.dialect || text.empty() || type.isStringOrFixedString()) return false;
+  Column& state = columns_[column];
+  if (state.is_watched && !hasDecimalComma(type, state.spelling) && appendExactly(column, text)) return true;
+  text = withoutBlanks(text);
+  if (type.isNullable() && isNullWord(text)) {
+    if (!std::exchange(state.has_null_words, true)) note(column, "has words such as NA or null, which became NULL");
+    state.parser->appendDefault();
+    return true;
+  }
+  const std::optional<std::string> plain = respell(text, type, state.spelling);
+  return plain && appendExactly(column, *plain);
+}
+
+/// Floats are understood to be near, and a DateTime to hold whole seconds. Other types must keep every digit.
+bool RowBuilder::appendExactly(size_t column, std::string_view text) {
+  const DataType& type = schema_[column].type;
+  Column& state = columns_[column];
+  const bool loses = !state.has_rounded && losesDigits(text, type);
+  if (loses && !type.isFloat() && type.id() != TypeId::DateTime) return false;
+  if (!state.parser->append(text)) return false;
+  if (loses) note(column, fmt::format("has values with more digits than a {} keeps", type.plain().name()));
+  state.has_rounded |= loses;
+  return true;
+}
+
+void RowBuilder::note(size_t column, std::string_view what) const {
+  if (file_.notes) file_.notes->add(file_.name, fmt::format("column {} {}", quoteString(schema_[column].name), what));
 }
 
 void RowBuilder::appendValue(size_t column, const Value& value) {
   if (value.isNull()) return appendNull(column);
   // Times go in UTC, since a local time can stand for two moments.
   const TextOptions exact{.date_time_output = TextOptions::DateTimeOutput::Iso};
-  STOA_CHECK(tryAppend(column, formatValue(target_.columns[column].type, value, TextStyle::Plain, exact)));
+  STOA_CHECK(columns_[column].parser->append(formatValue(schema_[column].type, value, TextStyle::Plain, exact)));
 }
 
 void RowBuilder::appendNull(size_t column) {
-  if (!target_.columns[column].type.isNullable()) return omit(column);
-  parsers_[column]->appendDefault();
+  if (!schema_[column].type.isNullable()) return omit(column);
+  columns_[column].parser->appendDefault();
 }
 
 void RowBuilder::omit(size_t column) {
-  if (auto& rows = omitted_[column]) rows->append(static_cast<UInt32>(parsers_[column]->size()));
-  parsers_[column]->appendDefault();
+  Column& state = columns_[column];
+  if (state.omitted) state.omitted->append(static_cast<UInt32>(state.parser->size()));
+  state.parser->appendDefault();
 }
 
 void RowBuilder::failValue(size_t column, std::string_view text, const char* position) const {
-  const auto& [name, type] = target_.columns[column];
+  const auto& [name, type] = schema_[column];
   throw TextError(position,
-                  {parseErrorCode(type, text), "{} is not a valid {}", quoteExcerpt(text), type.plain().name()}, name);
+                  {parseErrorCode(type, text), "{} is not a valid {}{}", quoteExcerpt(text), type.plain().name(),
+                   file_.dialect ? explainRefusal(text, type, columns_[column].spelling) : ""},
+                  name);
+}
+
+void RowBuilder::abandonRows() {
+  size_t longest = 0;
+  for (const Column& column : columns_) longest = std::max(longest, column.parser->size());
+  for (const Column& column : columns_) {
+    while (column.parser->size() < longest) column.parser->appendDefault();
+  }
+  while (rows_ + abandoned_.size() < longest) abandoned_.append(static_cast<UInt32>(rows_ + abandoned_.size()));
+}
+
+void RowBuilder::skipRow(const TextError& error, std::string_view row) {
+  on_bad_row_(error, row);
+  abandonRows();
 }
 
 Block RowBuilder::finish() {
-  Block block{.rows = std::exchange(rows_, 0)};
-  for (const auto& parser : parsers_) block.columns.push_back(parser->finish());
-  for (auto& rows : omitted_) {
-    if (!rows) continue;
+  Block block{.rows = rows_ + abandoned_.size()};
+  for (const Column& column : columns_) block.columns.push_back(column.parser->finish());
+  for (const Column& column : columns_) {
+    if (!column.omitted) continue;
     Buffer<UInt8> mask(block.rows, 0);
-    for (const UInt32 row : *rows) mask[row] = 1;
-    rows->clear();
+    for (const UInt32 row : *column.omitted) mask[row] = 1;
     block.columns.push_back(Vector::flat(std::move(mask)));
   }
-  return block;
+  if (abandoned_.empty()) return block;
+  Selection kept;
+  for (UInt32 row = 0; row < block.rows; ++row) {
+    if (!std::binary_search(abandoned_.begin(), abandoned_.end(), row)) kept.append(row);
+  }
+  return gather(block, kept);
 }
 }  // namespace stoa

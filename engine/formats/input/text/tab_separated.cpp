@@ -7,14 +7,17 @@ namespace stoa {
 namespace {
 class TabSeparatedCursor {
  public:
-  TabSeparatedCursor(std::string_view text, const TextOptions& options)
-      : position_(text.begin()), end_(text.end()), null_(options.tsv_null), stops_(text, {'\t', '\n', '\\'}) {}
+  TabSeparatedCursor(std::string_view text, FieldStyle style, std::string_view null)
+      : position_(text.begin()),
+        end_(text.end()),
+        null_(null),
+        stops_(text, {style.separator, '\n', style.backslashes ? '\\' : '\n'}) {}
 
-  /// A line break ends a row unless an odd number of backslashes precedes it.
-  static size_t wholeRowBytes(std::string_view text, const TextOptions& /*options*/) {
+  /// A line break ends a row unless an odd number of escaping backslashes precedes it.
+  static size_t wholeRowBytes(std::string_view text, FieldStyle style) {
     for (size_t end = 0; (end = text.rfind('\n')) != std::string_view::npos;) {
       text = text.substr(0, end);
-      const size_t backslashes = end - (text.find_last_not_of('\\') + 1);
+      const size_t backslashes = style.backslashes ? end - (text.find_last_not_of('\\') + 1) : 0;
       if (backslashes % 2 == 0) return end + 1;
     }
     return 0;
@@ -54,11 +57,24 @@ class TabSeparatedCursor {
   TextBuffer unescaped_;
   Arena kept_;
 };
+
+std::unique_ptr<FormatReader> openUnquoted(std::shared_ptr<const InputFile> file, HeaderRows header, bool backslashes) {
+  if (header == HeaderRows::Detect && !file->options.input.tsv_detect_header) header = HeaderRows::None;
+  const FieldStyle style = file->dialect ? file->dialect->fields : FieldStyle{'\t', '\0', backslashes};
+  auto syntax = std::make_shared<DelimitedSyntax<TabSeparatedCursor>>(file, header, style, file->options.text.tsv_null);
+  return makeTextReader(std::move(file), std::move(syntax));
+}
 }  // namespace
 
 std::unique_ptr<FormatReader> openTabSeparated(std::shared_ptr<const InputFile> file, HeaderRows header) {
-  if (header == HeaderRows::Detect && !file->options.input.tsv_detect_header) header = HeaderRows::None;
-  auto syntax = std::make_shared<DelimitedSyntax<TabSeparatedCursor>>(file, header);
-  return makeTextReader(std::move(file), std::move(syntax));
+  return openUnquoted(std::move(file), header, true);
+}
+
+std::unique_ptr<FormatReader> openTabSeparatedRaw(std::shared_ptr<const InputFile> file, HeaderRows header) {
+  return openUnquoted(std::move(file), header, false);
+}
+
+SampleRow sampleUnquotedRow(std::string_view text, FieldStyle style) {
+  return sampleRowWith<TabSeparatedCursor>(text, style);
 }
 }  // namespace stoa

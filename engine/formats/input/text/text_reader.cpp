@@ -2,6 +2,8 @@
 #include "engine/formats/input/text/text_reader.h"
 #include <algorithm>
 #include "common/text/escaping.h"
+#include "engine/formats/input/import_notes.h"
+#include "engine/formats/input/text/text_decoder.h"
 #include "metrics/profile_events.h"
 
 namespace stoa {
@@ -30,32 +32,59 @@ struct Piece {
   [[noreturn]] void fail(const TextError& error) const {
     std::string place = fmt::format("line {}", first_line + countLineBreaks({text.begin(), error.position()}));
     if (!error.column().empty()) place += ", column " + quoteString(error.column());
-    throw Error(error.code(), "{}: {}", file->describe(place), error.message());
+    std::string message = error.message();
+    if (file->dialect) {
+      message +=
+          fmt::format("{} The file was read as {}", message.ends_with('?') ? "" : ".", file->dialect->description);
+    }
+    throw Error(error.code(), "{}: {}", file->describe(place), message);
   }
 };
 
 class TextMorsel final : public Morsel {
  public:
   TextMorsel(Piece piece, std::string_view rows, std::shared_ptr<const TextSyntax> syntax)
-      : piece_(std::move(piece)), unparsed_(rows), syntax_(std::move(syntax)) {}
+      : piece_(std::move(piece)),
+        unparsed_(rows),
+        syntax_(std::move(syntax)),
+        counted_to_(piece_.text.begin()),
+        line_(piece_.first_line) {}
 
   bool next(Block& block) override {
     if (unparsed_.empty()) return false;
-    RowBuilder rows(*piece_.file->target, piece_.file->options.text);
+    const InputFile& file = *piece_.file;
+    RowBuilder rows(file, [this](const TextError& error, std::string_view row) { skip(error, row); });
     try {
       unparsed_ = {syntax_->parse(unparsed_, rows), unparsed_.end()};
     } catch (const TextError& error) {
       piece_.fail(error);
     }
     block = rows.finish();
-    countEvent(ProfileEvent::SelectedRows, block.rows);
+    if (!file.dialect || !file.dialect->surveying) countEvent(ProfileEvent::SelectedRows, block.rows);
     return true;
   }
 
  private:
+  void skip(const TextError& error, std::string_view row) {
+    ImportNotes* notes = piece_.file->notes.get();
+    if (!notes || notes->maxSkipped() == 0) throw error;
+    checkCancelled();
+    line_ += countLineBreaks({std::exchange(counted_to_, row.begin()), row.begin()});
+    const std::string column = error.column().empty() ? "" : fmt::format("column {}: ", quoteString(error.column()));
+    const std::string text(row.substr(0, row.find_last_not_of("\r\n") + 1));
+    if (notes->skip({piece_.file->name, line_, column + error.message(), text})) return;
+    throw TextError(error.position(),
+                    {error.code(), "{}. More than {} rows are bad (--max-bad-rows, input_format_allow_errors_num)",
+                     error.message(), notes->maxSkipped()},
+                    error.column());
+  }
+
   const Piece piece_;
   std::string_view unparsed_;
   const std::shared_ptr<const TextSyntax> syntax_;
+  /// A place up to which lines have been counted, and its line.
+  const char* counted_to_;
+  UInt64 line_;
 };
 
 class TextReader final : public FormatReader {
@@ -64,20 +93,18 @@ class TextReader final : public FormatReader {
       : file_(std::move(file)),
         syntax_(std::move(syntax)),
         piece_bytes_(std::clamp<size_t>(file_->options.input.piece_bytes, kByteOrderMark.size(), kMaxRowBytes)),
-        wanted_bytes_(piece_bytes_) {}
-
-  void write(std::string_view bytes) override {
-    if (cut_bytes_ > 0) {  // Morsels point into the buffer, so it must not move.
-      auto fresh = std::make_shared<Buffer<char>>();
-      fresh->reserve(wanted_bytes_ + bytes.size());
-      fresh->append(std::span(uncut()));
-      buffer_ = std::move(fresh);
-      cut_bytes_ = 0;
-    }
-    buffer_->append(std::span(bytes));
+        wanted_bytes_(piece_bytes_) {
+    if (!file_->dialect) return;
+    decoder_.emplace(*file_->dialect);
+    line_ += file_->dialect->skipped_lines;
   }
 
-  void finish() override { finished_ = true; }
+  void write(std::string_view bytes) override { decoder_ ? decode(bytes) : store(bytes); }
+
+  void finish() override {
+    finished_ = true;
+    if (decoder_) decode({});
+  }
 
   std::unique_ptr<Morsel> nextMorsel() override {
     if (!buffer_ || (!finished_ && uncut().size() < wanted_bytes_)) return nullptr;
@@ -94,9 +121,30 @@ class TextReader final : public FormatReader {
  private:
   std::string_view uncut() const { return {buffer_->data() + cut_bytes_, buffer_->size() - cut_bytes_}; }
 
+  void decode(std::string_view bytes) {
+    store(decoder_->decode(bytes, finished_));
+    if (const std::string note = decoder_->takeNote(); !note.empty() && file_->notes)
+      file_->notes->add(file_->name, note);
+    if (decoder_->failure().empty()) return;
+    throw Error(ErrorCode::CANNOT_CONVERT_CHARSET, "{}: {}",
+                file_->describe(fmt::format("line {}", line_ + countLineBreaks(uncut()))), decoder_->failure());
+  }
+
+  void store(std::string_view text) {
+    if (cut_bytes_ > 0) {  // Morsels point into the buffer, so it must not move.
+      auto fresh = std::make_shared<Buffer<char>>();
+      fresh->reserve(wanted_bytes_ + text.size());
+      fresh->append(std::span(uncut()));
+      buffer_ = std::move(fresh);
+      cut_bytes_ = 0;
+    }
+    buffer_->append(std::span(text));
+  }
+
   void skipByteOrderMark() {
-    if (uncut().starts_with("\xFF\xFE") || uncut().starts_with("\xFE\xFF")) {
-      throw Error(ErrorCode::NOT_IMPLEMENTED, "{}: UTF-16 is not supported. Save it as UTF-8", file_->describe());
+    if (!decoder_ && (uncut().starts_with("\xFF\xFE") || uncut().starts_with("\xFE\xFF"))) {
+      throw Error(ErrorCode::INCORRECT_DATA, "{}: it is UTF-16. Use stoa import, or set input_format_detect_dialect",
+                  file_->describe());
     }
     if (uncut().starts_with(kByteOrderMark)) cut_bytes_ = kByteOrderMark.size();
   }
@@ -125,6 +173,7 @@ class TextReader final : public FormatReader {
 
   const std::shared_ptr<const InputFile> file_;
   const std::shared_ptr<TextSyntax> syntax_;
+  std::optional<TextDecoder> decoder_;
   const size_t piece_bytes_;
   /// How much text the next attempt at a cut looks at.
   size_t wanted_bytes_;

@@ -174,7 +174,7 @@ class ValuesSyntax final : public TextSyntax {
 };
 }  // namespace
 
-std::unique_ptr<FormatReader> openValues(std::shared_ptr<const InputFile> file) {
+std::unique_ptr<FormatReader> openValues(std::shared_ptr<const InputFile> file, HeaderRows /*header*/) {
   auto syntax = std::make_shared<ValuesSyntax>(file->target);
   return makeTextReader(std::move(file), std::move(syntax));
 }

@@ -1,0 +1,61 @@
+// Whatever could have been a row is noted when it is left out.
+#include "engine/formats/input/text/filler_lines.h"
+#include <algorithm>
+#include "common/text/ascii.h"
+#include "engine/formats/input/dialect.h"
+#include "engine/formats/input/import_notes.h"
+
+namespace stoa {
+namespace {
+constexpr size_t kNotFound = std::string_view::npos;
+constexpr std::string_view kTotalsLabels[] = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal"};
+
+void note(const InputFile& file, const std::string& text) {
+  if (file.notes) file.notes->add(file.name, text);
+}
+
+bool startsWithLineEnd(std::string_view text) { return text.empty() || text[0] == '\n' || text[0] == '\r'; }
+
+void noteTotals(std::string_view text, const InputFile& file) {
+  const FieldStyle style = file.dialect->fields;
+  std::string_view line = text.substr(0, text.find_last_not_of("\r\n") + 1);
+  line.remove_prefix(line.rfind('\n') + 1);
+  line.remove_prefix(std::min(line.find_first_not_of(std::string{style.separator, '"'}), line.size()));
+  if (isTotalsLabel(line.substr(0, line.find_first_of(std::string{style.separator, '"'})))) {
+    note(file, "its last row looks like a row of totals, but was read like any other");
+  }
+}
+}  // namespace
+
+bool isTotalsLabel(std::string_view text) {
+  if (text.ends_with(':')) text.remove_suffix(1);
+  return std::ranges::any_of(kTotalsLabels, [&](std::string_view label) { return equalsIgnoringCase(text, label); });
+}
+
+const char* skipFiller(std::string_view text, const InputFile& file) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  const Dialect& dialect = *file.dialect;
+  const std::string_view blanks = dialect.fields.separator == '\t' ? " " : dialect.fields.separator == ' ' ? "" : " \t";
+  while (!text.empty()) {
+    std::string_view rest = text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+    const bool is_header = !dialect.header_line.empty() && rest.starts_with(dialect.header_line);
+    rest.remove_prefix(is_header ? dialect.header_line.size() : std::min(rest.find_first_not_of(blanks), rest.size()));
+    if (!startsWithLineEnd(rest)) break;
+    if (is_header) note(file, "its header comes again among the rows, and was left out there too");
+    text = rest.substr(std::min(rest.find_first_not_of("\r\n"), rest.size()));
+  }
+  return text.begin();
+}
+
+std::string_view withoutLastFiller(std::string_view text, const InputFile& file) {
+  constexpr char kDosEndOfFile = '\x1A';
+  const Dialect& dialect = *file.dialect;
+  if (dialect.header_line.empty()) return text;
+  if (text.ends_with(kDosEndOfFile)) text.remove_suffix(1);
+  const size_t last = text.find_last_not_of(std::string{dialect.fields.separator, ' ', '\r', '\n'});
+  const size_t end = last == kNotFound ? 0 : std::min(text.find('\n', last), text.size() - 1) + 1;
+  if (text.find(dialect.fields.separator, end) != kNotFound) note(file, "the empty rows at its end were left out");
+  noteTotals(text.substr(0, end), file);
+  return text.substr(0, end);
+}
+}  // namespace stoa
