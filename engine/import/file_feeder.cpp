@@ -63,6 +63,7 @@ void FileFeeder::append(std::string bytes) {
 
 void FileFeeder::expectFooterFirst(FooterFirst layout) {
   if (!reader_) {  // Only Parquet is sent like this, and its start comes too late to tell.
+    if (!format_) format_ = inputFormatOfExtension(file_->name);
     if (!format_) format_ = &inputFormatNamed("Parquet");
     sniff(false);
   }

@@ -192,7 +192,6 @@ Pipeline Survey::scan(const StoredFile& file, size_t lanes) {
   if (is_json) request.target.columns = {{"row", TypeId::String}};
   for (const std::string& name : dialect->names)
     request.target.columns.push_back({name, DataType(TypeId::String).withNullable()});
-  for (const std::string& name : is_json ? dialect->element_names : dialect->names) rows_.field(name);
   const TimeZone* zone = request_.options.text.time_zone ? request_.options.text.time_zone : &TimeZone::utc();
   const auto observe = [dialect, is_json, zone](const Block& block, Observation& seen) {
     if (!is_json) return seen.shape.observeFields(block, dialect->names, *zone);
@@ -205,6 +204,10 @@ Pipeline Survey::scan(const StoredFile& file, size_t lanes) {
 }
 
 void Survey::conclude() {
+  for (const auto& dialect : dialects_) {  // A file with no rows still has the columns of its header.
+    if (!dialect->declared.empty()) continue;
+    for (const std::string& name : dialect->names.empty() ? dialect->element_names : dialect->names) rows_.field(name);
+  }
   const std::vector<Spelling> spellings = settleSpellings();
   for (const auto& [name, shape] : rows_.fields()) {
     const Evidence::Verdict verdict = shape->verdict(rows_.objects(), spellings[schema_.size()]);

@@ -162,8 +162,13 @@ std::unique_ptr<Exchange> serveImport(const Call& call) {
     throw Error(ErrorCode::BAD_ARGUMENTS, "POST /import needs ?table=NAME, and files in a multipart/form-data body");
   }
   const std::string_view format = call.head.parameter("format").value_or(kFormatByExtension);
-  std::string text =
-      fmt::format("INSERT INTO {} FORMAT {}", formatTableName(parseTableName(*table)), quoteIdentifierIfNeeded(format));
+  std::string defaults;
+  for (const std::string_view setting : {"input_format_detect_dialect", "import_create_table"}) {
+    if (!call.head.parameter(setting))
+      defaults += fmt::format("{} {} = 1", defaults.empty() ? " SETTINGS" : ",", setting);
+  }
+  std::string text = fmt::format("INSERT INTO {}{} FORMAT {}", formatTableName(parseTableName(*table)), defaults,
+                                 quoteIdentifierIfNeeded(format));
   return serve(call, {.text = std::move(text)}, {"table", "format"});
 }
 }  // namespace stoa

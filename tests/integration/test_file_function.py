@@ -24,7 +24,8 @@ def test_globs_structures_and_file_names(start_server, folder):
     assert [row[:2] for row in server.rows("DESCRIBE file('a1.csv')")] == [["id", "Int64"], ["kg", "Float64"]]
     assert server.query("SELECT kg, _file FROM file('**/a{1..2}.csv')") == "2.5\ta1.csv\n4\ta2.csv\n"
     assert server.query(f"SELECT * FROM file('{folder}/a1.csv', 'CSV', 'kg Decimal(9, 2), id UInt8')") == "2.5\t1\n"
-    assert server.query("SELECT count() FROM file('none*', 'CSV', 's String')") == "0\n"
+    assert server.query("SELECT count() FROM file('none*', CSV, 's String')") == "0\n"
+    assert server.query("SELECT kg FROM 'a1.csv'") == "2.5\n"
     assert server.query("SELECT (SELECT count() FROM file('a1.csv', 'LineAsString')) FROM file('a1.csv')") == "2\n"
     server.query("CREATE TABLE t ENGINE = MergeTree ORDER BY id AS SELECT * FROM file('**.csv')")
     assert server.query("SELECT sum(kg) FROM t") == "6.5\n"

@@ -55,6 +55,7 @@ TWINS = {
     "separator line": "sep=;\n" + EUROPEAN,
     "day first": dated("15/03/2024", "02/01/2024", "31/12/2023"),
     "month first": dated("3/15/2024", "1/2/2024", "12/31/2023"),
+    "dotted dates": dated("15.03.2024", "02.01.2024", "31.12.2023"),
     "named months": dated("15 Mar 2024", '"January 2, 2024"', "31-Dec-2023"),
     "titles": "Weights, by town\nExported,2024-05-01\n\n" + CLEAN,
     "padded titles": "Weights,,,\n,,,\n" + CLEAN,

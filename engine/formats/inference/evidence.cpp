@@ -53,8 +53,7 @@ Evidence::Kind Evidence::observe(std::string_view text, const TimeZone& zone) {
 
 void Evidence::observeString(std::string_view text, const TimeZone& zone, bool is_nested) {
   if (text.empty()) return count(Kind::Nothing, text);
-  const bool is_time = (!is_nested || plainTime(text, DateOrder::Unknown)) &&
-                       (is_nested ? observePlainTime(text, zone) : observeTime(text, zone));
+  const bool is_time = is_nested ? observeIsoTime(text, zone) : observeTime(text, zone);
   count(is_time ? Kind::Time : Kind::Text, text);
 }
 
@@ -139,14 +138,19 @@ void Evidence::observePlainNumber(std::string_view number) {
 bool Evidence::observeTime(std::string_view text, const TimeZone& zone) {
   constexpr size_t kShortestDate = 8;
   if (text.size() < kShortestDate) return false;
-  if (text[4] == '-' && observePlainTime(text, zone)) return true;
+  if (observeIsoTime(text, zone)) return true;
   const std::optional<std::string> day_first = plainTime(text, DateOrder::DayFirst);
   const std::optional<std::string> month_first = plainTime(text, DateOrder::MonthFirst);
   if ((!day_first && !month_first) || (day_first && !observePlainTime(*day_first, zone))) return false;
   if (day_first == month_first) return true;
   if (month_first && !observePlainTime(*month_first, zone)) return false;
   facts_ |= !month_first ? kDayFirst : !day_first ? kMonthFirst : kAmbiguousDate;
+  if (text[1] == '.' || text[2] == '.') facts_ |= kDottedDate;
   return true;
+}
+
+bool Evidence::observeIsoTime(std::string_view text, const TimeZone& zone) {
+  return text.size() > 4 && text[4] == '-' && isAsciiDigit(text[3]) && observePlainTime(text, zone);
 }
 
 bool Evidence::observePlainTime(std::string_view time, const TimeZone& zone) {
@@ -175,6 +179,7 @@ Spelling Evidence::provenSpelling() const {
   Spelling spelling;
   if (texts_ > 0) return spelling;
   if (has(kPoint) != has(kComma)) spelling.decimal_mark = has(kPoint) ? '.' : ',';
+  if (has(kDottedDate)) spelling.date_order = DateOrder::DayFirst;
   if (has(kDayFirst) != has(kMonthFirst))
     spelling.date_order = has(kDayFirst) ? DateOrder::DayFirst : DateOrder::MonthFirst;
   return spelling;

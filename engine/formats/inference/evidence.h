@@ -58,7 +58,8 @@ class Evidence {
     kDayFirst = 1 << 20,
     kMonthFirst = 1 << 21,
     kAmbiguousDate = 1 << 22,
-    kTotalsLabel = 1 << 23,
+    kDottedDate = 1 << 23,  ///< 03.04.2024, which starts with the day unless something says otherwise.
+    kTotalsLabel = 1 << 24,
   };
   static constexpr UInt64 kTextLead = 64;
 
@@ -69,6 +70,7 @@ class Evidence {
   bool observeNumber(std::string_view text);
   void observePlainNumber(std::string_view number);
   bool observeTime(std::string_view text, const TimeZone& zone);
+  bool observeIsoTime(std::string_view text, const TimeZone& zone);
   bool observePlainTime(std::string_view time, const TimeZone& zone);
   Verdict numberVerdict(char decimal_mark) const;
   Verdict timeVerdict(DateOrder order) const;

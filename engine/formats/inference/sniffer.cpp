@@ -87,7 +87,8 @@ bool prefersJson(const InputFile& file, const TextFormat* suggested, Sample samp
   if (looksLikeJson(sample)) return true;
   const std::string_view start = skipAnyOf(sample.bytes, kJsonSpaces);
   return suggested && suggested->hasJsonFields() &&
-         (start.empty() || start[0] == '{' || start[0] == '[' || start.find("\n{") != kNotFound);
+         (start.empty() || start[0] == '{' || start[0] == '[' || start.find("\n{") != kNotFound ||
+          start.find("\n[") != kNotFound);
 }
 
 void sniffText(const InputFile& file, const InputFormat* named, const InputFormat* suggested, Sample sample,

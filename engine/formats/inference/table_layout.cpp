@@ -78,7 +78,8 @@ TableLayout::TableLayout(SampleRows rows, bool may_have_titles) {
   has_header_ = first_ > 0 || contrastsWithValues(table[0]) || isLikeNames(table);
   if (has_header_ && table.size() > 2) {
     const Filling second = fillingOf(table[1]);
-    has_second_header_ = second.values == 0 && second.words > 1;
+    has_second_header_ =
+        second.values == 0 && (second.words > 1 || (second.words == 1 && width() > 2 && distinctFields(table[1]) == 1));
   }
   const auto regular = std::ranges::count_if(table, [&](const SampleRow& row) { return fits(row); });
   regularity_ = static_cast<double>(regular) / static_cast<double>(table.size());

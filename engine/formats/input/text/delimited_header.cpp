@@ -42,7 +42,7 @@ bool namesType(std::string_view text, const DataType& type) {
 
 bool namesColumns(std::span<const std::string> fields, const Schema& columns) {
   const size_t named = countNamed(fields, ColumnMatcher(columns));
-  return named == columns.size() || named == fields.size();
+  return named > 0 && (named == columns.size() || named == fields.size());
 }
 
 DelimitedHeader::DelimitedHeader(const InputFile& file, HeaderRows expected)

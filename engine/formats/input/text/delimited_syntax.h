@@ -58,7 +58,11 @@ class DelimitedSyntax final : public TextSyntax {
   DelimitedSyntax(std::shared_ptr<const InputFile> file, HeaderRows header, FieldStyle style, std::string_view null)
       : file_(std::move(file)), header_(*file_, header), style_(style), null_(null) {}
 
-  size_t wholeRowBytes(std::string_view text) const override { return Cursor::wholeRowBytes(text, style_); }
+  size_t wholeRowBytes(std::string_view text) const override {
+    const std::string_view rows = text.substr(0, Cursor::wholeRowBytes(text, style_));
+    // Empty rows wait for the next piece, which may be the last.
+    return (file_->dialect && text.size() < kMaxRowBytes ? withoutEmptyRows(rows, *file_->dialect) : rows).size();
+  }
 
   std::string_view trim(std::string_view piece, bool is_last) override {
     if (is_last && file_->dialect) piece = withoutLastFiller(piece, *file_);

@@ -47,15 +47,22 @@ const char* skipFiller(std::string_view text, const InputFile& file) {
   return text.begin();
 }
 
+std::string_view withoutEmptyRows(std::string_view rows, const Dialect& dialect) {
+  if (dialect.header_line.empty()) return rows;
+  const size_t last = rows.find_last_not_of(std::string{dialect.fields.separator, ' ', '\r', '\n'});
+  if (last == kNotFound) return rows.substr(0, 0);
+  const bool may_escape_line_end = dialect.fields.backslashes && rows[last] == '\\';
+  return may_escape_line_end ? rows : rows.substr(0, std::min(rows.find('\n', last), rows.size() - 1) + 1);
+}
+
 std::string_view withoutLastFiller(std::string_view text, const InputFile& file) {
   constexpr char kDosEndOfFile = '\x1A';
-  const Dialect& dialect = *file.dialect;
-  if (dialect.header_line.empty()) return text;
+  if (file.dialect->header_line.empty()) return text;
   if (text.ends_with(kDosEndOfFile)) text.remove_suffix(1);
-  const size_t last = text.find_last_not_of(std::string{dialect.fields.separator, ' ', '\r', '\n'});
-  const size_t end = last == kNotFound ? 0 : std::min(text.find('\n', last), text.size() - 1) + 1;
-  if (text.find(dialect.fields.separator, end) != kNotFound) note(file, "the empty rows at its end were left out");
-  noteTotals(text.substr(0, end), file);
-  return text.substr(0, end);
+  const std::string_view rows = withoutEmptyRows(text, *file.dialect);
+  if (text.find(file.dialect->fields.separator, rows.size()) != kNotFound)
+    note(file, "the empty rows at its end were left out");
+  noteTotals(rows, file);
+  return rows;
 }
 }  // namespace stoa

@@ -10,6 +10,8 @@ bool isTotalsLabel(std::string_view text);
 
 /// Skips lines of spaces, and repetitions of the header.
 const char* skipFiller(std::string_view text, const InputFile& file);
+/// Whole rows, without those that would be filler if the file ended there.
+std::string_view withoutEmptyRows(std::string_view rows, const Dialect& dialect);
 /// The end of a file, without the lines of bare separators that spreadsheets leave under a table with a header.
 std::string_view withoutLastFiller(std::string_view text, const InputFile& file);
 }  // namespace stoa

@@ -52,7 +52,10 @@ class JsonSyntax final : public TextSyntax {
         kind_(kind),
         keeps_text_(kind == JsonRows::ObjectsAsText || (file_->dialect && file_->dialect->surveying)),
         matcher_(file_->target->columns),
-        header_(*file_, header) {
+        header_(*file_, header),
+        header_rows_(header == HeaderRows::NamesAndTypes ? 2
+                     : header == HeaderRows::Names       ? 1
+                                                         : 0) {
     if (keeps_text_ && file_->target->columns.size() != 1) {
       throw Error(ErrorCode::BAD_ARGUMENTS, "JSONAsString fills one column, not {}", file_->target->columns.size());
     }
@@ -75,11 +78,11 @@ class JsonSyntax final : public TextSyntax {
   std::string_view trim(std::string_view piece, bool is_last) override {
     if (std::exchange(at_start_, false) && !skipAnyOf(piece, kJsonSpaces).empty()) piece = openRows(piece);
     if (is_last && in_array_) piece = kind_ == JsonRows::Document ? closeDocument(piece) : closeArray(piece);
-    while (header_.isOpen() && (piece = skipAnyOf(piece, kJsonRowSeparators)).starts_with('[')) {
+    for (; header_rows_ > 0 && (piece = skipAnyOf(piece, kJsonRowSeparators)).starts_with('['); --header_rows_) {
       const std::string_view row = piece.substr(0, measureJson(piece));
       const std::optional<std::vector<std::string>> fields = parseJsonStrings(row);
       if (!fields) failAt(piece, "the header must be an array of strings");
-      at(row, [&] { header_.accept(*fields); });
+      if (!keeps_text_) at(row, [&] { header_.accept(*fields); });
       piece.remove_prefix(row.size());
     }
     return piece;
@@ -182,6 +185,8 @@ class JsonSyntax final : public TextSyntax {
   const bool keeps_text_;
   const ColumnMatcher matcher_;
   DelimitedHeader header_;
+  /// Those that are still to come.
+  size_t header_rows_;
   bool at_start_ = true;
   bool in_array_ = false;
 };

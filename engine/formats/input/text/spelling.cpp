@@ -54,7 +54,7 @@ bool takeYearLast(TextCursor& text, DateOrder order, CivilDate& date) {
   if (!text.skip(mark) || !text.takeNumber(4, 4, date.year)) return false;
   if (is_named || date.day == date.month) return true;
   // No country that writes points between them puts the month first.
-  if (mark == '.') return true;
+  if (mark == '.' && order != DateOrder::MonthFirst) return true;
   if (order == DateOrder::Unknown && date.day <= 12 && date.month <= 12) return false;
   if (order == DateOrder::MonthFirst || (order == DateOrder::Unknown && date.month > 12))
     std::swap(date.day, date.month);
