@@ -106,7 +106,11 @@ void countSource(ast::Extent& extent, const ast::TableSource& source) {
 void callArguments(TokenCursor& in, ast::TableSource& source) {
   const bool is_view = in.peek().isName() && in.peekAhead().is("=");
   if (!is_view && !source.name.database.empty()) in.fail("a view's parameter, as name = value");
-  source.function = ast::makeCall(source.name.table, listUntil(in, ")"));
+  std::vector<ast::ExprPtr> arguments = listUntil(in, ")");
+  const bool names_format =
+      !is_view && source.name.table == "file" && arguments.size() > 1 && arguments[1]->isBareName();
+  if (names_format) arguments[1] = ast::makeLiteral(Value(arguments[1]->name));
+  source.function = ast::makeCall(source.name.table, std::move(arguments));
   if (!is_view) source.name = {};
 }
 
@@ -150,6 +154,8 @@ ast::TableSource tableSource(TokenCursor& in) {
   } else if (in.accept("VIEW (")) {
     source.subquery = subquery(in);
     in.expect(")");
+  } else if (in.peek().kind == Token::Kind::String) {
+    source.function = ast::makeCall("file", {ast::makeLiteral(Value(in.expectString("a path")))});
   } else {
     source.name = tableName(in);
     if (in.accept("(")) callArguments(in, source);
