@@ -45,7 +45,7 @@ def flags_of(command: str) -> tuple[str, ...]:
 
 
 def plan_batches(paths: list[Path]) -> Iterator[Batch]:
-    by_flags = defaultdict(list)
+    by_flags = defaultdict(set)
     for entry in json.loads((ROOT / "build/release/compile_commands.json").read_text()):
         source, flags = Path(entry["file"]), flags_of(entry["command"])
         is_generated = source.resolve().is_relative_to(ROOT / "build")
@@ -54,9 +54,9 @@ def plan_batches(paths: list[Path]) -> Iterator[Batch]:
         if re.search(r"^#define (HWY_TARGET_INCLUDE|CATCH_CONFIG_|XXH_)", source.read_text(), re.MULTILINE):
             yield Batch(flags, [str(source)])  # It changes what a library's header means.
         else:
-            by_flags[flags].append(str(source))
-    for flags, sources in by_flags.items():
-        sources.sort()  # Neighbours share the most headers.
+            by_flags[flags].add(str(source))
+    for flags, found in by_flags.items():
+        sources = sorted(found)  # Neighbours share the most headers.
         for start in range(0, len(sources), MAX_BATCH_FILES):
             yield Batch(flags, sources[start : start + MAX_BATCH_FILES])
 

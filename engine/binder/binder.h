@@ -8,8 +8,6 @@ class Context;
 
 /// The plain plan, step for step as the query is written. May throw UnansweredSubquery: see subquery.h.
 Plan bindSelect(const ast::Select& select, const Context& context);
-/// The plan to run: bindSelect(), then the rewrites.
-Plan planSelect(const ast::Select& select, const Context& context);
 
 /// One expression over `columns`, whose positions are their ColumnIds: a key, a default, a condition.
 /// Aggregates and subqueries are refused.

@@ -8,7 +8,6 @@
 #include "engine/binder/set_operation_binder.h"
 #include "engine/binder/subquery_binder.h"
 #include "engine/context/context.h"
-#include "engine/optimizer/optimizer.h"
 #include "engine/plan/projection.h"
 
 namespace stoa {
@@ -195,11 +194,5 @@ std::vector<ExpressionPtr> bindRowExpressions(std::vector<ast::ExprPtr> expressi
   StatementState statement{context};
   const Surroundings around{statement, context};
   return SelectBinder(select, unused, around).bindOver(columns);
-}
-
-Plan planSelect(const ast::Select& select, const Context& context) {
-  Plan plan = bindSelect(select, context);
-  optimize(plan, context);
-  return plan;
 }
 }  // namespace stoa

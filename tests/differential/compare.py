@@ -131,6 +131,7 @@ def differences(seeds: range, queries_per_seed: int) -> Iterator[str]:
         with session.Session(f"{folder}/clickhouse") as clickhouse:
             # That rewrite turns min(x + 1) into min(x) + 1, which is wrong for no rows and where x wraps around.
             clickhouse.query("SET max_threads = 1, optimize_arithmetic_operations_in_aggregate_functions = 0")
+            clickhouse.query("SET use_variant_as_common_type = 0")
             engines = Engines(clickhouse, stoa, plain)
             for seed in seeds:
                 rng = random.Random(seed)

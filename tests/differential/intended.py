@@ -1,16 +1,21 @@
-"""The differences from ClickHouse that are meant. docs/sql.md gives the same list for users."""
+"""The differences from ClickHouse that are meant. docs/sql.md gives users those that they may meet."""
 
 import re
 
-# What is meant, and a pattern that finds it in the query, ClickHouse's result types and the difference, in that order.
+# What is meant, and a pattern for it. The text searched has three lines: the query, ClickHouse's types, the difference.
 INTENDED = {
-    "Stoa has no Variant: numbers share Float64 or Int64, and other types need a cast": r"Variant\(",
-    "Weeks before 1970 are counted like later ones": r"dateDiff\('week'[^\n]*day32",
-    "A Date32 starts at midnight in the zone of the DateTime beside it": r"^[^\n]*(local[^\n]{0,80}day32|day32[^\n]{0,80}local)",
-    "Conditionals take Decimals of different scales": r"expected Code: 48\.[^\n]* different Decimal scales",
+    "Numbers without a supertype share Float64 or Int64, and not a Variant": r"expected Code: 386\..*got rows",
+    "rightPad of constants is a constant, and so keeps LowCardinality": r"rightPad\('.*\n.*\nexpected the types",
+    "Conditionals take Decimals of different scales": r"expected Code: 48\..* different Decimal scales",
+    "Weeks before 1970 are counted like later ones": r"dateDiff\('week'.*day32",
+    "A Date32 starts at midnight in the zone of the DateTime that it is compared with": (
+        r"(local|toTimeZone).{0,120}day32|day32.{0,120}(local|toTimeZone)"
+    ),
+    "A correlated subquery also runs for outer rows whose columns are NULL": r"EXISTS .*(ifNull|coalesce).*a\.(n[isf]|d18)",
+    "An Enum without a match in an outer join is its first value": r"expected Code: 691\.",
 }
 
 
 def intended_difference(sql: str, types: list[str], difference: str) -> bool:
     text = f"{sql}\n{types}\n{difference}"
-    return any(re.search(pattern, text, re.DOTALL) for pattern in INTENDED.values())
+    return any(re.search(pattern, text) for pattern in INTENDED.values())

@@ -39,7 +39,7 @@ def write_directory(path: Path) -> None:
         server.kill()
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [1, 2])
 def test_an_earlier_directory_opens(start_server, tmp_path, version):
     with tarfile.open(ARCHIVES / f"format-{version}.tar.gz") as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):

@@ -61,7 +61,7 @@ def test_queries_far_shorter_than_the_period_are_sampled_planning_included(serve
     def planning_was_seen():
         for _ in range(200):
             server.query("SELECT 1 + 1", query_id="tiny", query_profiler_real_time_period_ns=5_000_000)
-        return any("planSelect" in stack for stack in flame_graph(server, "query_id = 'tiny'"))
+        return any("planResult" in stack for stack in flame_graph(server, "query_id = 'tiny'"))
 
     wait_until(planning_was_seen)
 

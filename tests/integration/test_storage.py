@@ -83,7 +83,7 @@ COMMENT 'a table'
 @pytest.mark.parametrize(
     ("sql", "code", "words"),
     [
-        ("CREATE TABLE u (a UInt8) ENGINE = ReplacingMergeTree ORDER BY a", 48, "ReplacingMergeTree"),
+        ("CREATE TABLE u (a UInt8) ENGINE = CollapsingMergeTree ORDER BY a", 48, "CollapsingMergeTree"),
         ("CREATE TABLE u (a UInt8 CODEC(AES_128_GCM_SIV)) ORDER BY a", 48, "AES_128_GCM_SIV"),
         ("CREATE TABLE system.u (a UInt8) ORDER BY a", 291, "system"),
         ("CREATE TABLE u AS nowhere", 60, "nowhere"),

@@ -20,7 +20,7 @@ std::string encode(const Vector& column, size_t bytes_per_row = 1) {
   Selection rows(column.size());
   std::iota(rows.begin(), rows.end(), 0);
   std::string file;
-  writePart({1, rows, {7}, [&](size_t) { return column; }, {column}, bytes_per_row * rows.size()},
+  writePart({1, rows, {7}, [&](size_t) { return column; }, {column}, {}, bytes_per_row * rows.size()},
             [&](std::string_view bytes) { file += bytes; });
   return file;
 }
