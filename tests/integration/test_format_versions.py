@@ -19,6 +19,27 @@ ROWS = """SELECT if(number % 1000 = 0, 'rare', 'common') AS tenant, toDate('2024
     if(number % 500 = 7, -1, 0) AS sparse, intDiv(number, 700) % 3 AS runs, number % 5 * 1000000007 AS coded,
     number % 7 / 4 AS ratio, number % 2 = 0 AS flag, if(number % 3 = 0, NULL, toString(number % 4)) AS label,
     toString(number * 7) AS text FROM numbers({})"""
+# Since version 2: the wide types, floats as decimals, front-coded strings, skip indexes, other engines and views.
+LATER_ROWS = """SELECT number AS n, toDecimal128(number, 20) AS wide, toUUID('61f0c404-5cb3-11e7-907b-a6006ad3dba0') AS id,
+    toDateTime64(1700000000 + number, 3, 'UTC') AS at, intHash32(number) % 100000 / 100 AS price,
+    concat('https://example.org/some/long/path/', toString(number % 3000)) AS url, map('k', [number]) AS nested
+    FROM numbers(9000)"""
+
+
+def write_later_features(server: Server) -> None:
+    server.query(f"CREATE TABLE d.later ENGINE = ReplacingMergeTree ORDER BY n AS {LATER_ROWS} LIMIT 0")
+    server.query("ALTER TABLE d.later ADD INDEX urls url TYPE bloom_filter GRANULARITY 1")
+    server.query(
+        "CREATE MATERIALIZED VIEW d.total ENGINE = SummingMergeTree ORDER BY k AS SELECT 1 AS k, n FROM d.later"
+    )
+    server.query(f"INSERT INTO d.later {LATER_ROWS}")
+
+
+def check_later_features(server: Server) -> None:
+    assert server.rows("SELECT * FROM d.later FINAL ORDER BY n") == server.rows(LATER_ROWS)
+    assert server.query("SELECT count() FROM d.later WHERE url = 'https://example.org/some/long/path/7'") == "3\n"
+    server.query("INSERT INTO d.later (n) VALUES (1)")
+    assert server.query("SELECT n FROM d.total FINAL") == f"{sum(range(9000)) + 1}\n"
 
 
 def write_directory(path: Path) -> None:
@@ -32,6 +53,7 @@ def write_directory(path: Path) -> None:
         server.query("BACKUP TABLE d.t TO File('b')")
         rare = server.query("SELECT name FROM system.parts WHERE table = 't' AND rows = 9").strip()
         server.query(f"ALTER TABLE d.t DETACH PART '{rare}'")
+        write_later_features(server)
         server.restart()
         server.query("ALTER TABLE d.t ADD COLUMN added UInt64 DEFAULT n + 1")
         server.query("CREATE TABLE logged (s String) ENGINE = MergeTree ORDER BY s")
@@ -55,6 +77,8 @@ def test_an_earlier_directory_opens(start_server, tmp_path, version):
     rows = server.rows(ROWS.format(9000))
     assert server.rows("SELECT * FROM restored ORDER BY n") == rows
     assert server.rows("SELECT * FROM d.t ORDER BY n") == [[*row, str(n + 1)] for n, row in enumerate(rows)]
+    if version >= 2:
+        check_later_features(server)
 
 
 if __name__ == "__main__":
