@@ -49,7 +49,7 @@ def load_stoa(path: Path, create: str | None, rows: int) -> tuple[float, float]:
     data_dir = path.with_name("stoa")
     if create:
         local(data_dir, create)
-    command = [binary(), "import", "--data-dir", data_dir, "--table", "hits", path]
+    command = [binary(), "import", "--data-dir", str(data_dir), "--table", "hits", str(path)]
     peak_kb = 0
     began = time.perf_counter()
     with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE) as process:

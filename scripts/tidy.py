@@ -46,7 +46,7 @@ def flags_of(command: str) -> tuple[str, ...]:
 
 def plan_batches(paths: list[Path]) -> Iterator[Batch]:
     by_flags = defaultdict(set)
-    for entry in json.loads((ROOT / "build/release/compile_commands.json").read_text()):
+    for entry in json.loads((ROOT / "build/lint/compile_commands.json").read_text()):
         source, flags = Path(entry["file"]), flags_of(entry["command"])
         is_generated = source.resolve().is_relative_to(ROOT / "build")
         if is_generated or not any(source.resolve().is_relative_to(path) for path in paths):

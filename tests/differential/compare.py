@@ -127,17 +127,21 @@ def differences(seeds: range, queries_per_seed: int) -> Iterator[str]:
     """Each seed has tables of its own."""
     os.environ["TZ"] = "UTC"
     plain_settings = [word for name, value in PLAIN.items() for word in ("--set", f"{name}={value}")]
-    with tempfile.TemporaryDirectory() as folder, Server() as stoa, Server(args=plain_settings) as plain:
-        with session.Session(f"{folder}/clickhouse") as clickhouse:
-            # That rewrite turns min(x + 1) into min(x) + 1, which is wrong for no rows and where x wraps around.
-            clickhouse.query("SET max_threads = 1, optimize_arithmetic_operations_in_aggregate_functions = 0")
-            clickhouse.query("SET use_variant_as_common_type = 0")
-            engines = Engines(clickhouse, stoa, plain)
-            for seed in seeds:
-                rng = random.Random(seed)
-                engines.load(rng, Path(folder, "rows.tsv"))
-                queries = Queries(rng)
-                for _ in range(queries_per_seed):
-                    query = queries.make()
-                    if problem := engines.problem(query):
-                        yield f"seed {seed}: {query.sql}\n    {problem[:700]}"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server() as stoa,
+        Server(args=plain_settings) as plain,
+        session.Session(f"{folder}/clickhouse") as clickhouse,
+    ):
+        # That rewrite turns min(x + 1) into min(x) + 1, which is wrong for no rows and where x wraps around.
+        clickhouse.query("SET max_threads = 1, optimize_arithmetic_operations_in_aggregate_functions = 0")
+        clickhouse.query("SET use_variant_as_common_type = 0")
+        engines = Engines(clickhouse, stoa, plain)
+        for seed in seeds:
+            rng = random.Random(seed)
+            engines.load(rng, Path(folder, "rows.tsv"))
+            queries = Queries(rng)
+            for _ in range(queries_per_seed):
+                query = queries.make()
+                if problem := engines.problem(query):
+                    yield f"seed {seed}: {query.sql}\n    {problem[:700]}"

@@ -61,14 +61,14 @@ FORMS = {
     "decimal": """({decimal} + {decimal}); ({decimal} - {small}); ({decimal} * {small}); ({decimal} / {small});
         (-{decimal}); abs({decimal}); round({decimal}, 1); floor({decimal}); toDecimal128({decimal}, 3);
         (toDecimal128({decimal}, 2) * {decimal}); greatest({decimal}, {decimal})""",
-    "string": """concat({string}, {string}); ({string} || {any}); upper({string}); lowerUTF8({string}); trimBoth({string});
+    "string": """concat({string}, {string}); ({string} || {any}); upper({string}); lowerUTF8({string});
         substring({string}, {offset}, {small}); substringUTF8({string}, {offset}); left({string}, {offset});
         rightPad({string}, {small}, '*'); replaceAll({string}, {needle}, '-'); reverseUTF8({string});
         replaceRegexpAll({string}, {regex}, '<\\\\0>'); extract({string}, {regex}); toString({any}); hex({string});
         base64Encode({string}); {strings}[{offset}]; arrayStringConcat({strings}, '+'); domain({url}); path({url});
         extractURLParameter({url}, 'q'); cutQueryString({url}); JSONExtractString({json}, {key});
         JSONExtractRaw({json}, {key}); formatDateTime({moment}, '%F %H:%i %j'); toString({moment}, {zone});
-        nullIf({string}, {string})""",
+        nullIf({string}, {string}); trimBoth({string})""",
     "date": """toDate({time}); toStartOfMonth({date}); toMonday({time}); toStartOfWeek({date}); ({date} + {small});
         ({date} + INTERVAL {offset} {day_unit}); toLastDayOfMonth({date}); toStartOfYear({date})""",
     "date32": "toDate32({date}); ({date32} - INTERVAL {small} {day_unit}); addDays({date32}, {offset})",

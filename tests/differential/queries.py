@@ -9,14 +9,16 @@ from tests.differential.expressions import KEYS, Expressions, split
 from tests.differential.tables import COLUMNS, LARGE_TABLE
 
 AGGREGATES = split("""count(); count({any}); countIf({bool}); sum({int}); sum({decimal}); sum({float}); avg({decimal});
-    sumIf({int}, {bool}); sumOrNull({int}); avg(toInt32({int})); min({key_like}); max({key_like}); uniqExact({key_like});
+    sumIf({int}, {bool}); sumOrNull({int}); avg(toInt32({int})); min({key_like}); max({key_like});
+    uniqExact({key_like});
     minIf({key_like}, {bool}); count(DISTINCT {key_like}); sum(DISTINCT {int}); groupBitOr(toUInt32({int}));
     quantileExact(0.3)({int}); sumArray({ints}); max({ints}); sumMap({map}); avgIf({float}, {bool})""")
 COLLECTIONS = split("""arraySort(groupArray({key_like})); arraySort(groupUniqArray({string})); argMax({any}, id);
     argMin({value}, id); varPop(toInt8({int})); median(toInt8({int}))""")
 RANKINGS = split("row_number(); rank(); dense_rank(); lagInFrame({int}); leadInFrame({string}, 2); first_value({any})")
 FRAMES = split("""ROWS BETWEEN 2 PRECEDING AND CURRENT ROW; ROWS BETWEEN 1 FOLLOWING AND 3 FOLLOWING;
-    ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING; RANGE BETWEEN 5 PRECEDING AND 2 FOLLOWING; ROWS UNBOUNDED PRECEDING""")
+    ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING; RANGE BETWEEN 5 PRECEDING AND 2 FOLLOWING;
+    ROWS UNBOUNDED PRECEDING""")
 JOINS = ["JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"]
 DIRECTIONS = ["", " DESC", " NULLS FIRST", " DESC NULLS FIRST"]
 

@@ -3,8 +3,8 @@
 import json
 import re
 
-QUERY = """SELECT a.number % 7 AS g, count() FROM numbers(300000) AS a JOIN numbers(1000) AS b ON a.number % 2000 = b.number
-    WHERE a.number % 10 != 0 GROUP BY g ORDER BY g LIMIT 3"""
+QUERY = """SELECT a.number % 7 AS g, count() FROM numbers(300000) AS a JOIN numbers(1000) AS b
+    ON a.number % 2000 = b.number WHERE a.number % 10 != 0 GROUP BY g ORDER BY g LIMIT 3"""
 
 
 def test_each_step_has_its_rows_time_and_memory(server):

@@ -19,8 +19,9 @@ ROWS = """SELECT if(number % 1000 = 0, 'rare', 'common') AS tenant, toDate('2024
     if(number % 500 = 7, -1, 0) AS sparse, intDiv(number, 700) % 3 AS runs, number % 5 * 1000000007 AS coded,
     number % 7 / 4 AS ratio, number % 2 = 0 AS flag, if(number % 3 = 0, NULL, toString(number % 4)) AS label,
     toString(number * 7) AS text FROM numbers({})"""
-# Since version 2: the wide types, floats as decimals, front-coded strings, skip indexes, other engines and views.
-LATER_ROWS = """SELECT number AS n, toDecimal128(number, 20) AS wide, toUUID('61f0c404-5cb3-11e7-907b-a6006ad3dba0') AS id,
+# Since version 2: wide types, floats as decimals, front-coded strings, skip indexes, engines and views.
+LATER_ROWS = """SELECT number AS n, toDecimal128(number, 20) AS wide,
+    toUUID('61f0c404-5cb3-11e7-907b-a6006ad3dba0') AS id,
     toDateTime64(1700000000 + number, 3, 'UTC') AS at, intHash32(number) % 100000 / 100 AS price,
     concat('https://example.org/some/long/path/', toString(number % 3000)) AS url, map('k', [number]) AS nested
     FROM numbers(9000)"""
