@@ -104,7 +104,26 @@ bool has(const Schema& columns, const std::string& name) {
   return std::ranges::count(columns, name, &NamedType::name) > 0;
 }
 
+/// A file without a header is taken to continue the one before, if their rows are as long: `split` makes such files.
+void inheritNames(std::span<const std::shared_ptr<Dialect>> dialects) {
+  const Dialect* headed = nullptr;
+  for (const auto& dialect : dialects) {
+    if (!dialect->header_line.empty()) {
+      headed = dialect.get();
+    } else if (headed && dialect->names.size() == headed->names.size()) {
+      dialect->names = headed->names;
+      dialect->description += ", columns as in the file before";
+    }
+  }
+}
+
 void makeNullable(DataType& type) { type = type.withNullable(!type.isNested()); }
+
+/// Arrow gives a column of NULLs, or of empty lists, a type that no table takes.
+DataType withTextForNothing(const DataType& type) {
+  if (type.id() == TypeId::Array) return DataType::array(withTextForNothing(type.children()[0]));
+  return type.id() == TypeId::Nothing ? DataType(TypeId::String).withNullable() : type;
+}
 
 void applyHints(const DialectHints& hints, Schema& schema) {
   for (NamedType& column : schema) {
@@ -172,6 +191,7 @@ void Survey::sniff(size_t index) {
 }
 
 std::vector<Pipeline> Survey::scanAll(size_t lanes) {
+  inheritNames(dialects_);
   std::vector<Pipeline> scans;
   for (const StoredFile& file : request_.files) {
     if (request_.notes) request_.notes->add(file.name, file.dialect->description);
@@ -209,8 +229,16 @@ void Survey::conclude() {
     for (const std::string& name : dialect->names.empty() ? dialect->element_names : dialect->names) rows_.field(name);
   }
   const std::vector<Spelling> spellings = settleSpellings();
+  const bool has_semicolons =
+      std::ranges::any_of(dialects_, [](const auto& dialect) { return dialect->fields.separator == ';'; });
   for (const auto& [name, shape] : rows_.fields()) {
-    const Evidence::Verdict verdict = shape->verdict(rows_.objects(), spellings[schema_.size()]);
+    const Spelling spelling = spellings[schema_.size()];
+    const Evidence::Verdict verdict = shape->verdict(rows_.objects(), spelling);
+    if (has_semicolons && spelling.decimal_mark == '\0' && shape->scalars().hasAmbiguousPoint() &&
+        !verdict.type.isString()) {
+      note(fmt::format("The points in column {} were read as decimal marks. If they mark thousands, say --decimal ,",
+                       quoteString(name)));
+    }
     schema_.push_back({name, verdict.type});
     if (!verdict.remark.empty())
       note(fmt::format("Column {} is kept as text, because {}", quoteString(name), verdict.remark));
@@ -221,6 +249,7 @@ void Survey::conclude() {
     throw Error(ErrorCode::CANNOT_EXTRACT_TABLE_STRUCTURE, "{}: {}", first.describe(),
                 first_json_failure_.empty() ? "it is empty, so there are no columns to infer" : first_json_failure_);
   }
+  for (NamedType& column : schema_) column.type = withTextForNothing(column.type);
   applyHints(request_.options.input.hints, schema_);
 }
 

@@ -7,6 +7,7 @@ import lzma
 import urllib.parse
 
 import pyarrow as pa
+import pyarrow.feather
 import pytest
 
 from tests.harness.server import QueryError
@@ -28,6 +29,12 @@ def joined(separator, quote=""):
 
 def dated(*days):
     return CLEAN.replace("2024-03-15", days[0]).replace("2024-01-02", days[1]).replace("2023-12-31", days[2])
+
+
+def arrow(values, kind=None):
+    sink = pa.BufferOutputStream()
+    pyarrow.feather.write_feather(pa.table({"v": pa.array(values, kind)}), sink)
+    return sink.getvalue().to_pybytes()
 
 
 def lines(values):
@@ -62,6 +69,12 @@ TWINS = {
     "blank lines": HEADER + "\n\n" + BODY.replace("\n", "\n  \n"),
     "empty cells around": CLEAN.replace("\n", ",,\n") + ",,,,,\n,,,,,\n",
     "header twice": CLEAN.replace("3,Ulm", HEADER + "\n3,Ulm"),
+    "joined files with marks": "\ufeff" + CLEAN.replace("3,Ulm", "\ufeff" + HEADER + "\n3,Ulm"),
+    "comments": "# towns, by weight, in kg, by day\n" + CLEAN,
+    "psql": joined(" | ").replace("day\n", "day\n---+------+----+----\n") + "(3 rows)\n\n",
+    "sqlcmd": HEADER + "\n--,----,--,---\n" + BODY + "\n(3 rows affected)\n",
+    "end mark of COPY": joined("\t") + "\\.\n",
+    "spaces": joined(" ").replace("Bad Ems", '"Bad Ems"'),
     "row of types": HEADER + "\nInt64,String,Float64,Date\n" + BODY,
     "JSON lines": lines(OBJECTS),
     "JSON array": json.dumps(OBJECTS, indent=2),
@@ -91,6 +104,10 @@ TYPES = [
     (["2024-05-06T01:00:00+05:30", "2024-05-07"], "DateTime", ["2024-05-05 19:30:00", "2024-05-07 00:00:00"]),
     (["1969-12-31 23:59:58.5"], "DateTime64(3)", ["1969-12-31 23:59:58.500"]),
     (["1/31/2024 12:05 AM"], "DateTime", ["2024-01-31 00:05:00"]),
+    (["10/Oct/2000:13:55:36 -0700"], "DateTime", ["2000-10-10 20:55:36"]),
+    (['"Tue, 15 Nov 1994 08:12:31 GMT"'], "DateTime", ["1994-11-15 08:12:31"]),
+    (["0000-00-00", "2024-01-02"], "Nullable(Date)", ["\\N", "2024-01-02"]),
+    (["'tis", "x", "dogs'"], "String", ["\\'tis", "x", "dogs\\'"]),
     (['6" wide', '2" long'], "String", None),
     (['"say \\"hi\\", twice"'], "String", ['say "hi", twice']),
 ]
@@ -106,6 +123,20 @@ REFUSED = [
     ("id,n\n1,1.000\n", "id UInt8, n UInt32", "is ambiguous"),
     ("id,fee\n1,2.499\n", "id UInt8, fee Decimal(9, 2)", "would be rounded"),
     ("id,n\n1,NA\n", "id UInt8, n UInt8", "must be Nullable"),
+    ("id,day\n1,0000-00-00\n", "id UInt8, day Date", "must be Nullable"),
+    ("id,at\n1,45366.5\n", "id UInt8, at DateTime", "spreadsheet"),
+    ("id,at\n1,1710500000123456\n", "id UInt8, at DateTime64(3)", "would be rounded"),
+    (
+        "id,x\n1,0.123456789\n2,1e50\n",
+        "id UInt8, x Float32",
+        "line 3, column 'x': '1e50' is not a valid Float32: it is",
+    ),
+    ('{"id": 1, "fees": [1, 2.499]}', "id UInt8, fees Array(Decimal(9, 2))", "would be rounded"),
+    ("Harbour,town\nEastquay,Ulm\n", "name String, town String", "no column 'Harbour'"),
+    (arrow([1.5, 1.005]), "v Decimal(9, 2)", "row 2, column 'v': '1.005' is not a valid Decimal(9, 2): it would be"),
+    (arrow([None, ["1.005"]]), "v Array(Decimal(9, 2))", "row 2, column 'v'"),
+    (arrow([1000, None, 1001], pa.timestamp("us")), "v DateTime64(3)", "row 3, column 'v'"),
+    (arrow([86400, 86401], pa.timestamp("s", "UTC")), "v Date", "row 2, column 'v'"),
     ("Harbour,Moorings\nEastquay,40\n", "name String, berths UInt32", "'Moorings'"),
     ("id,shop,n\n1,a,4\n2,b, c,1\n3,d,5\n", None, "line 3"),
     ('id,remark\n1,"a, b"\n2,"worn\n3,fine\n', None, "line 3"),
@@ -218,13 +249,50 @@ def test_hints_override_what_would_be_found(server):
 
 
 def test_backslashes_between_tabs_are_escapes_only_if_all_can_be(server):
-    for text, length in (("C:\\Users\\new", 12), ("a\\nb", 3)):
+    for text, length in (("C:\\Users\\new", 12), ("C:\\new\\table", 12), ("a\\nb", 3), ("a\\nb\n\\.", 3)):
         upload(server, f"id\ts\n1\t{text}\n")
         assert server.query("SELECT length(s) FROM t") == f"{length}\n"
 
 
+def test_a_file_without_a_header_continues_the_one_before(server):
+    assert "columns as in the file before" in upload(server, "a,b\n1,2\n", "3,4\n")
+    assert server.query("SELECT * FROM t ORDER BY a") == "1\t2\n3\t4\n"
+
+
+def test_doubtful_points_between_semicolons_are_reported(server):
+    assert "The points in column 'n' were read as decimal marks" in upload(server, "id;n\n1;1.234\n")
+
+
+def test_truth_values_go_into_integers(server):
+    upload(server, "id,ok\n1,TRUE\n2,false\n", columns="id UInt8, ok UInt8")
+    assert server.query("SELECT ok FROM t ORDER BY id") == "1\n0\n"
+
+
+def test_an_import_reaches_a_materialized_view_or_neither(server):
+    upload(server, "n\n1\n")
+    server.query("CREATE MATERIALIZED VIEW fed ORDER BY n AS SELECT n, throwIf(n = 9) AS bad FROM t")
+    for data, status_is_ok in (("n\n2\n3\n", True), ("n\n4\n9\n", False)):
+        body = f'--B\r\nContent-Disposition: form-data; name="f"; filename="f.csv"\r\n\r\n{data}\r\n--B--'.encode()
+        status, _, _ = server.request(
+            "POST", "/import?table=t", body, {"Content-Type": "multipart/form-data; boundary=B"}
+        )
+        assert (status == 200) == status_is_ok
+        assert server.query("SELECT sum(n), (SELECT sum(n) FROM fed) FROM t") == "6\t5\n"
+    server.query("DROP TABLE fed")
+
+
 def test_dropped_digits_are_reported(server):
     assert "more digits than a DateTime keeps" in upload(server, "2024-01-02 03:04:05.5\n", columns="t DateTime")
+    assert "more digits than a DateTime keeps" in upload(
+        server, arrow([1500], pa.timestamp("ms")), columns="v DateTime"
+    )
+    assert "more digits than a Float64 keeps" in upload(server, arrow([2**53 + 1]), columns="v Float64")
+
+
+def test_a_binary_column_of_nulls_becomes_text(server):
+    for values, kind in (([None], "Nullable(String)"), ([[]], "Array(Nullable(String))")):
+        upload(server, arrow(values))
+        assert described(server) == f"v {kind}"
 
 
 @pytest.mark.parametrize("form", ["CSV", "JSON"])

@@ -5,6 +5,7 @@
 #include "engine/formats/inference/field_sniffer.h"
 #include "engine/formats/inference/table_layout.h"
 #include "engine/formats/input/text/delimited_header.h"
+#include "engine/formats/input/text/filler_lines.h"
 
 namespace stoa {
 namespace {
@@ -129,6 +130,11 @@ class DelimitedSniffer {
     const SampleRow& last = table[header_rows - 1];
     dialect_.skipped_lines = lineOf(last) + countLines(last.text.substr(0, last.text.size() - 1));
     dialect_.names = namesOf(table);
+    const std::string_view below(last.text.end(), sample_.bytes.end());
+    if (dialect_.names.size() > 1 && isRule(below.substr(0, below.find('\n')), dialect_.fields.separator)) {
+      ++dialect_.skipped_lines;
+      dialect_.description += " with dashes under it";
+    }
     dialect_.header_line = table[0].text.substr(0, table[0].text.find_last_not_of("\r\n") + 1);
     if (header_rows == 2) dialect_.declared = declaredColumns(dialect_.names, last.fields);
   }

@@ -6,6 +6,7 @@
 #include "common/text/escaping.h"
 #include "engine/formats/inference/table_layout.h"
 #include "engine/formats/input/text/delimited_header.h"
+#include "engine/formats/input/text/filler_lines.h"
 
 namespace stoa {
 namespace {
@@ -21,6 +22,12 @@ struct Reading {
   size_t rowsWithQuotes() const {
     return std::ranges::count_if(rows, [](const SampleRow& row) { return row.quoted_fields > 0; });
   }
+  bool hasLineBreaks() const {
+    return std::ranges::any_of(rows, [](const SampleRow& row) { return row.text.find('\n') < row.text.size() - 1; });
+  }
+  bool hasOneWidth() const {
+    return std::ranges::all_of(rows, [&](const SampleRow& row) { return row.fields.size() == rows[0].fields.size(); });
+  }
   bool quotesFirstRow() const { return !rows.empty() && rows[0].quoted_fields == rows[0].fields.size(); }
 
   FieldStyle style;
@@ -34,13 +41,26 @@ char hintedCharacter(const std::string& hint, std::string_view what) {
               quoteExcerpt(hint));
 }
 
+/// Whether a field starts like C:\new, in text that has no doubled backslash or NULL to show that it is escaped.
+bool hasWindowsPaths(std::string_view text) {
+  for (size_t colon = 1; (colon = text.find(":\\", colon + 1)) != kNotFound;) {
+    const bool is_drive = text[colon - 1] >= 'C' && text[colon - 1] <= 'H';
+    if (is_drive && (text[colon - 2] == '\t' || text[colon - 2] == '\n')) {
+      return text.find("\\\\") == kNotFound && text.find("\\N") == kNotFound;
+    }
+  }
+  return false;
+}
+
 /// Whether every backslash starts an escape that a program would write. Those of C:\Users do not.
 bool hasOnlyEscapes(std::string_view text) {
   for (size_t at = 0; (at = text.find('\\', at)) < text.size() - 1 && at != kNotFound; at += 2) {
     const bool is_hex = text[at + 1] == 'x' && at + 2 < text.size() && hexDigitValue(text[at + 2]) >= 0;
-    if (!is_hex && std::string_view("abefnrtv0N'\"\\\n\t").find(text[at + 1]) == kNotFound) return false;
+    const bool is_end_mark = text[at + 1] == '.' && at > 0 && text[at - 1] == '\n';  // Of PostgreSQL's COPY.
+    if (!is_hex && !is_end_mark && std::string_view("abefnrtv0N'\"\\\n\t").find(text[at + 1]) == kNotFound)
+      return false;
   }
-  return true;
+  return !hasWindowsPaths(text);
 }
 
 /// Spreadsheets quote as in CSV, databases escape, and other programs do neither.
@@ -65,6 +85,8 @@ Reading readQuoted(Sample sample, char separator, bool has_table) {
   }
   if (plain.rowsWithQuotes() > 0 || sample.bytes.find('\'') == kNotFound) return plain;
   Reading single(sample, {separator, '\''});
+  // Apostrophes, as in 'tis and dogs', must not swallow the rows between them.
+  if (single.hasLineBreaks() && plain.hasOneWidth() && !single.quotesFirstRow()) return plain;
   const bool is_needed = single.quotesFirstRow() || std::ranges::any_of(single.rows, &SampleRow::needs_quotes);
   const bool is_usual = !has_table && 2 * single.rowsWithQuotes() >= single.rows.size();
   return !single.isBroken() && (is_needed || is_usual) ? single : plain;
@@ -98,15 +120,28 @@ std::optional<std::tuple<bool, bool, double, size_t>> judge(const InputFile& fil
   return {{suits, suits && is_usual && layout.firstRow() == 0, regularity - (layout.firstRow() > 0 ? kCostOfTitles : 0),
            layout.typedColumns()}};
 }
+
+/// Spaces stand inside so many values that they count only between a full header and rows with values.
+bool isSpacedTable(const InputFile& file, const Reading& reading) {
+  if (reading.rows.size() < 3 || reading.rows[0].fields.size() < 2 || reading.isBroken() || !reading.hasOneWidth()) {
+    return false;
+  }
+  const std::vector<std::string>& names = reading.rows[0].fields;
+  if (file.target) return namesColumns(names, file.target->columns) && file.target->columns.size() > 1;
+  const TableLayout layout(reading.rows, false);
+  return layout.hasHeader() && layout.typedColumns() > 1 && std::ranges::count(names, "") == 0;
+}
 }  // namespace
 
 std::vector<SampleRow> splitSample(Sample sample, FieldStyle style, size_t max_rows) {
   std::vector<SampleRow> rows;
   for (std::string_view text = sample.bytes; !text.empty() && rows.size() < max_rows;) {
+    if (text.starts_with("\xEF\xBB\xBF") && text.size() > 3) text.remove_prefix(3);  // Of a file that was appended.
     SampleRow row = style.quote == '\0' ? sampleUnquotedRow(text, style) : sampleCsvRow(text, style);
     text.remove_prefix(row.text.size());
     const bool is_cut = text.empty() || (row.is_broken && style.quote != '\0' && text.find(style.quote) == kNotFound);
     if (is_cut && !sample.is_whole_file) break;
+    if (!rows.empty() && isRule(row.text, style.separator)) continue;
     if (row.is_broken || (usedWidth(row) > 0 && row.text.find_first_not_of(" \t\r\n") != kNotFound))
       rows.push_back(std::move(row));
   }
@@ -135,6 +170,7 @@ FieldStyle sniffFieldStyle(const InputFile& file, const TextFormat* format, bool
       best_score = score;
     }
   }
+  if (!best_score && !named && isSpacedTable(file, {sample, {' '}})) return {' '};
   return best;
 }
 }  // namespace stoa

@@ -145,7 +145,7 @@ size_t TableLayout::findTypedHeader(SampleRows rows) const {
     } else if (!best || distinct > distinctFields(rows[*best]) ||
                (is_new_group && distinct == distinctFields(rows[*best]))) {
       best = index;
-      is_new_group = false;
+      is_new_group = row.text.starts_with("# ");  // A comment gives way to an equal row.
     }
   }
   return best.value_or(0);

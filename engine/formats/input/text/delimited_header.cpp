@@ -2,6 +2,7 @@
 #include "engine/formats/input/text/delimited_header.h"
 #include <algorithm>
 #include <set>
+#include "common/text/ascii.h"
 #include "common/text/escaping.h"
 #include "common/types/type_parser.h"
 #include "engine/formats/input/dialect.h"
@@ -19,7 +20,9 @@ size_t countNamed(std::span<const std::string> fields, const ColumnMatcher& matc
   return named.size();
 }
 
-/// Most fields are names, so loading the row would be as risky as dropping it.
+bool startsWithLetter(const std::string& field) { return isAsciiLetter(field[0]); }
+
+/// Many fields are names, so loading the row would be as risky as dropping it.
 void refuseDoubtfulHeader(std::span<const std::string> fields, const ColumnMatcher& matcher) {
   for (const std::string& field : fields) {
     if (matcher.find(field)) continue;
@@ -80,7 +83,9 @@ bool DelimitedHeader::acceptNames(std::span<const std::string> fields) {
   if (fields.size() > 1 && fields.back().empty()) fields = fields.first(fields.size() - 1);  // A closing delimiter.
   if (expected_ == HeaderRows::Detect && !namesColumns(fields, columns)) {
     const ColumnMatcher matcher(columns);
-    if (2 * countNamed(fields, matcher) > fields.size()) refuseDoubtfulHeader(fields, matcher);
+    const size_t named = countNamed(fields, matcher);
+    const bool is_half_enough = file_.dialect && std::ranges::all_of(fields, startsWithLetter);
+    if (2 * named + (is_half_enough ? 1 : 0) > fields.size()) refuseDoubtfulHeader(fields, matcher);
     return false;
   }
   useNames(fields);

@@ -2,6 +2,7 @@
 #include "engine/formats/input/text/filler_lines.h"
 #include <algorithm>
 #include "common/text/ascii.h"
+#include "common/text/text_cursor.h"
 #include "engine/formats/input/dialect.h"
 #include "engine/formats/input/import_notes.h"
 
@@ -15,6 +16,17 @@ void note(const InputFile& file, const std::string& text) {
 }
 
 bool startsWithLineEnd(std::string_view text) { return text.empty() || text[0] == '\n' || text[0] == '\r'; }
+
+/// The length of `(12 rows)` or `(1 row affected)`, with which SQL shells end a result, or of the end mark of
+/// PostgreSQL's COPY. 0 if `text` starts with neither.
+size_t measureTrailer(std::string_view text) {
+  if (text.starts_with("\\.")) return 2;
+  TextCursor cursor(text);
+  if (!cursor.skip('(') || cursor.takeWhile(isAsciiDigit).empty() || !cursor.skipWord(" row")) return 0;
+  cursor.skip('s');
+  cursor.skipWord(" affected");
+  return cursor.skip(')') ? text.size() - cursor.rest().size() : 0;
+}
 
 void noteTotals(std::string_view text, const InputFile& file) {
   const FieldStyle style = file.dialect->fields;
@@ -32,6 +44,10 @@ bool isTotalsLabel(std::string_view text) {
   return std::ranges::any_of(kTotalsLabels, [&](std::string_view label) { return equalsIgnoringCase(text, label); });
 }
 
+bool isRule(std::string_view line, char separator) {
+  return line.find("---") != kNotFound && line.find_first_not_of(std::string("-+: \r\n") + separator) == kNotFound;
+}
+
 const char* skipFiller(std::string_view text, const InputFile& file) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const Dialect& dialect = *file.dialect;
@@ -40,7 +56,10 @@ const char* skipFiller(std::string_view text, const InputFile& file) {
     std::string_view rest = text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
     const bool is_header = !dialect.header_line.empty() && rest.starts_with(dialect.header_line);
     rest.remove_prefix(is_header ? dialect.header_line.size() : std::min(rest.find_first_not_of(blanks), rest.size()));
-    if (!startsWithLineEnd(rest)) break;
+    const size_t trailer = measureTrailer(rest);
+    if (!startsWithLineEnd(rest.substr(trailer))) break;
+    if (trailer > 0) note(file, "the line with which a database ends its rows was left out");
+    rest.remove_prefix(trailer);
     if (is_header) note(file, "its header comes again among the rows, and was left out there too");
     text = rest.substr(std::min(rest.find_first_not_of("\r\n"), rest.size()));
   }

@@ -5,6 +5,8 @@
 namespace stoa {
 /// Whether a field is a label such as "Total".
 bool isTotalsLabel(std::string_view text);
+/// Dashes, such as SQL shells and Markdown put under a header.
+bool isRule(std::string_view line, char separator);
 
 // For files that have a dialect.
 

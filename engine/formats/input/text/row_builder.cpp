@@ -21,7 +21,9 @@ RowBuilder::RowBuilder(const InputFile& file, BadRowHandler on_bad_row)
     if (!file.dialect) continue;
     const auto own = file.dialect->spellings.find(name);
     column.spelling = own == file.dialect->spellings.end() ? file.dialect->spelling : own->second;
-    column.is_watched = type.isTime() || type.isDecimal() || type.isFloat() || hasDecimalComma(type, column.spelling);
+    const DataType& element = innermostElement(type);
+    column.is_watched = type.isDateOrTime() || type.isFloat() || element.isDecimal() ||
+                        element.id() == TypeId::DateTime64 || hasDecimalComma(type, column.spelling);
   }
   for (const size_t column : file.target->defaulted) columns_[column].omitted.emplace();
 }
@@ -47,7 +49,7 @@ bool RowBuilder::appendExactly(size_t column, std::string_view text) {
   Column& state = columns_[column];
   const bool loses = !state.has_rounded && losesDigits(text, type);
   if (loses && !type.isFloat() && type.id() != TypeId::DateTime) return false;
-  if (!state.parser->append(text)) return false;
+  if (isMisread(text, type) || !state.parser->append(text)) return false;
   if (loses) note(column, fmt::format("has values with more digits than a {} keeps", type.plain().name()));
   state.has_rounded |= loses;
   return true;

@@ -2,6 +2,7 @@
 #include "engine/formats/input/text/spelling.h"
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include "common/error.h"
 #include "common/text/scalar_parsing.h"
 #include "common/time/calendar.h"
@@ -14,6 +15,28 @@ constexpr std::string_view kNullWords[] = {"", "null", "na", "n/a", "#n/a", "<na
 constexpr std::string_view kGroupMarks[] = {",", ".", " ", "'", kNoBreakSpace, "\u202F", "\u2009", "\u2019"};
 constexpr std::string_view kMonths[] = {"january", "february", "march",     "april",   "may",      "june",
                                         "july",    "august",   "september", "october", "november", "december"};
+constexpr std::string_view kWeekdays[] = {"Mon, ", "Tue, ", "Wed, ", "Thu, ", "Fri, ", "Sat, ", "Sun, "};
+
+bool isZeroDate(std::string_view text) {
+  return text.starts_with("0000-00-00") && text.find_first_not_of("0-:. ") == kNotFound;
+}
+
+/// Spreadsheets count days: 45366.5 is a noon in 2024, and would be read as seconds of 1 January 1970.
+bool isLikeDayNumber(std::string_view text) {
+  constexpr size_t kDigits = 5;
+  const bool has_size = text.size() == kDigits || (text.size() > kDigits && text[kDigits] == '.');
+  return has_size && (text[0] == '3' || text[0] == '4') && std::ranges::all_of(text.substr(0, kDigits), isAsciiDigit);
+}
+
+bool isExponentMark(char byte) { return toLowerAscii(byte) == 'e'; }
+
+template <class Float>
+bool overflows(std::string_view number) {
+  const bool is_small =
+      number.size() <= std::numeric_limits<Float>::max_exponent10 && std::ranges::none_of(number, isExponentMark);
+  Float value = 0;
+  return !is_small && parseNumber(number, value) && std::isinf(value);
+}
 
 /// Takes the digits before the decimal mark, which may be in groups of three.
 bool takeWholePart(TextCursor& text, char decimal_mark, std::string& plain) {
@@ -39,8 +62,11 @@ bool takeMonthName(TextCursor& text, Int32& month) {
   return found != std::end(kMonths);
 }
 
-/// Takes 3/4/2024, 03.04.2024, 3 Apr 2024, 03-Apr-2024 or April 3, 2024.
+/// Takes 3/4/2024, 03.04.2024, 3 Apr 2024, 03-Apr-2024 or April 3, 2024, perhaps after a weekday.
 bool takeYearLast(TextCursor& text, DateOrder order, CivilDate& date) {
+  for (const std::string_view weekday : kWeekdays) {
+    if (text.skipWord(weekday)) break;
+  }
   if (isAsciiLetter(text.peek())) {
     if (!takeMonthName(text, date.month) || !text.skip(' ') || !text.takeNumber(1, 2, date.day)) return false;
     text.skip(',');
@@ -66,7 +92,7 @@ std::optional<std::string> plainTimeOfDay(TextCursor text) {
   if (text.atEnd()) return "";
   text.skip(',');
   Int32 hour = 0;
-  if (!(text.skip(' ') || text.skip('T')) || !text.takeNumber(1, 2, hour)) return std::nullopt;
+  if (!(text.skip(' ') || text.skip('T') || text.skip(':')) || !text.takeNumber(1, 2, hour)) return std::nullopt;
   std::string rest(
       text.takeWhile([](char byte) { return isAsciiDigit(byte) || byte == ':' || byte == '.' || byte == ','; }));
   std::ranges::replace(rest, ',', '.');
@@ -75,7 +101,7 @@ std::optional<std::string> plainTimeOfDay(TextCursor text) {
     if (hour < 1 || hour > 12) return std::nullopt;
     hour = hour % 12 + (is_late ? 12 : 0);
   }
-  return fmt::format(" {:02}{}{}", hour, rest, suffix.rest());
+  return fmt::format(" {:02}{}{}", hour, rest, suffix.rest() == "GMT" ? "UTC" : suffix.rest());
 }
 
 std::optional<std::string> evidentNumber(std::string_view text, char decimal_mark) {
@@ -113,7 +139,8 @@ std::string_view withoutBlanks(std::string_view text) {
 }
 
 bool isNullWord(std::string_view text) {
-  return std::ranges::any_of(kNullWords, [&](std::string_view word) { return equalsIgnoringCase(text, word); });
+  return isZeroDate(text) ||
+         std::ranges::any_of(kNullWords, [&](std::string_view word) { return equalsIgnoringCase(text, word); });
 }
 
 std::optional<std::string> plainNumber(std::string_view whole, char decimal_mark) {
@@ -170,18 +197,26 @@ int Digits::scale() const { return std::max(static_cast<int>(significant.size())
 
 bool fitsFloat(std::string_view number, TypeId type) {
   const size_t safe_digits = type == TypeId::Float32 ? 6 : 15;
-  const auto is_exponent = [](char byte) { return toLowerAscii(byte) == 'e'; };
-  if (number.size() <= safe_digits && std::ranges::none_of(number, is_exponent)) return true;
+  if (number.size() <= safe_digits && std::ranges::none_of(number, isExponentMark)) return true;
   const Digits digits(number);
   if (digits.significant.empty()) return true;
   return type == TypeId::Float32 ? keepsDigits<Float32>(number, digits) : keepsDigits<Float64>(number, digits);
 }
 
 int scaleOfTime(std::string_view time) {
+  constexpr size_t kSecondDigits = 10;
+  if (time.size() > kSecondDigits && std::ranges::all_of(time, isAsciiDigit)) {  // Milliseconds, or finer.
+    const bool is_finer = (time.size() - kSecondDigits) % 3 == 0;
+    return is_finer ? static_cast<int>(time.substr(kSecondDigits).find_last_not_of('0') + 1) : 0;
+  }
   const size_t point = time.rfind('.');
   if (point == kNotFound || (point != time.find('.') && time.find(':') > point)) return 0;  // As in 2024.03.05.
   const std::string_view fraction = TextCursor(time.substr(point + 1)).takeWhile(isAsciiDigit);
   return static_cast<int>(fraction.find_last_not_of('0') + 1);
+}
+
+const DataType& innermostElement(const DataType& type) {
+  return type.id() == TypeId::Array ? innermostElement(type.children()[0]) : type;
 }
 
 std::optional<std::string> respell(std::string_view text, const DataType& type, Spelling spelling) {
@@ -192,6 +227,8 @@ std::optional<std::string> respell(std::string_view text, const DataType& type, 
     }
     return time;
   }
+  if (type.isInteger() && equalsIgnoringCase(text, "true")) return "1";
+  if (type.isInteger() && equalsIgnoringCase(text, "false")) return "0";
   if ((!type.isNumber() && !type.isDecimal()) || std::ranges::none_of(text, isAsciiDigit)) return std::string(text);
   const std::optional<std::string> number = evidentNumber(text, spelling.decimal_mark);
   return number && type.isInteger() ? asInteger(*number) : number;
@@ -200,13 +237,29 @@ std::optional<std::string> respell(std::string_view text, const DataType& type, 
 bool losesDigits(std::string_view text, const DataType& type) {
   if (type.isTime()) return scaleOfTime(text) > type.scale();
   if (type.isDecimal()) return Digits(text).scale() > type.scale();
-  return type.isFloat() && !fitsFloat(text, type.id());
+  if (type.id() != TypeId::Array) return type.isFloat() && !fitsFloat(text, type.id());
+  for (size_t end = 0; !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
+    end = std::min(text.find_first_of("[],'"), text.size());
+    if (losesDigits(text.substr(0, end), innermostElement(type))) return true;
+  }
+  return false;
+}
+
+bool isMisread(std::string_view text, const DataType& type) {
+  if (type.isDateOrTime()) return isZeroDate(text) || isLikeDayNumber(text);
+  return type.isFloat() && (type.id() == TypeId::Float32 ? overflows<Float32>(text) : overflows<Float64>(text));
 }
 
 std::string explainRefusal(std::string_view text, const DataType& type, Spelling spelling) {
   text = withoutBlanks(text);
   const std::optional<std::string> plain = respell(text, type, spelling);
-  if (plain && (type.isTime() || type.isDecimal()) && losesDigits(*plain, type)) {
+  if (type.isDateOrTime() && isLikeDayNumber(text)) {
+    return ": it looks like a spreadsheet's number for a day. Save the column as dates";
+  }
+  if (plain && type.isFloat() && isMisread(*plain, type)) return ": it is too large";
+  const DataType& element = innermostElement(type);
+  const bool is_exact = element.id() == TypeId::DateTime64 || element.isDecimal();
+  if (is_exact && (plain || std::ranges::all_of(text, isAsciiDigit)) && losesDigits(plain ? *plain : text, type)) {
     return ": it has more digits after the point, and would be rounded";
   }
   if (!plain && type.isDateOrTime() &&

@@ -5,7 +5,7 @@
 
 namespace stoa {
 std::string_view withoutBlanks(std::string_view text);
-/// NULL, NA, n/a, #N/A and their like, or nothing at all.
+/// NULL, NA, n/a, #N/A, MySQL's 0000-00-00 and their like, or nothing at all.
 bool isNullWord(std::string_view text);
 
 /// Without the marks between thousands, and with a point and an ASCII sign. Nothing if it is no number with this mark.
@@ -33,10 +33,15 @@ bool fitsFloat(std::string_view number, TypeId type);
 /// The digits that the fraction of a second in this plain time needs.
 int scaleOfTime(std::string_view time);
 
+/// The type itself, unless it is an Array.
+const DataType& innermostElement(const DataType& type);
+
 /// What the parser of `type` should get in place of `text`, if anything.
 std::optional<std::string> respell(std::string_view text, const DataType& type, Spelling spelling);
 /// Whether the parser of `type` would round or drop digits of `text`.
 bool losesDigits(std::string_view text, const DataType& type);
+/// Whether that parser would make quite another value of it: infinity of a large number, or 1970 of what is no date.
+bool isMisread(std::string_view text, const DataType& type);
 /// To follow "is not a valid Date": why not, if that is not plain to see.
 std::string explainRefusal(std::string_view text, const DataType& type, Spelling spelling);
 }  // namespace stoa

@@ -3,6 +3,7 @@
 #include "common/text/escaping.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/formats/input/column_matcher.h"
+#include "engine/formats/input/typed/lost_digits.h"
 #include "metrics/profile_events.h"
 
 namespace stoa {
@@ -68,6 +69,7 @@ Block BlockFitter::fit(size_t rows, UInt64 rows_before, const ReadColumn& read) 
     try {
       const SentColumn sent = read(*source, type);
       Fitted fitted = fitValues(sent.sent, type, file_->options.text);
+      if (file_->dialect && !fitted.misfit) fitted.misfit = findLostDigits(sent.sent, target.columns[column], *file_);
       block.columns.push_back(std::move(fitted.values));
       if (has_default) omitted.push_back(rowsThatTakeDefault(sent, type));
       if (!fitted.misfit || (first && first->row <= fitted.misfit->row)) continue;
