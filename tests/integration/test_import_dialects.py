@@ -137,6 +137,11 @@ REFUSED = [
     (arrow([None, ["1.005"]]), "v Array(Decimal(9, 2))", "row 2, column 'v'"),
     (arrow([1000, None, 1001], pa.timestamp("us")), "v DateTime64(3)", "row 3, column 'v'"),
     (arrow([86400, 86401], pa.timestamp("s", "UTC")), "v Date", "row 2, column 'v'"),
+    (
+        "2024-03-31 01:30:00\n2024-03-31 02:30:00+01:00\n2024-03-31 02:30:00\n",
+        "at DateTime('Europe/Berlin')",
+        "line 3, column 'at'",
+    ),
     ("Harbour,Moorings\nEastquay,40\n", "name String, berths UInt32", "'Moorings'"),
     ("id,shop,n\n1,a,4\n2,b, c,1\n3,d,5\n", None, "line 3"),
     ('id,remark\n1,"a, b"\n2,"worn\n3,fine\n', None, "line 3"),
@@ -200,6 +205,8 @@ def test_a_refusal_names_the_cause_and_leaves_nothing(server, data, columns, cau
     [
         ("room,colour\nHall,Grey\nStudy,Green\n", "room String, colour String", 2),
         ("Rooms of the house\n\nroom,colour\nHall,Grey\n", "room String, colour String", 1),
+        ("phone no\n555 1234\n556 7788\n", "phone no String", 2),
+        ("a,b\n---,\nx,y\n", "a String, b Nullable(String)", 2),
         ("1,a\n2,b\n", "c1 Int64, c2 String", 2),
         ("Hall,Grey\nStudy,Grey\n", "c1 String, c2 String", 2),
         ("land,2020,2021\nChad,1,2\nMali,3,4\n", "land String, 2020 Int64, 2021 Int64", 2),

@@ -37,6 +37,13 @@ std::vector<std::string> namesOf(SampleRows table) {
   return tidyNames(std::span(table[0].fields).first(std::min(width, table[0].fields.size())));
 }
 
+/// Whether the line has dashes for each of several names.
+bool underlines(std::string_view line, const SampleRow& header, char separator) {
+  size_t runs = 0;
+  for (size_t at = 0; at < line.size(); ++at) runs += line[at] == '-' && (at == 0 || line[at - 1] != '-') ? 1 : 0;
+  return runs > 1 && runs >= header.fields.size() - std::ranges::count(header.fields, "") && isRule(line, separator);
+}
+
 class DelimitedSniffer {
  public:
   DelimitedSniffer(const InputFile& file, const TextFormat* named, Sample sample, Dialect& dialect)
@@ -131,7 +138,7 @@ class DelimitedSniffer {
     dialect_.skipped_lines = lineOf(last) + countLines(last.text.substr(0, last.text.size() - 1));
     dialect_.names = namesOf(table);
     const std::string_view below(last.text.end(), sample_.bytes.end());
-    if (dialect_.names.size() > 1 && isRule(below.substr(0, below.find('\n')), dialect_.fields.separator)) {
+    if (underlines(below.substr(0, below.find('\n')), table[0], dialect_.fields.separator)) {
       ++dialect_.skipped_lines;
       dialect_.description += " with dashes under it";
     }

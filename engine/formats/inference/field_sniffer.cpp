@@ -129,7 +129,7 @@ bool isSpacedTable(const InputFile& file, const Reading& reading) {
   const std::vector<std::string>& names = reading.rows[0].fields;
   if (file.target) return namesColumns(names, file.target->columns) && file.target->columns.size() > 1;
   const TableLayout layout(reading.rows, false);
-  return layout.hasHeader() && layout.typedColumns() > 1 && std::ranges::count(names, "") == 0;
+  return names.size() > 2 && layout.hasHeader() && layout.typedColumns() > 1 && std::ranges::count(names, "") == 0;
 }
 }  // namespace
 

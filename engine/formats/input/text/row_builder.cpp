@@ -3,6 +3,8 @@
 #include <algorithm>
 #include "common/text/column_writer.h"
 #include "common/text/escaping.h"
+#include "common/text/scalar_parsing.h"
+#include "common/time/time_zone.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/formats/input/import_notes.h"
 #include "engine/formats/input/text/spelling.h"
@@ -11,6 +13,29 @@ namespace stoa {
 namespace {
 bool hasDecimalComma(const DataType& type, Spelling spelling) {
   return spelling.decimal_mark == ',' && (type.isNumber() || type.isDecimal());
+}
+
+/// The zone of a column of times, if its clocks ever change.
+const TimeZone* changingZone(const DataType& type, const TextOptions& options) {
+  if (!type.isTime()) return nullptr;
+  const TimeZone& zone = TimeZone::of(type, options.time_zone ? *options.time_zone : TimeZone::utc());
+  return zone.periodsBetween(0, INT32_MAX).size() > 1 ? &zone : nullptr;
+}
+
+/// Whether the zone's clocks jump over this time, so that it would come back as another.
+bool isSkippedTime(std::string_view text, const TimeZone* zone) {
+  Instant shown;
+  Instant read;
+  return zone && text.find(':') != std::string_view::npos && parseInstant(text, TimeZone::utc(), shown) &&
+         parseInstant(text, *zone, read) && read.seconds != shown.seconds &&
+         zone->toLocal(read.seconds) != shown.seconds;
+}
+
+std::string explain(std::string_view text, const DataType& type, Spelling spelling, const TimeZone* zone) {
+  if (!isSkippedTime(respell(withoutBlanks(text), type, spelling).value_or(""), zone)) {
+    return explainRefusal(text, type, spelling);
+  }
+  return fmt::format(": the clocks of {} skip that time. Is it of another zone (session_timezone)?", zone->name());
 }
 }  // namespace
 
@@ -21,6 +46,7 @@ RowBuilder::RowBuilder(const InputFile& file, BadRowHandler on_bad_row)
     if (!file.dialect) continue;
     const auto own = file.dialect->spellings.find(name);
     column.spelling = own == file.dialect->spellings.end() ? file.dialect->spelling : own->second;
+    column.changing_zone = changingZone(type, file.options.text);
     const DataType& element = innermostElement(type);
     column.is_watched = type.isDateOrTime() || type.isFloat() || element.isDecimal() ||
                         element.id() == TypeId::DateTime64 || hasDecimalComma(type, column.spelling);
@@ -49,7 +75,7 @@ bool RowBuilder::appendExactly(size_t column, std::string_view text) {
   Column& state = columns_[column];
   const bool loses = !state.has_rounded && losesDigits(text, type);
   if (loses && !type.isFloat() && type.id() != TypeId::DateTime) return false;
-  if (isMisread(text, type) || !state.parser->append(text)) return false;
+  if (isMisread(text, type) || isSkippedTime(text, state.changing_zone) || !state.parser->append(text)) return false;
   if (loses) note(column, fmt::format("has values with more digits than a {} keeps", type.plain().name()));
   state.has_rounded |= loses;
   return true;
@@ -81,7 +107,7 @@ void RowBuilder::failValue(size_t column, std::string_view text, const char* pos
   const auto& [name, type] = schema_[column];
   throw TextError(position,
                   {parseErrorCode(type, text), "{} is not a valid {}{}", quoteExcerpt(text), type.plain().name(),
-                   file_.dialect ? explainRefusal(text, type, columns_[column].spelling) : ""},
+                   file_.dialect ? explain(text, type, columns_[column].spelling, columns_[column].changing_zone) : ""},
                   name);
 }
 

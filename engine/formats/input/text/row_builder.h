@@ -51,6 +51,7 @@ class RowBuilder {
     bool has_rounded = false;
     bool has_null_words = false;
     Spelling spelling;
+    const TimeZone* changing_zone = nullptr;
     /// If it has a DEFAULT, the rows that omit it.
     std::optional<Selection> omitted;
   };
