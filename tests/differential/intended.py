@@ -5,13 +5,18 @@ import re
 # What is meant, and a pattern for it. The text searched has three lines: the query, ClickHouse's types, the difference.
 INTENDED = {
     "Numbers without a supertype share Float64 or Int64, and not a Variant": r"expected Code: 386\..*got rows",
-    "rightPad of constants is a constant, and so keeps LowCardinality": r"rightPad\('.*\n.*\nexpected the types",
+    "More calls fold to constants, beside which a column stays LowCardinality": (
+        r"(rightPad|coalesce|ifNull)\(.*\n.*\nexpected the types .* got .*LowCardinality"
+    ),
+    "There are no 128-bit integers": r"\n.*Int128.*\n",
+    "dateDiff counts the hours that pass, whatever the zones' offsets": r"dateDiff\('hour'.*(local|toTimeZone)",
+    "The key of an ASOF join may be a constant": r"expected Code: 48\..*ASOF join",
     "Conditionals take Decimals of different scales": r"expected Code: 48\..* different Decimal scales",
     "Weeks before 1970 are counted like later ones": r"dateDiff\('week'.*day32",
     "A Date32 starts at midnight in the zone of the DateTime that it is compared with": (
         r"(local|toTimeZone).{0,120}day32|day32.{0,120}(local|toTimeZone)"
     ),
-    "A correlated subquery also runs for NULL outer columns": r"EXISTS .*(ifNull|coalesce).*a\.(n[isf]|d18)",
+    "A correlated subquery also runs for NULL outer columns": r"EXISTS .*(ifNull|coalesce|greatest|least).*a\.(n[isf]|d18)",
     "An Enum without a match in an outer join is its first value": r"expected Code: 691\.",
 }
 

@@ -102,7 +102,13 @@ Binding bindMultiIf(Call& call) {
       for (const size_t branch : branches) call.convert(branch, shared);
     }
   }
+  std::vector<ExpressionPtr> reachable = call.arguments();
+  dropSettledBranches(reachable);
   const DataType result = call.convertToSupertype(branches).withLowCardinality(false);
+  if (const DataType& taken = reachable[0]->type;
+      reachable.size() == 1 && taken.isTime() && taken.id() == result.id() && taken.scale() == result.scale()) {
+    return makeCast(reachable[0], taken.plain().withNullable(result.isNullable()), call.context());  // With its zone.
+  }
   dropSettledBranches(call.arguments());
   if (call.size() == 1) return makeCast(call[0], result, call.context());
   return BoundFunction{.result = result,
