@@ -55,7 +55,7 @@ std::string limitClauses(const ast::Select& select) {
 }  // namespace
 
 std::string clause_text::formatOrderKey(const ast::OrderKey& key) {
-  const std::string text = fmt::format("{} {}{}", key.expression ? formatExpression(*key.expression) : "ALL",
+  std::string text = fmt::format("{} {}{}", key.expression ? formatExpression(*key.expression) : "ALL",
                                        key.descending ? "DESC" : "ASC", key.nulls_first ? " NULLS FIRST" : "");
   if (!key.fill) return text;
   return text + " WITH FILL" + clause("FROM", key.fill->from) + clause("TO", key.fill->to) +

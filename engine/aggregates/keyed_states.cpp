@@ -79,22 +79,26 @@ class StateCopies {
   /// A copy to change: the same one for the same entry. Not to be mixed with copy().
   UInt32 borrow(Entry* entry) {
     if (entry->copy == 0) {
-      borrowed_.append(entry);
+      borrowed_.append({entry});
       entry->copy = 1 + copy(entry);
     }
     return entry->copy - 1;
   }
   void giveBack() {
-    for (Entry* entry : borrowed_) {
+    for (const auto [entry] : borrowed_) {
       std::memcpy(entry->state(), &bytes_[(std::exchange(entry->copy, 0) - 1) * state_bytes_], state_bytes_);
     }
   }
 
  private:
+  struct Loan {
+    Entry* entry;
+  };
+
   size_t state_bytes_;
   UInt32 count_ = 0;
   Buffer<char> bytes_;
-  Buffer<Entry*> borrowed_;
+  Buffer<Loan> borrowed_;
 };
 
 class ByKey final : public AggregateFunction {

@@ -80,7 +80,7 @@ class ArrayJoinBinder final : public BoundJoin {
 
   Column unfold(const ExpressionPtr& array, const ast::Expr& written, const std::string& name) {
     const DataType type = elementType(array->type, written);
-    const ExpressionPtr element = columnOf(plan_, plan_.addColumn(name, type));
+    ExpressionPtr element = columnOf(plan_, plan_.addColumn(name, type));
     arrays_.push_back(array);
     options_.arrays.push_back({.element = element->column});
     return {{name, type}, {.table = std::nullopt, .in_star = false}, [element] { return element; }};

@@ -54,7 +54,7 @@ class Converter {
 
   Vector convert(const DataType& type) const {
     if (type_.id() == Id::DICTIONARY) return Converter(*array_.dictionary, codes(), owner_).convert(type);
-    const Vector slots = values(type);
+    Vector slots = values(type);
     if (std::find(rows_.begin(), rows_.end(), kNull) == rows_.end()) return slots;
     Buffer<UInt8> nulls(rows_.size());
     std::transform(rows_.begin(), rows_.end(), nulls.begin(), [](Int64 row) { return row == kNull; });

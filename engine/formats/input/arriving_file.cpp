@@ -89,7 +89,9 @@ ArrivingFile::Piece ArrivingFile::pieceToRead(UInt64 position, size_t bytes) con
   if (found == slots_.end() ? number > 0 && number < first_held_piece_ : !found->second.piece) failMissingBytes();
   if (found == slots_.end()) return nullptr;
   Slot& slot = found->second;
-  if (!drops_once_read_ || (slot.read_bytes += bytes) < slot.piece->size()) return slot.piece;
+  if (!drops_once_read_) return slot.piece;
+  slot.read_bytes += bytes;
+  if (slot.read_bytes < slot.piece->size()) return slot.piece;
   --pieces_in_memory_;
   return std::move(slot.piece);
 }

@@ -20,7 +20,7 @@ namespace {
 
 /// `parse(text, value)` returns whether it could.
 template <class T, class Parse>
-Kernel scalarParser(const DataType& to, bool or_null, Parse parse) {
+Kernel scalarParser(const DataType& to, bool or_null, const Parse& parse) {
   return [=, zero = zeroOf(to).as<T>()](Vectors in, size_t rows) {
     const auto* texts = in[0].data<std::string_view>();
     Buffer<T> values(rows);

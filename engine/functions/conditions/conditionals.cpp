@@ -221,7 +221,7 @@ ExpressionPtr bindNullIf(Call& call) {
 /// Between two columns it stays one call, which a join can take for a key.
 Binding bindIsNotDistinctFrom(Call& call) {
   call.expectCount(2);
-  const ExpressionPtr equal = call.make("equals", call.arguments());
+  ExpressionPtr equal = call.make("equals", call.arguments());
   if (!equal->type.isNullable()) return equal;
   if (!equal->isCall("equals") || equal->arguments[1]->isConstant() || equal->function->can_throw) {
     return call.make("ifNull",

@@ -32,7 +32,7 @@ constexpr Parser kParsers[] = {
 
 /// The type always names its zone. A Joda format says how many digits it has.
 DataType parsedType(const Call& call, const Parser& parser, const TimeFormat& format) {
-  const DataType time = DataType::dateTime(readingZone(dateTimeInZone(call, 2), call.context()).name());
+  DataType time = DataType::dateTime(readingZone(dateTimeInZone(call, 2), call.context()).name());
   if (!parser.is_wide) return time;
   if (parser.split == splitMySqlFormat) return withScale(time, 6);
   const auto fraction = std::ranges::find(format, TimeField::Fraction, &FormatPiece::field);

@@ -114,7 +114,7 @@ Vector removeEqual(Vectors arguments, size_t rows) {
 
 Binding bindRemove(Call& call) {
   call.expectCount(2);
-  const ExpressionPtr original = call[0];
+  ExpressionPtr original = call[0];
   if (!unifyWithElements(call)) return original;
   call.arguments().push_back(original);
   return BoundFunction{original->type, removeEqual};

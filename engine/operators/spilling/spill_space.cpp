@@ -78,7 +78,7 @@ SpillFile::Extent SpillFile::write(const Block& block) {
 
   const Extent extent{size_, out.size()};
   size_ += extent.bytes;
-  if ((space_.used_bytes_ += extent.bytes) > space_.limit_bytes_) {
+  if (space_.used_bytes_.fetch_add(extent.bytes) + extent.bytes > space_.limit_bytes_) {
     throw Error(ErrorCode::TOO_MANY_ROWS_OR_BYTES,
                 "Queries that are short of memory have put over {} bytes on disk. Ask for less, or raise "
                 "max_temporary_data_on_disk_size",

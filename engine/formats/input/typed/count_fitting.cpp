@@ -149,7 +149,7 @@ bool areCounts(const DataType& from, const DataType& to) {
 Fitted fitCounts(const SentValues& sent, const DataType& type, const TextOptions& options) {
   // A computed Decimal may have more digits than its precision.
   if (type.isDecimal() && sent.type == type) return {sent.values};
-  const Fitted counts = inUnitsOf(type, sent, options);
+  Fitted counts = inUnitsOf(type, sent, options);
   if (counts.misfit) return counts;
   return type.isFloat() ? toFloat(counts.values, type) : narrow(counts.values, type);
 }
