@@ -56,7 +56,7 @@ std::string limitClauses(const ast::Select& select) {
 
 std::string clause_text::formatOrderKey(const ast::OrderKey& key) {
   std::string text = fmt::format("{} {}{}", key.expression ? formatExpression(*key.expression) : "ALL",
-                                       key.descending ? "DESC" : "ASC", key.nulls_first ? " NULLS FIRST" : "");
+                                 key.descending ? "DESC" : "ASC", key.nulls_first ? " NULLS FIRST" : "");
   if (!key.fill) return text;
   return text + " WITH FILL" + clause("FROM", key.fill->from) + clause("TO", key.fill->to) +
          clause("STEP", key.fill->step) + clause("STALENESS", key.fill->staleness);

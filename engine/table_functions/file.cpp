@@ -135,10 +135,9 @@ class FileReader final : public TableReader {
   /// Over the columns that are `read`, whose ids are their positions.
   ExpressionPtr valueOf(ScanColumn wanted, std::span<const size_t> read, const std::string& path) const {
     const auto& [name, type] = schema_[wanted.index];
-    ExpressionPtr value =
-        wanted.index < real_columns_
-            ? makeColumn(std::ranges::find(read, wanted.index) - read.begin(), name, type)
-            : makeConstant(Value(name == "_path" ? path : path.substr(path.rfind('/') + 1)), type);
+    ExpressionPtr value = wanted.index < real_columns_
+                              ? makeColumn(std::ranges::find(read, wanted.index) - read.begin(), name, type)
+                              : makeConstant(Value(name == "_path" ? path : path.substr(path.rfind('/') + 1)), type);
     if (wanted.content != ScanColumn::Content::Lengths) return value;
     return makeCast(makeCall("length", {value}, functions_), DataType(TypeId::UInt64).withNullable(type.isNullable()),
                     functions_);

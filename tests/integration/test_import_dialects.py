@@ -132,6 +132,12 @@ REFUSED = [
         "line 3, column 'x': '1e50' is not a valid Float32: it is",
     ),
     ('{"id": 1, "fees": [1, 2.499]}', "id UInt8, fees Array(Decimal(9, 2))", "would be rounded"),
+    ('{"id": 1, "fees": {"a": 1, "b": 2.499}}', "id UInt8, fees Map(String, Decimal(9, 2))", "would be rounded"),
+    (
+        "id,t\n1,\"('1.239',1.25)\"\n2,\"('',1.255)\"\n",
+        "id UInt8, t Tuple(String, Decimal(9, 2))",
+        "line 3, column 't'",
+    ),
     ("Harbour,town\nEastquay,Ulm\n", "name String, town String", "no column 'Harbour'"),
     (arrow([1.5, 1.005]), "v Decimal(9, 2)", "row 2, column 'v': '1.005' is not a valid Decimal(9, 2): it would be"),
     (arrow([None, ["1.005"]]), "v Array(Decimal(9, 2))", "row 2, column 'v'"),

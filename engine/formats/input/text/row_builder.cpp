@@ -7,6 +7,7 @@
 #include "common/time/time_zone.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/formats/input/import_notes.h"
+#include "engine/formats/input/text/nested_digits.h"
 #include "engine/formats/input/text/spelling.h"
 
 namespace stoa {
@@ -47,9 +48,8 @@ RowBuilder::RowBuilder(const InputFile& file, BadRowHandler on_bad_row)
     const auto own = file.dialect->spellings.find(name);
     column.spelling = own == file.dialect->spellings.end() ? file.dialect->spelling : own->second;
     column.changing_zone = changingZone(type, file.options.text);
-    const DataType& element = innermostElement(type);
-    column.is_watched = type.isDateOrTime() || type.isFloat() || element.isDecimal() ||
-                        element.id() == TypeId::DateTime64 || hasDecimalComma(type, column.spelling);
+    column.is_watched =
+        type.isDateOrTime() || type.isFloat() || holdsExactDigits(type) || hasDecimalComma(type, column.spelling);
   }
   for (const size_t column : file.target->defaulted) columns_[column].omitted.emplace();
 }

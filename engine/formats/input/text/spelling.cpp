@@ -6,6 +6,7 @@
 #include "common/error.h"
 #include "common/text/scalar_parsing.h"
 #include "common/time/calendar.h"
+#include "engine/formats/input/text/nested_digits.h"
 
 namespace stoa {
 namespace {
@@ -237,6 +238,7 @@ std::optional<std::string> respell(std::string_view text, const DataType& type, 
 bool losesDigits(std::string_view text, const DataType& type) {
   if (type.isTime()) return scaleOfTime(text) > type.scale();
   if (type.isDecimal()) return Digits(text).scale() > type.scale();
+  if (innermostElement(type).isNested()) return roundsAnElement(text, type);
   if (type.id() != TypeId::Array) return type.isFloat() && !fitsFloat(text, type.id());
   for (size_t end = 0; !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
     end = std::min(text.find_first_of("[],'"), text.size());
@@ -257,9 +259,8 @@ std::string explainRefusal(std::string_view text, const DataType& type, Spelling
     return ": it looks like a spreadsheet's number for a day. Save the column as dates";
   }
   if (plain && type.isFloat() && isMisread(*plain, type)) return ": it is too large";
-  const DataType& element = innermostElement(type);
-  const bool is_exact = element.id() == TypeId::DateTime64 || element.isDecimal();
-  if (is_exact && (plain || std::ranges::all_of(text, isAsciiDigit)) && losesDigits(plain ? *plain : text, type)) {
+  if (holdsExactDigits(type) && (plain || std::ranges::all_of(text, isAsciiDigit)) &&
+      losesDigits(plain ? *plain : text, type)) {
     return ": it has more digits after the point, and would be rounded";
   }
   if (!plain && type.isDateOrTime() &&

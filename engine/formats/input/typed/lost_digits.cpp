@@ -4,6 +4,7 @@
 #include "common/text/escaping.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/formats/input/import_notes.h"
+#include "engine/formats/input/text/nested_digits.h"
 #include "engine/formats/input/text/spelling.h"
 
 namespace stoa {
@@ -22,7 +23,8 @@ bool hasTimeOfDay(std::string_view time) {
 
 std::optional<Misfit> findLostDigits(const SentValues& sent, const NamedType& column, const InputFile& file) {
   const DataType& element = innermostElement(column.type);
-  if (!mayLoseDigits(innermostElement(sent.type), element)) return std::nullopt;
+  if (element.isNested() ? !holdsExactDigits(element) : !mayLoseDigits(innermostElement(sent.type), element))
+    return std::nullopt;
   const Vector values = flatten(sent.values).withNulls({});
   const auto writer =
       makeColumnWriter(sent.type.plain(), values, TextStyle::Plain, {.time_zone = file.options.text.time_zone});
