@@ -5,11 +5,12 @@ import re
 # What is meant, and a pattern for it. The text searched has three lines: the query, ClickHouse's types, the difference.
 INTENDED = {
     "Numbers without a supertype share Float64 or Int64, and not a Variant": r"expected Code: 386\..*got rows",
-    "More calls fold to constants, beside which a column stays LowCardinality": (
-        r"(rightPad|coalesce|ifNull)\(.*\n.*\nexpected the types .* got .*LowCardinality"
+    "More calls fold to constants, which decides whether a result is LowCardinality": (
+        r"(rightPad|coalesce|ifNull)\(.*\n.*\nexpected the types .*LowCardinality"
     ),
     "There are no 128-bit integers": r"\n.*Int128.*\n",
     "dateDiff counts the hours that pass, whatever the zones' offsets": r"dateDiff\('hour'.*(local|toTimeZone)",
+    "ClickHouse loses a computed join key under join_use_nulls": r"expected Code: 10\..*Not found column",
     "The key of an ASOF join may be a constant": r"expected Code: 48\..*ASOF join",
     "Conditionals take Decimals of different scales": r"expected Code: 48\..* different Decimal scales",
     "Weeks before 1970 are counted like later ones": r"dateDiff\('week'.*day32",
