@@ -8,6 +8,11 @@ INTENDED = {
     "More calls fold to constants, which decides whether a result is LowCardinality": (
         r"(rightPad|coalesce|ifNull)\(.*\n.*\nexpected the types .*LowCardinality"
     ),
+    "greatest and least do not keep LowCardinality": r"(greatest|least)\(.*\n.*LowCardinality.*\nexpected the types",
+    "Constant conditions are settled at another stage, which may change the type": (
+        r"(if\(0,|coalesce\(toNullable\(-?\d).*\n.*\nexpected the types|got .*Array\(Decimal\(38, 0"
+    ),
+    "Broken UTF-8 in one row does not hide a match in the next from ILIKE": r"rightPad\(.* ILIKE ",
     "There are no 128-bit integers": r"\n.*Int128.*\n",
     "dateDiff counts the hours that pass, whatever the zones' offsets": r"dateDiff\('hour'.*(local|toTimeZone)",
     "ClickHouse loses a computed join key under join_use_nulls": r"expected Code: 10\..*Not found column",
@@ -17,7 +22,7 @@ INTENDED = {
     "A Date32 starts at midnight in the zone of the DateTime that it is compared with": (
         r"(local|toTimeZone).{0,120}day32|day32.{0,120}(local|toTimeZone)"
     ),
-    "A correlated subquery also runs for NULL outer columns": r"EXISTS .*(ifNull|coalesce|greatest|least).*a\.(n[isf]|d18)",
+    "A correlated subquery also runs for NULL outer columns": r"EXISTS .*(ifNull|coalesce|greatest|least|CASE|if\().*a\.(n[isf]|d18)",
     "An Enum without a match in an outer join is its first value": r"expected Code: 691\.",
 }
 

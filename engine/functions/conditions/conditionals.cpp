@@ -105,10 +105,10 @@ Binding bindMultiIf(Call& call) {
   std::vector<ExpressionPtr> reachable = call.arguments();
   dropSettledBranches(reachable);
   const DataType result = call.convertToSupertype(branches).withLowCardinality(false);
-  if (const DataType& taken = reachable[0]->type;
-      reachable.size() == 1 && taken.isTime() && taken.id() == result.id() && taken.scale() == result.scale()) {
-    return makeCast(reachable[0], taken.plain().withNullable(result.isNullable()), call.context());  // With its zone.
-  }
+  const DataType taken = reachable[0]->type.withLowCardinality(false);
+  const bool differs_only_in_zone = taken.isTime() && taken.id() == result.id() && taken.scale() == result.scale() &&
+                                    taken.isNullable() == result.isNullable();
+  if (reachable.size() == 1 && differs_only_in_zone) return makeCast(reachable[0], taken, call.context());
   dropSettledBranches(call.arguments());
   if (call.size() == 1) return makeCast(call[0], result, call.context());
   return BoundFunction{.result = result,
