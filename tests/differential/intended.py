@@ -6,11 +6,12 @@ import re
 INTENDED = {
     "Numbers without a supertype share Float64 or Int64, and not a Variant": r"expected Code: 386\..*got rows",
     "More calls fold to constants, which decides whether a result is LowCardinality": (
-        r"(rightPad|coalesce|ifNull)\(.*\n.*\nexpected the types .*LowCardinality"
+        r"(rightPad\(|coalesce\(|ifNull\(|IS NOT NULL|IS NULL).*\n.*\nexpected the types .*LowCardinality"
     ),
     "greatest and least do not keep LowCardinality": r"(greatest|least)\(.*\n.*LowCardinality.*\nexpected the types",
     "Constant conditions are settled at another stage, which may change the type": (
         r"(if\(0,|coalesce\(toNullable\(-?\d).*\n.*\nexpected the types|got .*Array\(Decimal\(38, 0"
+        r"|\bif\(.*toTimeZone.*\n.*\nexpected the types"
     ),
     "Broken UTF-8 in one row does not hide a match in the next from ILIKE": r"rightPad\(.* ILIKE ",
     "There are no 128-bit integers": r"\n.*Int128.*\n",
