@@ -85,6 +85,7 @@ LineEditor& LineEditor::of(EditLine* editor) {
 
 void LineEditor::bindKeys() {
   constexpr std::pair<const char*, const char*> kKeys[] = {{"^I", "complete"},
+                                                           {"^C", "interrupt"},
                                                            {kPasteStart, "paste"},
                                                            {"^R", "em-inc-search-prev"},
                                                            {"^W", "ed-delete-prev-word"},
@@ -98,12 +99,20 @@ void LineEditor::bindKeys() {
   // The wide functions keep these names as they are, where the narrow ones would leak copies.
   el_wset(editor, EL_ADDFN, L"complete", L"", +[](EditLine* self, wint_t) { return of(self).completeWord(); });
   el_wset(editor, EL_ADDFN, L"paste", L"", +[](EditLine* self, wint_t) { return of(self).takePaste(); });
+  el_wset(
+      editor, EL_ADDFN, L"interrupt", L"", +[](EditLine* self, wint_t) -> unsigned char {
+        of(self).interrupted_ = true;
+        return CC_EOF;
+      });
+  // While a line is edited Ctrl-C is a key: as a signal it would be missed if it came between two reads.
+  el_set(editor, EL_SETTY, "-d", "-intr", nullptr);
   for (const auto& [key, command] : kKeys) el_set(editor, EL_BIND, key, command, nullptr);
   el_source(editor, nullptr);
 }
 
 LineEditor::Input LineEditor::read(std::string prompt) {
   prompt_ = std::move(prompt);
+  interrupted_ = false;
   const Interrupts interrupts(Interrupts::Calls::Fail);
   el_resize(editor_.get());
   el_set(editor_.get(), EL_PREP_TERM,
@@ -114,7 +123,7 @@ LineEditor::Input LineEditor::read(std::string prompt) {
   std::fputs(kStopMarkingPastes, terminal_);
   if (!line) std::fputs("\n", terminal_);
   std::fflush(terminal_);
-  if (!line) return {Interrupts::happened() ? Input::Kind::Interrupt : Input::Kind::End};
+  if (!line) return {interrupted_ || Interrupts::happened() ? Input::Kind::Interrupt : Input::Kind::End};
   const std::string_view text = line;
   return {Input::Kind::Line, std::string(text.substr(0, text.size() - text.ends_with('\n')))};
 }

@@ -41,5 +41,6 @@ class LineEditor {
   const std::unique_ptr<struct history, void (*)(struct history*)> history_;
   std::unique_ptr<editline, void (*)(editline*)> editor_;
   std::string prompt_;
+  bool interrupted_ = false;
 };
 }  // namespace stoa
