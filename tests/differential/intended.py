@@ -23,7 +23,9 @@ INTENDED = {
     "A Date32 starts at midnight in the zone of the DateTime that it is compared with": (
         r"(local|toTimeZone).{0,120}day32|day32.{0,120}(local|toTimeZone)"
     ),
-    "A correlated subquery also runs for NULL outer columns": r"EXISTS .*(ifNull|coalesce|greatest|least|CASE|if\().*a\.(n[isf]|d18)",
+    "A correlated subquery also runs for NULL outer columns": (
+        r"EXISTS .*(ifNull|coalesce|greatest|least|CASE|if\().*a\.(n[isf]|d18)"
+    ),
     "An Enum without a match in an outer join is its first value": (
         r"expected Code: 691\.|(LEFT|RIGHT|FULL) JOIN .* WHERE .*\.level "
     ),
