@@ -16,9 +16,10 @@ function(stoa_precompile name)
     string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
     separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}")
     get_directory_property(options COMPILE_OPTIONS)
-    add_custom_command(OUTPUT ${pch} DEPENDS ${STOA_STANDARD_HEADER} ${CMAKE_CXX_COMPILER} VERBATIM
+    add_custom_command(OUTPUT ${pch} DEPENDS ${CMAKE_CXX_COMPILER} DEPFILE ${pch}.d VERBATIM
       COMMAND ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} ${flags} ${options} ${arg_FLAGS} -w
-              -fpch-instantiate-templates -x c++-header ${STOA_STANDARD_HEADER} -o ${name}.pch)
+              -fpch-instantiate-templates -x c++-header ${STOA_STANDARD_HEADER} -o ${name}.pch
+              -MD -MF ${name}.pch.d -MT ${pch})
     add_custom_target(${name}_pch DEPENDS ${pch})
   endif()
   set_source_files_properties(${arg_SOURCES} PROPERTIES COMPILE_OPTIONS "-include-pch;${pch}" OBJECT_DEPENDS ${pch})
