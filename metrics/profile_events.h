@@ -59,6 +59,8 @@
   M(NetworkReceiveBytes, "Bytes received over HTTP.") \
   M(NetworkSendBytes, "Bytes sent over HTTP.") \
   M(HTTPServerConnectionsCreated, "HTTP connections accepted.") \
+  M(PasswordHashes, "Passwords that were checked the slow way, as they had not been seen before.") \
+  M(AuthenticationFailures, "Requests refused for their user, password or address.") \
   M(MainConfigLoads, "Times that the configuration was loaded again.")
 // clang-format on
 

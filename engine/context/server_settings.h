@@ -10,6 +10,8 @@
   M(String, user_files_path, "user_files", "All that file() may read; a relative path starts at the data directory.") \
   M(String, listen_host, "127.0.0.1", "The address to listen on.") \
   M(UInt64, http_port, 8123, "The port to listen on; 0 is any free one.") \
+  M(UInt64, https_port, 0, "The port for HTTPS; 0 is none.") \
+  M(Bool, https_only, false, "Whether http_port stays closed.") \
   M(Zone, timezone, "", "The server's time zone; empty is the system's.") \
   M(Threads, max_thread_pool_size, 0, "Workers; 0 is one for each core.") \
   M(Positive, max_io_thread_pool_size, 8, "Threads that wait for the disk, so commits that can share a sync.") \
@@ -24,6 +26,13 @@
 /// These follow the configuration file while the server runs.
 #define STOA_LIVE_SERVER_SETTINGS(M) \
   M(String, logger_level, "information", "none, error, warning, information, or debug, which logs every query.") \
+  M(String, users_config, "", "The file of users, from the configuration's folder; empty is users.xml, if it exists.") \
+  M(Bool, listen_without_password, false, "Whether other machines may reach a user who has no password.") \
+  M(String, https_certificate_file, "", "The server's certificate and its chain, in PEM.") \
+  M(String, https_private_key_file, "", "The certificate's key, in PEM.") \
+  M(String, http_allowed_hosts, "", "Names, besides localhost, under which a user with no password is served.") \
+  M(String, http_allowed_origins, "", "Origins, besides the server's own, whose web pages may run queries.") \
+  M(Positive, max_waiting_logins_per_address, 64, "Passwords from one address that may wait to be hashed.") \
   M(UInt64, max_server_memory_usage, 0, "The bytes that caches and all queries may hold; 0 leaves it to the ratio.") \
   M(Ratio, max_server_memory_usage_to_ram_ratio, 0.9, "The same limit as a share of the machine's or cgroup's memory.") \
   M(UInt64, buffer_pool_size, 0, "The bytes of the cache of pages; 0 is half of the server's limit.") \
