@@ -18,6 +18,8 @@ struct SampleLabel {
   std::atomic<const char*> query_kind = "";
   /// Not to be changed once a thread is sampled for this label.
   std::string query_id;
+  /// Tells users apart, where a name might not fit.
+  uint64_t user_key = 0;
 };
 
 struct StackSample {
@@ -31,6 +33,7 @@ struct StackSample {
   uint32_t depth = 0;
   int64_t unix_time_ns = 0;
   const char* query_kind = "";
+  uint64_t user_key = 0;
   /// Cut short if need be, and ended by a zero.
   std::array<char, 128> query_id{};
   std::array<uint64_t, 64> frames{};

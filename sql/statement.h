@@ -257,7 +257,9 @@ struct Show {
     Engines,
     Functions,
     Settings,
-    ChangedSettings
+    ChangedSettings,
+    Grants,
+    Users
   };
   Subject subject = Subject::Databases;
   std::string database;  ///< SHOW TABLES FROM database

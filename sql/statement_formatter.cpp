@@ -87,8 +87,9 @@ std::string format(const ast::Insert& insert) {
 }
 
 std::string format(const ast::Show& show) {
-  constexpr std::string_view kSubjects[] = {"DATABASES", "TABLES",    "PROCESSLIST", "COLUMNS",         "INDEXES",
-                                            "ENGINES",   "FUNCTIONS", "SETTINGS",    "CHANGED SETTINGS"};
+  constexpr std::string_view kSubjects[] = {"DATABASES",        "TABLES",  "PROCESSLIST", "COLUMNS",
+                                            "INDEXES",          "ENGINES", "FUNCTIONS",   "SETTINGS",
+                                            "CHANGED SETTINGS", "GRANTS",  "USERS"};
   return fmt::format("SHOW {}{}{}{}{}{}", show.full ? "FULL " : "", kSubjects[static_cast<size_t>(show.subject)],
                      nameClause("FROM", show.table), nameClause("FROM", show.database), clause("WHERE", show.where),
                      clause("LIMIT", show.limit));

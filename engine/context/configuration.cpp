@@ -3,6 +3,7 @@
 #include "common/error.h"
 #include "common/suggest.h"
 #include "common/text/escaping.h"
+#include "engine/access/user_definition.h"
 #include "engine/context/setting_table.h"
 
 namespace stoa {
@@ -22,15 +23,16 @@ const std::vector<SettingChange>& requireProfile(const Configuration& configurat
               suggestNearest(name, names));
 }
 
+/// Constraints count only inside a profile: anywhere else they are unknown settings.
 void expand(const Configuration& configuration, std::span<const SettingChange> changes, size_t depth,
-            std::vector<SettingChange>& expanded) {
+            std::vector<SettingChange>& expanded, std::vector<SettingChange>& constraints) {
   for (const SettingChange& change : changes) {
     if (change.name != kProfileSetting) {
-      expanded.push_back(change);
+      (depth > 0 && isConstraint(change) ? constraints : expanded).push_back(change);
     } else if (depth > configuration.profiles.size()) {
       throw Error(ErrorCode::TOO_DEEP_RECURSION, "Settings profile {} includes itself", quoteExcerpt(change.value));
     } else {
-      expand(configuration, requireProfile(configuration, change.value), depth + 1, expanded);
+      expand(configuration, requireProfile(configuration, change.value), depth + 1, expanded, constraints);
     }
   }
 }
@@ -53,8 +55,38 @@ void Configuration::set(const SettingChange& change) {
 
 std::vector<SettingChange> Configuration::expandProfiles(std::span<const SettingChange> changes) const {
   std::vector<SettingChange> expanded;
-  expand(*this, changes, 0, expanded);
+  std::vector<SettingChange> constraints;
+  expand(*this, changes, 0, expanded, constraints);
   return expanded;
+}
+
+std::vector<SettingChange> Configuration::constraintsOf(std::span<const SettingChange> changes) const {
+  std::vector<SettingChange> expanded;
+  std::vector<SettingChange> constraints;
+  expand(*this, changes, 0, expanded, constraints);
+  return constraints;
+}
+
+void Configuration::checkProfiles() const {
+  for (const auto& profile : profiles) {
+    const SettingChange choice{std::string(kProfileSetting), profile.first};
+    Settings settings;
+    SettingConstraints constraints;
+    for (const auto& [name, value] : expandProfiles({&choice, 1})) requireSetting(name).set(settings, value);
+    for (const SettingChange& entry : constraintsOf({&choice, 1})) constraints.add(entry);
+  }
+}
+
+void Configuration::addUser(const std::string& name, std::span<const SettingChange> elements,
+                            std::shared_ptr<const Login> login) {
+  User user = defineUser(name, elements, *this);
+  user.login = std::move(login);
+  users[name] = std::make_shared<const User>(std::move(user));
+}
+
+UserPtr Configuration::findUser(std::string_view name) const {
+  const auto found = users.find(name);
+  return found == users.end() ? nullptr : found->second;
 }
 
 std::vector<std::string_view> Configuration::keepFixedSettings(const ServerSettings& running) {

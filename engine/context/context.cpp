@@ -20,18 +20,36 @@ std::string textOf(const ast::Setting& setting, const Settings& defaults) {
   return value.isNumber() ? setting_types::print(value.as<Float64>()) : value.string();
 }
 
-void requireChangeable(const SettingRow<Settings>& row, const Settings& before, const Settings& after) {
+void requireChangeable(const SettingRow<Settings>& row, const Settings& before, const Settings& after,
+                       const User& user) {
   if (isReadOnly(row, before) && row.get(before) != row.get(after)) {
     throw Error(ErrorCode::READONLY, "Cannot modify '{}' setting in readonly mode", row.name);
   }
+  user.constraints.check(row, before, after);
+}
+
+/// Makes the change, unless the user may not make it to the settings that it starts with.
+bool changeIfAllowed(const SettingChange& change, const Settings& start, const User& user, Settings& settings) {
+  if (change.name.starts_with(kParameterPrefix)) return true;
+  const SettingRow<Settings>& row = requireSetting(change.name);
+  Settings changed = start;
+  row.set(changed, change.value);
+  try {
+    requireChangeable(row, start, changed, user);
+  } catch (const Error&) {
+    return false;
+  }
+  row.set(settings, change.value);
+  return true;
 }
 
 const TimeZone& zoneOf(const Settings& settings, const ContextSharedPart& shared) {
   return settings.session_timezone.empty() ? shared.timeZone() : TimeZone::byName(settings.session_timezone);
 }
 
-std::shared_ptr<const Settings> defaultsOf(const std::shared_ptr<const Configuration>& configuration) {
-  return {configuration, &configuration->defaults};
+std::shared_ptr<const Settings> defaultsOf(const std::shared_ptr<const Configuration>& configuration,
+                                           const User& user) {
+  return user.settings ? user.settings : std::shared_ptr<const Settings>(configuration, &configuration->defaults);
 }
 
 /// Parameters may have any name, so only this bounds what a session keeps.
@@ -52,10 +70,14 @@ void requireRoomForParameters(std::span<const SettingChange> kept, std::span<con
 }
 }  // namespace
 
-Context::Context(ContextSharedPart& shared) : shared_(shared) {
-  state_.configuration = shared.configuration();
-  state_.settings = defaultsOf(state_.configuration);
-  state_.database = kDefaultDatabase;
+Context::Context(ContextSharedPart& shared) : Context(shared, shared.configuration(), User::unrestricted()) {}
+
+Context::Context(ContextSharedPart& shared, std::shared_ptr<const Configuration> configuration, UserPtr user)
+    : shared_(shared) {
+  state_.settings = defaultsOf(configuration, *user);
+  state_.database = user->default_database.empty() ? kDefaultDatabase : user->default_database;
+  state_.configuration = std::move(configuration);
+  state_.user = std::move(user);
 }
 
 Context::Context(const Context& parent) : shared_(parent.shared_), state_(parent.state()) {}
@@ -69,6 +91,18 @@ std::shared_ptr<Context> Context::child(std::span<const ast::Setting> changes) c
   auto context = std::make_shared<Context>(*this);
   context->changeSettings(changes);
   return context;
+}
+
+std::shared_ptr<Context> Context::withRightsOf(UserPtr user) const {
+  auto context = std::make_shared<Context>(*this);
+  const LockGuard lock(context->mutex_);
+  context->state_.user = std::move(user);
+  return context;
+}
+
+UserPtr Context::user() const {
+  const SharedLockGuard lock(mutex_);
+  return state_.user;
 }
 
 std::shared_ptr<const Settings> Context::settings() const {
@@ -85,7 +119,7 @@ void Context::changeSettings(std::span<const SettingChange> changes) {
     if (change.name.starts_with(kParameterPrefix)) continue;
     const SettingRow<Settings>& row = requireSetting(change.name);
     row.set(*next, change.value);
-    requireChangeable(row, *state_.settings, *next);
+    requireChangeable(row, *state_.settings, *next, *state_.user);
   }
   requireRoomForParameters(state_.changes, expanded);
   state_.settings = std::move(next);
@@ -96,9 +130,11 @@ void Context::changeSettings(std::span<const SettingChange> changes) {
 }
 
 void Context::changeSettings(std::span<const ast::Setting> changes) {
+  if (changes.empty()) return;
+  const std::shared_ptr<const Settings> defaults = defaultsOf(configuration(), *user());
   std::vector<SettingChange> texts;
   texts.reserve(changes.size());
-  for (const ast::Setting& change : changes) texts.push_back({change.name, textOf(change, configuration()->defaults)});
+  for (const ast::Setting& change : changes) texts.push_back({change.name, textOf(change, *defaults)});
   changeSettings(texts);
 }
 
@@ -111,10 +147,13 @@ void Context::followConfiguration() {
   std::shared_ptr<const Configuration> current = shared_.configuration();
   const LockGuard lock(mutex_);
   if (current == state_.configuration) return;
-  auto next = std::make_shared<Settings>(current->defaults);
-  for (const auto& [name, value] : state_.changes) {
-    if (!name.starts_with(kParameterPrefix)) requireSetting(name).set(*next, value);
-  }
+  UserPtr user = state_.user == User::unrestricted() ? state_.user : current->findUser(state_.user->name);
+  if (!user) throw Error(ErrorCode::AUTHENTICATION_FAILED, "The user of this session no longer exists");
+  const std::shared_ptr<const Settings> start = defaultsOf(current, *user);
+  auto next = std::make_shared<Settings>(*start);
+  std::erase_if(state_.changes,
+                [&](const SettingChange& change) { return !changeIfAllowed(change, *start, *user, *next); });
+  state_.user = std::move(user);
   state_.configuration = std::move(current);
   state_.settings = std::move(next);
 }
@@ -161,7 +200,8 @@ FunctionContext Context::functionContext() const {
           .query_id = state_.query_id,
           .now = static_cast<UInt32>(state_.now / std::nano::den),
           .now_nanoseconds = static_cast<UInt32>(state_.now % std::nano::den),
-          .settings = state_.settings};
+          .settings = state_.settings,
+          .user = state_.user->name};
 }
 
 FormatOptions Context::formatOptions() const {

@@ -1,4 +1,4 @@
-// What one session, query or subquery knows: its settings, its database, and the way to what the server shares.
+// What one session, query or subquery knows: its user, settings and database, and the way to what the server shares.
 #pragma once
 #include <memory>
 #include <span>
@@ -14,6 +14,7 @@ class ContextSharedPart;
 class WorkerPool;
 struct Configuration;
 struct SubqueryAnswers;
+struct User;
 namespace ast {
 struct Setting;
 }
@@ -22,29 +23,38 @@ struct Setting;
 /// its pipelines and its commit, but operators should be given option structs instead.
 class Context {
  public:
-  /// With the server's default settings and database.
+  /// The server's own: with its default settings and database, and every right. Never for a client's request.
   explicit Context(ContextSharedPart& shared);
+  /// With the settings, database and rights of a user of `configuration`.
+  Context(ContextSharedPart& shared, std::shared_ptr<const Configuration> configuration,
+          std::shared_ptr<const User> user);
   /// Starts as a copy of `parent`. Changes to either do not reach the other.
   Context(const Context& parent);
   Context& operator=(const Context&) = delete;
 
   /// A context for a subquery with SETTINGS.
   std::shared_ptr<Context> child(std::span<const ast::Setting> changes) const;
+  /// A copy in which `user` has the say on what may be read and written. The settings stay.
+  std::shared_ptr<Context> withRightsOf(std::shared_ptr<const User> user) const;
 
+  /// Never null.
+  std::shared_ptr<const User> user() const STOA_EXCLUDES(mutex_);
   /// The settings as they are now. The snapshot never changes.
   std::shared_ptr<const Settings> settings() const STOA_EXCLUDES(mutex_);
-  /// Applies all of the changes or none. Throws UNKNOWN_SETTING, READONLY, or why a value is wrong.
+  /// Applies all of the changes or none. Throws UNKNOWN_SETTING, READONLY, SETTING_CONSTRAINT_VIOLATION, or why a
+  /// value is wrong.
   void changeSettings(std::span<const SettingChange> changes) STOA_EXCLUDES(mutex_);
   void changeSettings(std::span<const ast::Setting> changes) STOA_EXCLUDES(mutex_);
   /// The changes made so far, here and in parents, in order: only the last for each name.
   std::vector<SettingChange> changedSettings() const STOA_EXCLUDES(mutex_);
-  /// For a session: if the server's configuration is newer than this context, puts its changes on the new defaults.
+  /// For a session: if the server's configuration is newer than this context, takes up its user's new rights, and
+  /// puts those changes that are still allowed on the new defaults. Throws AUTHENTICATION_FAILED if the user is gone.
   void followConfiguration() STOA_EXCLUDES(mutex_);
   /// The server's, as it was when this context was made or last followed it. Takes no lock of the server's.
   std::shared_ptr<const Configuration> configuration() const STOA_EXCLUDES(mutex_);
 
   std::string currentDatabase() const STOA_EXCLUDES(mutex_);
-  /// Throws UNKNOWN_DATABASE.
+  /// Throws UNKNOWN_DATABASE or ACCESS_DENIED.
   void useDatabase(std::string name) STOA_EXCLUDES(mutex_);
   /// Gives this context a query's id, and the present as its now().
   void beginQuery(std::string query_id) STOA_EXCLUDES(mutex_);
@@ -66,6 +76,7 @@ class Context {
  private:
   struct State {
     std::shared_ptr<const Configuration> configuration;
+    std::shared_ptr<const User> user;
     std::shared_ptr<const Settings> settings;
     std::vector<SettingChange> changes;
     std::string database;

@@ -16,5 +16,6 @@ struct FunctionContext {
   UInt32 now = 0;                            ///< Unix seconds when the query began.
   UInt32 now_nanoseconds = 0;                ///< Within that second.
   std::shared_ptr<const Settings> settings;  ///< Null outside a query, as for a table's keys.
+  std::string user;
 };
 }  // namespace stoa

@@ -4,7 +4,6 @@
 #include "engine/context/setting_table.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
-#include "engine/query/query_record.h"
 #include "metrics/uptime.h"
 
 namespace stoa {
@@ -77,7 +76,7 @@ void registerServerFacts(FunctionRegistry& registry) {
       .anyCase()
       .alias("SCHEMA")
       .anyCase();
-  registry.add("currentUser", "The name of the query's user.", fixedFact(TypeId::String, Value(kDefaultUser)))
+  registry.add("currentUser", "The name of the query's user.", textOf(&FunctionContext::user))
       .alias("authenticatedUser")
       .alias("current_user")
       .anyCase()

@@ -3,21 +3,25 @@
 #include "common/text/escaping.h"
 
 namespace stoa {
+namespace {
+std::pair<std::string_view, std::string_view> keyOf(const QueryRecord& record) { return {record.id, record.user}; }
+}  // namespace
+
 void ProcessList::add(Process process) {
-  const std::string_view id = process.record->id;
+  const auto key = keyOf(*process.record);
   const LockGuard lock(mutex_);
-  if (entries_.contains(id)) {
+  if (entries_.contains(key)) {
     throw Error(ErrorCode::QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING, "Query with id = {} is already running",
-                quoteExcerpt(id));
+                quoteExcerpt(key.first));
   }
-  entries_.emplace(id, Entry{std::move(process), {}});
+  entries_.emplace(key, Entry{std::move(process), {}});
 }
 
-void ProcessList::remove(std::string_view query_id) {
+void ProcessList::remove(const QueryRecord& record) {
   Entry removed;
   {
     const LockGuard lock(mutex_);
-    if (auto node = entries_.extract(query_id)) removed = std::move(node.mapped());
+    if (auto node = entries_.extract(keyOf(record))) removed = std::move(node.mapped());
   }
   for (const Waker& wake : removed.watchers) wake();
 }
@@ -27,7 +31,7 @@ std::vector<Process> ProcessList::snapshot() const {
   {
     const LockGuard lock(mutex_);
     processes.reserve(entries_.size());
-    for (const auto& [id, entry] : entries_) processes.push_back(entry.process);
+    for (const auto& [key, entry] : entries_) processes.push_back(entry.process);
   }
   std::sort(processes.begin(), processes.end(),
             [](const Process& left, const Process& right) { return left.record->started < right.record->started; });
@@ -36,7 +40,7 @@ std::vector<Process> ProcessList::snapshot() const {
 
 bool ProcessList::hasEnded(const Process& process, const Waker& wake) {
   const LockGuard lock(mutex_);
-  const auto found = entries_.find(process.record->id);
+  const auto found = entries_.find(keyOf(*process.record));
   if (found == entries_.end() || found->second.process.record != process.record) return true;
   found->second.watchers.push_back(wake);
   return false;

@@ -1,6 +1,6 @@
 // The queries that are running or waiting for their turn.
 #pragma once
-#include <unordered_map>
+#include <map>
 #include "common/scheduler/task_group.h"
 #include "engine/query/query_record.h"
 
@@ -13,9 +13,9 @@ struct Process {
 /// Thread-safe.
 class ProcessList {
  public:
-  /// Throws QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING.
+  /// Throws QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING if its user has one.
   void add(Process process) STOA_EXCLUDES(mutex_);
-  void remove(std::string_view query_id) STOA_EXCLUDES(mutex_);
+  void remove(const QueryRecord& record) STOA_EXCLUDES(mutex_);
   /// The oldest first.
   std::vector<Process> snapshot() const STOA_EXCLUDES(mutex_);
   /// Whether `process` has left the list. If not, `wake` is called when it does.
@@ -28,7 +28,7 @@ class ProcessList {
   };
 
   mutable Mutex mutex_;
-  /// A key is a view of its record's id.
-  std::unordered_map<std::string_view, Entry> entries_ STOA_GUARDED_BY(mutex_);
+  /// A key holds views of its record's id and user.
+  std::map<std::pair<std::string_view, std::string_view>, Entry> entries_ STOA_GUARDED_BY(mutex_);
 };
 }  // namespace stoa

@@ -67,6 +67,7 @@ Query::Query(const Context& context, QueryRequest request)
     request_.parameters.try_emplace(change.name.substr(kParameterPrefix.size()), change.value);
   }
   record_->id = request_.id;
+  record_->user = context_.user()->name;
   record_->client = std::move(request_.client);
   context_.beginQuery(request_.id);
   group_->sampleLabel().query_id = request_.id;
@@ -270,7 +271,7 @@ void Query::finish(const std::exception_ptr& failure) {
   log();
   statement_.reset();  // Here it is still in the cache, which it would not be on the connection's thread.
   running_.reset();
-  if (listed_) services_.processes.remove(id());
+  if (listed_) services_.processes.remove(*record_);
   if (holds_slot_) services_.admission.leave();
   done_.store(true, std::memory_order_release);
   if (request_.input) request_.input->abort({ErrorCode::ABORTED, "The query has ended"});

@@ -3,19 +3,18 @@
 #include <chrono>
 #include <string>
 #include <vector>
-#include "engine/context/settings.h"
+#include "engine/access/user.h"
 
 namespace stoa {
-/// The only user there is.
-constexpr std::string_view kDefaultUser = "default";
-
 struct QueryClient {
   std::string address;
   std::string user_agent;
 };
 
 struct QueryRecord {
+  /// Unique among the running queries of its user.
   std::string id;
+  std::string user;
   /// Without an insert's data, and cut to kMaxTextBytes.
   std::string text;
   /// "Select", "Insert", "Create", ...; empty if it could not be parsed.
