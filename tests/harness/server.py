@@ -59,6 +59,8 @@ class Server:
     `args` go after `stoa server`, and `prefix` before it. Any number of threads may send requests at once.
     """
 
+    request_timeout: float | None = 900
+
     def __init__(self, data_dir: Path | None = None, args: Sequence[str] = (), prefix: Sequence[str] = ()) -> None:
         self._scratch = Path(tempfile.mkdtemp(prefix="stoa-server-"))
         self._connections = threading.local()
@@ -155,7 +157,7 @@ class Server:
         """The status, headers and body of one request on this thread's keep-alive connection."""
         local = self._connections
         if time.monotonic() - getattr(local, "used", float("-inf")) > IDLE_SECONDS:
-            local.connection = http.client.HTTPConnection(HOST, self.port, timeout=900)
+            local.connection = http.client.HTTPConnection(HOST, self.port, timeout=self.request_timeout)
         local.used = float("-inf")
         local.connection.request(method, path, body, headers or {})
         response = local.connection.getresponse()
