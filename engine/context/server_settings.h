@@ -26,13 +26,12 @@
 /// These follow the configuration file while the server runs.
 #define STOA_LIVE_SERVER_SETTINGS(M) \
   M(String, logger_level, "information", "none, error, warning, information, or debug, which logs every query.") \
-  M(String, users_config, "", "The file of users, from the configuration's folder; empty is users.xml, if it exists.") \
+  M(String, users_config, "users.xml", "The file of users, from the configuration's folder. If named, it must exist.") \
   M(Bool, listen_without_password, false, "Whether other machines may reach a user who has no password.") \
   M(String, https_certificate_file, "", "The server's certificate and its chain, in PEM.") \
   M(String, https_private_key_file, "", "The certificate's key, in PEM.") \
   M(String, http_allowed_hosts, "", "Names, besides localhost, under which a user with no password is served.") \
   M(String, http_allowed_origins, "", "Origins, besides the server's own, whose web pages may run queries.") \
-  M(Positive, max_waiting_logins_per_address, 64, "Passwords from one address that may wait to be hashed.") \
   M(UInt64, max_server_memory_usage, 0, "The bytes that caches and all queries may hold; 0 leaves it to the ratio.") \
   M(Ratio, max_server_memory_usage_to_ram_ratio, 0.9, "The same limit as a share of the machine's or cgroup's memory.") \
   M(UInt64, buffer_pool_size, 0, "The bytes of the cache of pages; 0 is half of the server's limit.") \
