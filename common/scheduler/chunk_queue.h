@@ -41,8 +41,13 @@ class ChunkQueue {
 
   Status pop(Chunk& chunk, const Waker& wake) STOA_EXCLUDES(mutex_);
 
+  /// If the producer decompresses: the bytes that were sent for what it has pushed, or is about to. Else 0.
+  uint64_t compressedBytes() const { return compressed_bytes_; }
+  void setCompressedBytes(uint64_t bytes) { compressed_bytes_ = bytes; }
+
  private:
   const size_t capacity_bytes_;
+  std::atomic<uint64_t> compressed_bytes_ = 0;
   mutable Mutex mutex_;
   std::deque<Chunk> chunks_ STOA_GUARDED_BY(mutex_);
   size_t bytes_ STOA_GUARDED_BY(mutex_) = 0;

@@ -27,6 +27,8 @@
   M(String, schema_inference_hints, input.hints.types, "Types that are not to be inferred: 'zip String, n UInt8'.") \
   M(AutoBool, schema_inference_make_columns_nullable, input.hints.all_nullable, "Also those that have no NULL.") \
   M(UInt64, min_chunk_bytes_for_parallel_parsing, input.piece_bytes, "How much text a worker parses at a time.") \
+  M(UInt64, max_decompression_ratio, input.max_decompression_ratio, "How many times input may expand; 0 is any.") \
+  M(UInt64, max_decompressed_bytes_at_any_ratio, input.bytes_at_any_ratio, "Up to this size, that is not checked.") \
   M(DateTimeInputFormat, date_time_input_format, text.date_time_input, "basic, best_effort or best_effort_us.") \
   M(DateTimeOutputFormat, date_time_output_format, text.date_time_output, "simple, iso or unix_timestamp.") \
   M(Bool, output_format_json_quote_64bit_integers, text.json_quote_64bit_integers, "Whether JSON has them as strings.") \

@@ -37,6 +37,9 @@ struct InputOptions {
   bool tsv_detect_header = true;    ///< input_format_tsv_detect_header
   bool null_as_default = true;      ///< input_format_null_as_default
   uint64_t piece_bytes = 4 << 20;   ///< min_chunk_bytes_for_parallel_parsing
+
+  uint64_t max_decompression_ratio = 1000;          ///< max_decompression_ratio
+  uint64_t bytes_at_any_ratio = uint64_t{4} << 30;  ///< max_decompressed_bytes_at_any_ratio
 };
 
 struct ColumnarOptions {

@@ -278,8 +278,4 @@ std::unique_ptr<Decompressor> decompressorNamed(std::string_view name) {
   for (const Method& method : kMethods) known.append(known.empty() ? "" : ", ").append(method.name);
   throw Error(ErrorCode::NOT_IMPLEMENTED, "Unknown compression {}. Stoa reads {}", quoteExcerpt(name), known);
 }
-
-std::unique_ptr<Decompressor> decompressorFor(std::string_view first_bytes) {
-  return decompressorNamed(compressionOf(first_bytes));
-}
 }  // namespace stoa

@@ -26,6 +26,4 @@ std::string_view compressionOfExtension(std::string_view file_name);
 
 /// By a method's name or extension, in any case. Null for an empty name, `none` and `identity`; refuses any other.
 std::unique_ptr<Decompressor> decompressorNamed(std::string_view name);
-/// Null for a file that is not compressed.
-std::unique_ptr<Decompressor> decompressorFor(std::string_view first_bytes);
 }  // namespace stoa

@@ -3,6 +3,7 @@
 #include "common/io/file_system.h"
 #include "engine/formats/inference/sniffer.h"
 #include "engine/formats/input/arriving_file.h"
+#include "engine/import/decompression_limit.h"
 #include "metrics/profile_events.h"
 
 namespace stoa {
@@ -41,6 +42,7 @@ void FileFeeder::endSample(bool is_whole_file) {
 
 void FileFeeder::readFrom(std::unique_ptr<File> stored) {
   on_disk_ = std::move(stored);
+  file_->decompression->countSent(on_disk_->size());
   close();
   readFromDisk();
   detectCompression();
@@ -56,6 +58,7 @@ void FileFeeder::readFrom(std::unique_ptr<File> stored) {
 }
 
 void FileFeeder::append(std::string bytes) {
+  file_->decompression->countSent(bytes.size());
   if (!unread_.empty()) bytes.insert(0, unread_);
   stored_bytes_ = std::move(bytes);
   unread_ = stored_bytes_;
@@ -67,7 +70,7 @@ void FileFeeder::expectFooterFirst(FooterFirst layout) {
     if (!format_) format_ = &inputFormatNamed("Parquet");
     sniff(false);
   }
-  auto arriving = std::make_shared<ArrivingFile>(layout, file_->spool_directory);
+  auto arriving = std::make_shared<ArrivingFile>(layout, file_->spool);
   reader_->adoptArriving(arriving);
   if (arriving) {
     throw Error(ErrorCode::BAD_ARGUMENTS, "{}: {} cannot be sent footer first", file_->describe(), format_->names[0]);
@@ -96,6 +99,7 @@ bool FileFeeder::detectCompression() {
       decompressor_ = decompressorNamed(compression_);
     });
     if (!decompressor_) compression_.clear();
+    if (decompressor_) file_->spool.takes_decompressed = true;
     detected_ = true;
   }
   return detected_;
@@ -116,7 +120,10 @@ bool FileFeeder::passOn() {
   std::string_view bytes = unread_.substr(0, kStepBytes);
   if (decompressor_) {
     decompressed_.resize(kStepBytes);
-    named([&] { bytes = {decompressed_.data(), decompressor_->decompress(unread_, decompressed_)}; });
+    named([&] {
+      bytes = {decompressed_.data(), decompressor_->decompress(unread_, decompressed_)};
+      file_->decompression->countDecompressed(bytes.size());
+    });
   } else {
     unread_.remove_prefix(bytes.size());
   }

@@ -4,6 +4,7 @@
 #include "common/scheduler/chunk_queue.h"
 #include "common/text/ascii.h"
 #include "engine/formats/input/import_notes.h"
+#include "engine/import/decompression_limit.h"
 #include "engine/import/file_feeder.h"
 #include "engine/import/first_failure.h"
 #include "engine/pipeline/block_source.h"
@@ -19,7 +20,8 @@ class InputSource final : public Source {
       : format_(namedFormat(request.format)),
         unnamed_file_{.target = std::make_shared<InputTarget>(std::move(request.target)),
                       .options = std::move(request.options),
-                      .spool_directory = std::move(request.spool_directory),
+                      .spool = std::move(request.spool),
+                      .decompression = std::move(request.decompression),
                       .may_match = std::move(request.may_match),
                       .notes = std::move(request.notes)},
         stored_(std::move(request.files)),
@@ -78,6 +80,7 @@ class InputSource final : public Source {
     InputFile file = unnamed_file_;
     file.name = std::move(name);
     file.dialect = std::move(dialect);
+    file.spool.takes_decompressed = chunks_ && chunks_->compressedBytes() > 0;
     file_.emplace(format_, std::move(file));
   }
 
@@ -114,6 +117,9 @@ const InputFormat* namedFormat(std::string_view name) {
 std::shared_ptr<Source> makeInputSource(InputRequest request) {
   if (const UInt64 max_bad_rows = request.options.input.max_bad_rows; max_bad_rows > 0 && !request.notes) {
     request.notes = std::make_shared<ImportNotes>(max_bad_rows, false);
+  }
+  if (!request.decompression) {
+    request.decompression = std::make_shared<DecompressionLimit>(request.options.input, request.chunks);
   }
   return std::make_shared<InputSource>(std::move(request));
 }

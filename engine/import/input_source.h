@@ -17,8 +17,9 @@ struct InputRequest {
   std::string inline_data;
   /// May be null.
   std::shared_ptr<ChunkQueue> chunks;
-  /// Holds the nameless temporary files of formats that cannot be read as a stream. Made when first needed.
-  std::string spool_directory;
+  Spool spool;
+  /// Null for one that only this request counts toward.
+  std::shared_ptr<DecompressionLimit> decompression;
   /// These come before all other data.
   std::vector<StoredFile> files;
   /// As in InputFile. Both may be empty.

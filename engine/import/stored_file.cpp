@@ -1,8 +1,8 @@
 // Uploads are spooled as they came, so a compressed one takes little room.
 #include "engine/import/stored_file.h"
+#include "common/io/file_system.h"
 #include "common/scheduler/chunk_queue.h"
 #include "common/text/escaping.h"
-#include "engine/formats/input/arriving_file.h"
 #include "engine/pipeline/block_source.h"
 
 namespace stoa {
@@ -43,12 +43,8 @@ class SpooledFile final : public File {
 
 class SpoolSource final : public Source {
  public:
-  SpoolSource(std::string inline_data, std::shared_ptr<ChunkQueue> chunks, std::string directory,
-              std::vector<StoredFile>& files)
-      : inline_data_(std::move(inline_data)),
-        chunks_(std::move(chunks)),
-        directory_(std::move(directory)),
-        files_(files) {}
+  SpoolSource(std::string inline_data, std::shared_ptr<ChunkQueue> chunks, Spool spool, std::vector<StoredFile>& files)
+      : inline_data_(std::move(inline_data)), chunks_(std::move(chunks)), place_(std::move(spool)), files_(files) {}
 
   std::string name() const override { return "Spool"; }
   size_t start() override { return 1; }
@@ -68,7 +64,10 @@ class SpoolSource final : public Source {
   void store(const Chunk& chunk) {
     if (chunk.file_name) endFile();
     if (chunk.local_path) return files_.push_back(fileOnDisk(*chunk.file_name, *chunk.local_path));
-    if (!spool_) spool_ = makeSpoolFile(directory_);
+    if (!spool_) {
+      place_.takes_decompressed = chunks_ && chunks_->compressedBytes() > 0;
+      spool_ = place_.makeFile();
+    }
     if (!name_) {
       name_ = chunk.file_name.value_or("");
       footer_first_ = chunk.footer_first;
@@ -95,7 +94,7 @@ class SpoolSource final : public Source {
 
   std::string inline_data_;
   const std::shared_ptr<ChunkQueue> chunks_;
-  const std::string directory_;
+  Spool place_;
   std::vector<StoredFile>& files_;
   std::shared_ptr<File> spool_;
   MemoryCharge memory_;
@@ -110,8 +109,8 @@ StoredFile fileOnDisk(std::string name, std::string path) {
   return {std::move(name), [path = std::move(path)] { return posixFileSystem().open(path, OpenMode::Read); }};
 }
 
-std::shared_ptr<Source> makeSpoolSource(std::string inline_data, std::shared_ptr<ChunkQueue> chunks,
-                                        std::string directory, std::vector<StoredFile>& files) {
-  return std::make_shared<SpoolSource>(std::move(inline_data), std::move(chunks), std::move(directory), files);
+std::shared_ptr<Source> makeSpoolSource(std::string inline_data, std::shared_ptr<ChunkQueue> chunks, Spool spool,
+                                        std::vector<StoredFile>& files) {
+  return std::make_shared<SpoolSource>(std::move(inline_data), std::move(chunks), std::move(spool), files);
 }
 }  // namespace stoa

@@ -17,7 +17,7 @@ struct StoredFile {
 StoredFile fileOnDisk(std::string name, std::string path);
 
 /// A source without rows that appends to `files` those that come in `chunks`, after any `inline_data`. All that were
-/// not on the disk already share one nameless file in `directory`.
-std::shared_ptr<Source> makeSpoolSource(std::string inline_data, std::shared_ptr<ChunkQueue> chunks,
-                                        std::string directory, std::vector<StoredFile>& files);
+/// not on the disk already share one file of `spool`.
+std::shared_ptr<Source> makeSpoolSource(std::string inline_data, std::shared_ptr<ChunkQueue> chunks, Spool spool,
+                                        std::vector<StoredFile>& files);
 }  // namespace stoa

@@ -2,6 +2,7 @@
 #include "engine/import/survey.h"
 #include <algorithm>
 #include <map>
+#include "common/io/file_system.h"
 #include "common/text/escaping.h"
 #include "common/time/time_zone.h"
 #include "common/types/supertype.h"
@@ -9,8 +10,8 @@
 #include "engine/binder/subquery.h"
 #include "engine/context/context.h"
 #include "engine/formats/inference/sniffer.h"
-#include "engine/formats/input/arriving_file.h"
 #include "engine/formats/input/import_notes.h"
+#include "engine/import/decompression_limit.h"
 #include "engine/import/file_feeder.h"
 #include "engine/pipeline/tasks.h"
 
@@ -47,7 +48,7 @@ std::string readPlain(const StoredFile& stored, InputFile file, UInt64 max_bytes
 
 std::unique_ptr<File> openPlain(const StoredFile& stored, const InputFile& file, bool is_compressed) {
   if (!is_compressed) return stored.open();
-  std::unique_ptr<File> spool = makeSpoolFile(file.spool_directory);
+  std::unique_ptr<File> spool = Spool{file.spool.directory, file.spool.space, true}.makeFile();
   UInt64 size = 0;
   readPlain(stored, file, UINT64_MAX,
             [&](std::string_view bytes) { spool->write(std::exchange(size, size + bytes.size()), bytes); });
@@ -140,7 +141,14 @@ void applyHints(const DialectHints& hints, Schema& schema) {
 }
 }  // namespace
 
-Survey::Survey(InputRequest request) : request_(std::move(request)), named_(namedFormat(request_.format)) {}
+Survey::Survey(InputRequest request)
+    : request_(std::move(request)),
+      named_(namedFormat(request_.format)),
+      decompression_(std::make_shared<DecompressionLimit>(request_.options.input, request_.chunks)) {
+  // The rows will be read from the spool, which does not tell how they were sent.
+  if (request_.chunks)
+    request_.decompression = std::make_shared<DecompressionLimit>(request_.options.input, request_.chunks);
+}
 
 std::shared_ptr<Survey>& Survey::of(const Context& context, const std::string& key) {
   return context.subqueryAnswers().surveys[key];
@@ -160,7 +168,7 @@ void Survey::finish(size_t lanes) {
 
 std::vector<Pipeline> Survey::sniffAll(size_t lanes) {
   Pipeline spooling{.source = makeSpoolSource(std::exchange(request_.inline_data, {}), std::move(request_.chunks),
-                                              request_.spool_directory, request_.files),
+                                              request_.spool, request_.files),
                     .sink = makeDiscardingSink()};
   Pipeline sniffing = makeTaskPipeline("Sniff", lanes, [this] {
     dialects_.resize(request_.files.size());
@@ -173,7 +181,8 @@ std::vector<Pipeline> Survey::sniffAll(size_t lanes) {
 
 void Survey::sniff(size_t index) {
   StoredFile& stored = request_.files[index];
-  const InputFile file{.name = stored.name, .options = request_.options, .spool_directory = request_.spool_directory};
+  const InputFile file{
+      .name = stored.name, .options = request_.options, .spool = request_.spool, .decompression = decompression_};
   Buffer<char> start(0);
   const std::string compression =
       readPlain(stored, file, kSampleBytes, [&](std::string_view bytes) { start.append(std::span(bytes)); });
@@ -207,8 +216,10 @@ Pipeline Survey::scan(const StoredFile& file, size_t lanes) {
   const bool is_json = asTextFormat(*file.dialect->format)->hasJsonFields();
   const auto dialect = std::make_shared<Dialect>(*file.dialect);
   dialect->surveying = true;
-  InputRequest request{
-      .format = request_.format, .options = request_.options, .files = {{file.name, file.open, dialect}}};
+  InputRequest request{.format = request_.format,
+                       .options = request_.options,
+                       .decompression = decompression_,
+                       .files = {{file.name, file.open, dialect}}};
   if (is_json) request.target.columns = {{"row", TypeId::String}};
   for (const std::string& name : dialect->names)
     request.target.columns.push_back({name, DataType(TypeId::String).withNullable()});

@@ -40,6 +40,8 @@ class Survey {
 
   InputRequest request_;
   const InputFormat* const named_;
+  /// For the survey's own pass over the data.
+  const std::shared_ptr<DecompressionLimit> decompression_;
   Stage stage_ = Stage::New;
   std::vector<std::shared_ptr<Dialect>> dialects_;
   /// Of the rows of all files that do not state their types.

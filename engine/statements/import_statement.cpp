@@ -3,6 +3,7 @@
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/define_table.h"
 #include "engine/context/context.h"
+#include "engine/context/context_shared_part.h"
 #include "engine/formats/input/import_notes.h"
 #include "engine/import/survey.h"
 #include "engine/insert/insert_plan.h"
@@ -20,7 +21,7 @@ InputRequest takeRequest(const ast::Insert& statement, StatementInput& input, st
           .target = {.evaluate = valueEvaluator(input.context.functionContext(), input.parameters)},
           .inline_data = input.take_inline_data(),
           .chunks = input.data,
-          .spool_directory = input.context.catalog().temporaryDirectory(),
+          .spool = {input.context.catalog().temporaryDirectory(), &input.context.shared().spillSpace()},
           .notes = std::move(notes)};
 }
 

@@ -9,6 +9,7 @@
 #include "engine/catalog/merge_tree_view.h"
 #include "engine/context/configuration.h"
 #include "engine/context/context.h"
+#include "engine/context/context_shared_part.h"
 #include "engine/import/survey.h"
 #include "engine/insert/insert_plan.h"
 #include "engine/operators/transforms.h"
@@ -202,8 +203,9 @@ std::array<std::string, 4> readArguments(std::span<const ExpressionPtr> argument
 
 std::shared_ptr<TableReader> openFile(std::span<const ExpressionPtr> arguments, const Context& context) {
   const auto [path, format, structure, compression] = readArguments(arguments);
-  InputRequest request{
-      .format = format, .options = context.formatOptions(), .spool_directory = context.catalog().temporaryDirectory()};
+  InputRequest request{.format = format,
+                       .options = context.formatOptions(),
+                       .spool = {context.catalog().temporaryDirectory(), &context.shared().spillSpace()}};
   request.options.input.hints.detect = true;
   if (!equalsIgnoringCase(compression, kAuto)) request.options.input.hints.compression = compression;
   if (!equalsIgnoringCase(structure, kAuto)) {

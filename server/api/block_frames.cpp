@@ -8,7 +8,9 @@
 #include "common/hashes/city_hash.h"
 #include "common/memory/buffer.h"
 #include "common/scheduler/worker_pool.h"
+#include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
+#include "engine/import/decompression_limit.h"
 
 namespace stoa {
 namespace {
@@ -104,11 +106,13 @@ Buffer<char> decodeFrame(const FrameHeader& header, std::string_view frame) {
 /// One task at a time works on it: a task leaves a waker with a queue, or submits the next, as its last act.
 class FrameDecoder : public std::enable_shared_from_this<FrameDecoder> {
  public:
-  FrameDecoder(std::shared_ptr<ChunkQueue> frames, std::shared_ptr<ChunkQueue> plain, ContextSharedPart& shared)
+  FrameDecoder(std::shared_ptr<ChunkQueue> frames, std::shared_ptr<ChunkQueue> plain, const Context& context)
       : frames_(std::move(frames)),
         plain_(std::move(plain)),
-        workers_(shared.workers()),
-        group_(std::make_shared<TaskGroup>(shared.memory())) {}
+        limit_(context.settings()->format.input, frames_),
+        workers_(context.workers()),
+        group_(std::make_shared<TaskGroup>(std::make_shared<MemoryBudget>(
+            "max_memory_usage", context.settings()->max_memory_usage, context.shared().memory()))) {}
 
   void schedule() {
     workers_.submit(group_, [self = shared_from_this()] { self->work(); });
@@ -144,6 +148,10 @@ class FrameDecoder : public std::enable_shared_from_this<FrameDecoder> {
     const FrameHeader header = readHeader(unread);
     const size_t size = kChecksumBytes + header.checked_bytes;
     if (unread.size() < size) return false;
+    limit_.countSent(size);
+    limit_.countDecompressed(header.plain_bytes);
+    plain_->setCompressedBytes(limit_.sentBytes());
+    decoded_ = {};
     decoded_ = decodeFrame(header, unread.substr(0, size));
     unsent_ = {decoded_.data(), decoded_.size()};
     read_bytes_ += size;
@@ -167,6 +175,7 @@ class FrameDecoder : public std::enable_shared_from_this<FrameDecoder> {
 
   const std::shared_ptr<ChunkQueue> frames_;
   const std::shared_ptr<ChunkQueue> plain_;
+  DecompressionLimit limit_;
   WorkerPool& workers_;
   const std::shared_ptr<TaskGroup> group_;
   std::string received_;
@@ -184,7 +193,7 @@ std::unique_ptr<Compressor> makeFrameCompressor(std::string_view method, int zst
 }
 
 void startDecodingFrames(std::shared_ptr<ChunkQueue> frames, std::shared_ptr<ChunkQueue> plain,
-                         ContextSharedPart& shared) {
-  std::make_shared<FrameDecoder>(std::move(frames), std::move(plain), shared)->schedule();
+                         const Context& context) {
+  std::make_shared<FrameDecoder>(std::move(frames), std::move(plain), context)->schedule();
 }
 }  // namespace stoa

@@ -8,13 +8,13 @@
 #include "server/http/compressor.h"
 
 namespace stoa {
-class ContextSharedPart;
+class Context;
 
 /// `method` is a value of network_compression_method.
 std::unique_ptr<Compressor> makeFrameCompressor(std::string_view method, int zstd_level);
 
 /// Moves the content of `frames` to `plain` on the workers, since a frame can only be decoded whole and may be large.
-/// Damage aborts both queues. It ends when `frames` has finished or been aborted, which the caller must see to.
-void startDecodingFrames(std::shared_ptr<ChunkQueue> frames, std::shared_ptr<ChunkQueue> plain,
-                         ContextSharedPart& shared);
+/// Damage, or a limit of `context`, aborts both queues. It ends when `frames` has finished or been aborted, which the
+/// caller must see to.
+void startDecodingFrames(std::shared_ptr<ChunkQueue> frames, std::shared_ptr<ChunkQueue> plain, const Context& context);
 }  // namespace stoa

@@ -14,7 +14,7 @@ class FormExchange final : public Exchange {
         call_{head_, call.channel, call.shared, call.sessions},
         max_bytes_(max_bytes),
         max_fields_(call.shared.configuration()->server.http_max_fields),
-        upload_(call.head, false, call.channel.waker()),
+        upload_(call.head, false, {}, call.channel.waker()),
         splitter_(call.head.field("content-type").value_or(""), fields_, MultipartSplitter::Parts::Fields) {
     head_.has_body = false;
   }

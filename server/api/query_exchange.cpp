@@ -34,7 +34,10 @@ class QueryExchange : public Exchange {
  public:
   QueryExchange(const Context& context, QueryRequest request, const RequestHead& head, bool has_frames, Waker wake)
       : wake_(std::move(wake)), progress_headers_(context, wake_) {
-    if (head.has_body) request.input = upload_.emplace(head, !request.input_continues_text, wake_).queue();
+    if (head.has_body) {
+      const bool holds_files = !request.input_continues_text;
+      request.input = upload_.emplace(head, holds_files, context.settings()->format.input, wake_).queue();
+    }
     if (head.has_body && has_frames) request.input = unframed_ = std::make_shared<ChunkQueue>(kQueueBytes);
     request.output = output_;
     request.on_done = wake_;
@@ -90,7 +93,7 @@ class QueryExchange : public Exchange {
  private:
   void start() {
     if (std::exchange(started_, true)) return;
-    if (unframed_) startDecodingFrames(upload_->queue(), unframed_, query_->context().shared());
+    if (unframed_) startDecodingFrames(upload_->queue(), unframed_, query_->context());
     query_->start();
   }
 

@@ -9,10 +9,11 @@ constexpr size_t kQueueBytes = 2 << 20;
 constexpr size_t kSliceBytes = 128 << 10;
 }  // namespace
 
-Upload::Upload(const RequestHead& head, bool holds_files, Waker wake)
+Upload::Upload(const RequestHead& head, bool holds_files, const InputOptions& options, Waker wake)
     : queue_(std::make_shared<ChunkQueue>(kQueueBytes)),
       wake_(std::move(wake)),
-      decompressor_(decompressorNamed(head.field("content-encoding").value_or(""))) {
+      decompressor_(decompressorNamed(head.field("content-encoding").value_or(""))),
+      limit_(options) {
   if (holds_files) splitter_ = std::make_unique<MultipartSplitter>(head.field("content-type").value_or(""), *queue_);
 }
 
@@ -47,7 +48,11 @@ bool Upload::decompress(std::string_view& bytes) {
   }
   if (!queue_->hasRoom(wake_)) return false;
   std::string slice(kSliceBytes, '\0');
+  const size_t offered = bytes.size();
   slice.resize(decompressor_->decompress(bytes, slice));
+  limit_.countSent(offered - bytes.size());
+  limit_.countDecompressed(slice.size());
+  queue_->setCompressedBytes(limit_.sentBytes());
   must_yield_ = slice.size() == kSliceBytes;
   if (must_yield_) wake_();
   slice.shrink_to_fit();

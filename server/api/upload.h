@@ -1,6 +1,7 @@
 // Carries a request's body to a query: decompressed, and cut into files if it holds several.
 #pragma once
 #include "common/scheduler/chunk_queue.h"
+#include "engine/import/decompression_limit.h"
 #include "server/http/message.h"
 
 namespace stoa {
@@ -10,7 +11,7 @@ class MultipartSplitter;
 class Upload {
  public:
   /// Refuses a Content-Encoding that it does not know. `wake` is called when a refused call is worth repeating.
-  Upload(const RequestHead& head, bool holds_files, Waker wake);
+  Upload(const RequestHead& head, bool holds_files, const InputOptions& options, Waker wake);
   ~Upload();
 
   const std::shared_ptr<ChunkQueue>& queue() const { return queue_; }
@@ -30,6 +31,7 @@ class Upload {
   const std::shared_ptr<ChunkQueue> queue_;
   const Waker wake_;
   std::unique_ptr<Decompressor> decompressor_;
+  DecompressionLimit limit_;
   std::unique_ptr<MultipartSplitter> splitter_;
   size_t plain_bytes_ = 0;
   bool must_yield_ = false;

@@ -36,6 +36,7 @@ class ChargedPool final : public arrow::MemoryPool {
       return arrow::Status::OutOfMemory("cannot allocate ", size, " bytes");
     }
     allocated_ += size;
+    ever_allocated_ += size;
     return arrow::Status::OK();
   }
 
@@ -54,14 +55,15 @@ class ChargedPool final : public arrow::MemoryPool {
   }
 
   int64_t bytes_allocated() const override { return allocated_; }
+  int64_t total_bytes_allocated() const override { return ever_allocated_; }
   // Statistics that only Arrow's own tools ask for.
-  int64_t total_bytes_allocated() const override { return 0; }
   int64_t num_allocations() const override { return 0; }
   std::string backend_name() const override { return "stoa"; }
 
  private:
   const std::shared_ptr<MemoryBudget> budget_ = MemoryBudget::current();
   std::atomic<int64_t> allocated_ = 0;
+  std::atomic<int64_t> ever_allocated_ = 0;
 };
 
 /// A batch that may outlive its reader, with the pool that it must not outlive.

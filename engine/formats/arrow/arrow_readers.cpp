@@ -7,8 +7,8 @@
 #include "engine/formats/arrow/arrow_types.h"
 #include "engine/formats/arrow/from_arrow.h"
 #include "engine/formats/binary/binary_stream.h"
-#include "engine/formats/input/arriving_file.h"
 #include "engine/formats/input/typed/block_fitter.h"
+#include "engine/import/decompression_limit.h"
 
 namespace stoa {
 namespace {
@@ -45,7 +45,14 @@ class BatchServer {
 
   void setSchema(const arrow::Schema& schema) { fitter_ = std::make_shared<BlockFitter>(file_, schema.field_names()); }
 
+  /// The library decompresses into memory of the pool.
+  void countDecompressed() {
+    const int64_t total = pool_->total_bytes_allocated();
+    file_->decompression->countDecompressed(total - std::exchange(counted_bytes_, total));
+  }
+
   std::unique_ptr<Morsel> serve(std::shared_ptr<arrow::RecordBatch> batch) {
+    countDecompressed();
     // The full validation would refuse strings that are not UTF-8, which ClickHouse writes as text.
     require(batch->Validate());
     const int64_t rows = batch->num_rows();
@@ -64,6 +71,7 @@ class BatchServer {
   const std::shared_ptr<const InputFile> file_;
   const std::shared_ptr<ChargedPool> pool_ = std::make_shared<ChargedPool>();
   std::shared_ptr<const BlockFitter> fitter_;
+  int64_t counted_bytes_ = 0;
   UInt64 batches_ = 0;
   UInt64 rows_ = 0;
 };
@@ -79,7 +87,7 @@ class ArrowFileReader final : public FormatReader {
   explicit ArrowFileReader(std::shared_ptr<const InputFile> file) : server_(std::move(file)) {}
 
   void write(std::string_view bytes) override {
-    if (!bytes_) bytes_ = makeSpoolFile(server_.file().spool_directory);
+    if (!bytes_) bytes_ = server_.file().spool.makeFile();
     bytes_->write(spooled_bytes_, bytes);
     spooled_bytes_ += bytes.size();
   }
@@ -159,6 +167,7 @@ class ArrowStreamSyntax final : public BinarySyntax {
 
   std::unique_ptr<Morsel> decode(ByteCursor& bytes) override {
     MessageFeeder::Decoded& decoded = feeder_.feed(bytes);
+    server_.countDecompressed();  // Dictionaries come without a batch.
     if (const auto schema = std::exchange(decoded.schema, nullptr)) server_.setSchema(*schema);
     return decoded.batch ? server_.serve(std::exchange(decoded.batch, nullptr)) : nullptr;
   }

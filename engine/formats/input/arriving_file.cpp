@@ -1,5 +1,4 @@
 #include "engine/formats/input/arriving_file.h"
-#include <unistd.h>
 #include <algorithm>
 
 namespace stoa {
@@ -19,18 +18,8 @@ size_t maxBytesInMemory() {
 }
 }  // namespace
 
-std::unique_ptr<File> makeSpoolFile(const std::string& directory) {
-  static std::atomic<UInt64> made = 0;
-  const std::string path = fmt::format("{}/spool-{}-{}", directory, getpid(), made++);
-  FileSystem& files = posixFileSystem();
-  files.createDirectory(directory);
-  auto file = files.open(path, OpenMode::Create);
-  files.remove(path);
-  return file;
-}
-
-ArrivingFile::ArrivingFile(FooterFirst layout, std::string spool_directory)
-    : layout_(layout), spool_directory_(std::move(spool_directory)), max_pieces_(maxBytesInMemory() / kPieceBytes) {
+ArrivingFile::ArrivingFile(FooterFirst layout, Spool spool)
+    : layout_(layout), spool_(std::move(spool)), max_pieces_(maxBytesInMemory() / kPieceBytes) {
   STOA_CHECK(layout.footer_bytes <= layout.file_bytes);
 }
 
@@ -44,8 +33,8 @@ void ArrivingFile::append(std::string_view bytes) {
     if (const Piece piece = pieceToWrite(position)) {
       part.copy(piece->data() + position % kPieceBytes, part.size());
     } else {
-      if (!spool_) spool_ = makeSpoolFile(spool_directory_);
-      spool_->write(position, part);
+      if (!spooled_) spooled_ = spool_.makeFile();
+      spooled_->write(position, part);
     }
     received_ += part.size();
     bytes.remove_prefix(part.size());
@@ -63,7 +52,7 @@ void ArrivingFile::read(UInt64 offset, std::span<char> target) const {
     if (const Piece piece = pieceToRead(position, part.size())) {
       std::memcpy(part.data(), piece->data() + position % kPieceBytes, part.size());
     } else {
-      spool_->read(position, part);
+      spooled_->read(position, part);
     }
     offset += part.size();
     target = target.subspan(part.size());

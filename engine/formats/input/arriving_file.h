@@ -5,18 +5,16 @@
 #include "common/io/file_system.h"
 #include "common/memory/buffer.h"
 #include "common/scheduler/chunk_queue.h"
+#include "engine/formats/input/spool.h"
 
 namespace stoa {
-/// A file that has no name, so that its space is freed however the insert or the process ends.
-std::unique_ptr<File> makeSpoolFile(const std::string& directory);
-
 /// Bytes wait in memory until nobody wants them. Only what exceeds a share of the memory budget goes to a spool file.
 /// One thread appends; any may read.
 class ArrivingFile final : public ReadableFile, public std::enable_shared_from_this<ArrivingFile> {
  public:
   using Hold = std::shared_ptr<const void>;
 
-  ArrivingFile(FooterFirst layout, std::string spool_directory);
+  ArrivingFile(FooterFirst layout, Spool spool);
 
   /// Takes the footer's bytes, and then the others from the file's start. Throws if there are too many.
   void append(std::string_view bytes) STOA_EXCLUDES(mutex_);
@@ -47,10 +45,10 @@ class ArrivingFile final : public ReadableFile, public std::enable_shared_from_t
   Piece pieceToRead(UInt64 position, size_t bytes) const STOA_EXCLUDES(mutex_);
 
   const FooterFirst layout_;
-  const std::string spool_directory_;
+  const Spool spool_;
   const size_t max_pieces_;
   /// Made before any of its bytes count as received.
-  std::unique_ptr<File> spool_;
+  std::unique_ptr<File> spooled_;
   /// Positions count bytes in the order of their arrival, where offsets count them in the file's.
   std::atomic<UInt64> received_ = 0;
   bool drops_once_read_ = false;

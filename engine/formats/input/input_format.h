@@ -2,11 +2,13 @@
 #pragma once
 #include "engine/formats/format_options.h"
 #include "engine/formats/input/input_target.h"
+#include "engine/formats/input/spool.h"
 #include "engine/pipeline/pipeline.h"
 #include "storage/part/column_bounds.h"
 
 namespace stoa {
 class ArrivingFile;
+class DecompressionLimit;
 class File;
 class ImportNotes;
 struct Dialect;
@@ -17,7 +19,9 @@ struct InputFile {
   std::string name;
   std::shared_ptr<const InputTarget> target;
   FormatOptions options;
-  std::string spool_directory;
+  Spool spool;
+  /// Shared with the insert's other files.
+  std::shared_ptr<DecompressionLimit> decompression;
   /// May be empty. Given the bounds, where known, of each of the target's columns: false if the query wants none of
   /// those rows, which a reader may then leave out. Thread-safe.
   std::function<bool(std::span<const std::optional<ColumnBounds>>)> may_match;

@@ -54,7 +54,16 @@ size_t SpillSpace::bufferBytes() const {
                     kMaxBufferBytes);
 }
 
-SpillFile::SpillFile(SpillSpace& space) : space_(space) {
+void SpillShare::grow(UInt64 bytes) {
+  bytes_ += bytes;
+  if (space_.used_bytes_.fetch_add(bytes) + bytes <= space_.limit_bytes_) return;
+  throw Error(ErrorCode::TOO_MANY_ROWS_OR_BYTES,
+              "Queries that are short of memory, or decompress their input, have put over {} bytes on disk. Ask for "
+              "less, or raise max_temporary_data_on_disk_size",
+              space_.limit_bytes_.load());
+}
+
+SpillFile::SpillFile(SpillSpace& space) : share_(space) {
   FileSystem& files = posixFileSystem();
   const std::string path = fmt::format("{}/spill-{}", space.directory_, space.files_made_++);
   files.createDirectory(space.directory_);
@@ -63,7 +72,7 @@ SpillFile::SpillFile(SpillSpace& space) : space_(space) {
   countEvent(ProfileEvent::ExternalProcessingFilesTotal);
 }
 
-SpillFile::~SpillFile() { space_.used_bytes_ -= size_; }
+SpillFile::~SpillFile() = default;
 
 /// The number of rows, each column as a part would encode it, and a checksum.
 SpillFile::Extent SpillFile::write(const Block& block) {
@@ -76,14 +85,8 @@ SpillFile::Extent SpillFile::write(const Block& block) {
   }
   out.writeFixed(checksum(out.view()));
 
-  const Extent extent{size_, out.size()};
-  size_ += extent.bytes;
-  if (space_.used_bytes_.fetch_add(extent.bytes) + extent.bytes > space_.limit_bytes_) {
-    throw Error(ErrorCode::TOO_MANY_ROWS_OR_BYTES,
-                "Queries that are short of memory have put over {} bytes on disk. Ask for less, or raise "
-                "max_temporary_data_on_disk_size",
-                space_.limit_bytes_.load());
-  }
+  const Extent extent{share_.bytes(), out.size()};
+  share_.grow(extent.bytes);
   file_->write(extent.offset, out.view());
   countEvent(ProfileEvent::ExternalProcessingCompressedBytesTotal, extent.bytes);
   return extent;

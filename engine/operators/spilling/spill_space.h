@@ -24,6 +24,7 @@ class SpillSpace {
 
  private:
   friend class SpillFile;
+  friend class SpillShare;
   const std::string directory_;
   const std::shared_ptr<MemoryBudget> server_memory_;
   const BufferPool& pool_;
@@ -31,6 +32,23 @@ class SpillSpace {
   std::atomic<UInt64> limit_bytes_ = 0;
   std::atomic<UInt64> used_bytes_ = 0;
   std::atomic<UInt64> files_made_ = 0;
+};
+
+/// Bytes held against the space's limit, until destruction.
+class SpillShare {
+ public:
+  explicit SpillShare(SpillSpace& space) : space_(space) {}
+  ~SpillShare() { space_.used_bytes_ -= bytes_; }
+  SpillShare(const SpillShare&) = delete;
+  SpillShare& operator=(const SpillShare&) = delete;
+
+  /// Throws TOO_MANY_ROWS_OR_BYTES at the limit.
+  void grow(UInt64 bytes);
+  UInt64 bytes() const { return bytes_; }
+
+ private:
+  SpillSpace& space_;
+  UInt64 bytes_ = 0;
 };
 
 /// Blocks on disk. It has no name, so it goes when it is destroyed, or when the process ends in whatever way.
@@ -49,9 +67,8 @@ class SpillFile {
   Block read(Extent extent) const;
 
  private:
-  SpillSpace& space_;
+  SpillShare share_;
   std::unique_ptr<File> file_;
-  UInt64 size_ = 0;
 };
 
 /// The bytes of the buffer pool that holding the vector keeps there, roughly. They are not charged to the query.

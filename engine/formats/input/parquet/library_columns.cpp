@@ -8,6 +8,7 @@
 #include "engine/formats/arrow/arrow_adapters.h"
 #include "engine/formats/arrow/arrow_types.h"
 #include "engine/formats/arrow/from_arrow.h"
+#include "engine/import/decompression_limit.h"
 
 namespace stoa {
 namespace {
@@ -55,8 +56,9 @@ class BatchColumnReader final : public ParquetColumnReader {
 
 class ArrowColumns final : public LibraryColumns {
  public:
-  ArrowColumns(std::unique_ptr<parquet::ParquetFileReader> file, std::shared_ptr<ChargedPool> pool)
-      : pool_(std::move(pool)) {
+  ArrowColumns(std::unique_ptr<parquet::ParquetFileReader> file, std::shared_ptr<ChargedPool> pool,
+               std::shared_ptr<DecompressionLimit> limit)
+      : pool_(std::move(pool)), limit_(std::move(limit)) {
     parquet::ArrowReaderProperties properties(/*use_threads=*/false);
     properties.set_pre_buffer(false);
     properties.set_batch_size(kBatchRows);
@@ -72,6 +74,11 @@ class ArrowColumns final : public LibraryColumns {
     std::vector<int> leaves;
     collectLeaves(fieldAt(column), leaves);
     if (leaves.empty()) throw Error(ErrorCode::INCORRECT_DATA, "the column is a group without fields");
+    // The library does not show its pages, so the footer is taken at its word.
+    const auto group = reader_->parquet_reader()->metadata()->RowGroup(static_cast<int>(row_group));
+    for (const int leaf : leaves) {
+      limit_->countDecompressed(std::max<int64_t>(group->ColumnChunk(leaf)->total_uncompressed_size(), 0));
+    }
     return std::make_unique<BatchColumnReader>(
         valueOf(reader_->GetRecordBatchReader({static_cast<int>(row_group)}, leaves)), pool_);
   }
@@ -82,12 +89,14 @@ class ArrowColumns final : public LibraryColumns {
   }
 
   const std::shared_ptr<ChargedPool> pool_;
+  const std::shared_ptr<DecompressionLimit> limit_;
   std::unique_ptr<parquet::arrow::FileReader> reader_;
 };
 }  // namespace
 
 std::unique_ptr<LibraryColumns> openLibraryColumns(std::unique_ptr<parquet::ParquetFileReader> file,
-                                                   std::shared_ptr<ChargedPool> pool) {
-  return std::make_unique<ArrowColumns>(std::move(file), std::move(pool));
+                                                   std::shared_ptr<ChargedPool> pool,
+                                                   std::shared_ptr<DecompressionLimit> limit) {
+  return std::make_unique<ArrowColumns>(std::move(file), std::move(pool), std::move(limit));
 }
 }  // namespace stoa

@@ -18,5 +18,6 @@ class LibraryColumns {
 };
 
 std::unique_ptr<LibraryColumns> openLibraryColumns(std::unique_ptr<parquet::ParquetFileReader> file,
-                                                   std::shared_ptr<ChargedPool> pool);
+                                                   std::shared_ptr<ChargedPool> pool,
+                                                   std::shared_ptr<DecompressionLimit> limit);
 }  // namespace stoa

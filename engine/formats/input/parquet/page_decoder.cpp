@@ -5,16 +5,19 @@
 #include <numeric>
 #include "common/memory/arena.h"
 #include "common/time/calendar.h"
+#include "engine/import/decompression_limit.h"
 
 namespace stoa {
 namespace {
-/// Tells how the current page is encoded, which a column reader keeps to itself.
+/// Tells how the current page is encoded, which a column reader keeps to itself, and counts the pages' bytes.
 class WatchedPages final : public parquet::PageReader {
  public:
-  explicit WatchedPages(std::unique_ptr<PageReader> pages) : pages_(std::move(pages)) {}
+  WatchedPages(std::unique_ptr<PageReader> pages, DecompressionLimit& limit)
+      : pages_(std::move(pages)), limit_(limit) {}
 
   std::shared_ptr<parquet::Page> NextPage() override {
     auto page = pages_->NextPage();
+    if (page) limit_.countDecompressed(page->size());
     if (const auto* data = dynamic_cast<const parquet::DataPage*>(page.get())) encoding_ = data->encoding();
     return page;
   }
@@ -27,6 +30,7 @@ class WatchedPages final : public parquet::PageReader {
 
  private:
   const std::unique_ptr<PageReader> pages_;
+  DecompressionLimit& limit_;
   parquet::Encoding::type encoding_ = parquet::Encoding::UNKNOWN;
 };
 
@@ -240,9 +244,9 @@ class StringDecoder final : public PageDecoder<Stored> {
 
 std::unique_ptr<ParquetColumnReader> makePageDecoder(const parquet::ColumnDescriptor& column, const DataType& type,
                                                      std::unique_ptr<parquet::PageReader> pages,
-                                                     arrow::MemoryPool& pool) {
+                                                     arrow::MemoryPool& pool, DecompressionLimit& limit) {
   const auto make = [&]<class Decoder>(std::type_identity<Decoder>) -> std::unique_ptr<ParquetColumnReader> {
-    return std::make_unique<Decoder>(column, type, std::make_unique<WatchedPages>(std::move(pages)), pool);
+    return std::make_unique<Decoder>(column, type, std::make_unique<WatchedPages>(std::move(pages), limit), pool);
   };
   switch (column.physical_type()) {
     case parquet::Type::BOOLEAN:

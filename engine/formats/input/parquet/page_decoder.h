@@ -12,8 +12,8 @@ class PageReader;
 
 namespace stoa {
 /// `column` is not nested, and `type` is stored as its values are; INT96 times are given the scale of `type`.
-/// `column` and `pool` must outlive the reader.
+/// `column`, `pool` and `limit` must outlive the reader.
 std::unique_ptr<ParquetColumnReader> makePageDecoder(const parquet::ColumnDescriptor& column, const DataType& type,
                                                      std::unique_ptr<parquet::PageReader> pages,
-                                                     arrow::MemoryPool& pool);
+                                                     arrow::MemoryPool& pool, DecompressionLimit& limit);
 }  // namespace stoa

@@ -9,6 +9,7 @@
 #include "engine/formats/input/parquet/column_statistics.h"
 #include "engine/formats/input/parquet/library_columns.h"
 #include "engine/formats/input/parquet/page_decoder.h"
+#include "engine/import/decompression_limit.h"
 
 namespace stoa {
 namespace {
@@ -77,7 +78,8 @@ ColumnStatistics statisticsOf(const parquet::ColumnChunkMetaData& chunk, bool is
 
 class ArrowParquetFile final : public ParquetFile {
  public:
-  explicit ArrowParquetFile(std::shared_ptr<const ReadableFile> file) {
+  ArrowParquetFile(std::shared_ptr<const ReadableFile> file, std::shared_ptr<DecompressionLimit> limit)
+      : limit_(std::move(limit)) {
     parquet::ReaderProperties properties(pool_.get());
     properties.enable_buffered_stream();
     properties.set_buffer_size(kReadAheadBytes);
@@ -91,7 +93,7 @@ class ArrowParquetFile final : public ParquetFile {
     readRowGroups();
     if (std::ranges::all_of(columns_, [](const Column& column) { return column.decoded.has_value(); })) return;
     try {
-      library_ = openLibraryColumns(parquet::ParquetFileReader::Open(source, properties, metadata_), pool_);
+      library_ = openLibraryColumns(parquet::ParquetFileReader::Open(source, properties, metadata_), pool_, limit_);
     } catch (const std::exception&) {
       // The flat columns may be all that is wanted.
       library_failure_ = std::current_exception();
@@ -146,7 +148,8 @@ class ArrowParquetFile final : public ParquetFile {
     if (!decoded) return library().open(row_group, column);
     const bool is_coarse = leaf->physical_type() == Physical::INT96 && wanted.scale() <= 6;
     auto pages = reader_->RowGroup(static_cast<int>(row_group))->GetColumnPageReader(indexOf(*leaf));
-    return makePageDecoder(*leaf, is_coarse ? DataType::dateTime64(6, "UTC") : *decoded, std::move(pages), *pool_);
+    return makePageDecoder(*leaf, is_coarse ? DataType::dateTime64(6, "UTC") : *decoded, std::move(pages), *pool_,
+                           *limit_);
   }
 
  private:
@@ -205,6 +208,7 @@ class ArrowParquetFile final : public ParquetFile {
     }
   }
 
+  const std::shared_ptr<DecompressionLimit> limit_;
   const std::shared_ptr<ChargedPool> pool_ = std::make_shared<ChargedPool>();
   MemoryCharge footer_memory_;
   std::unique_ptr<parquet::ParquetFileReader> reader_;
@@ -217,7 +221,8 @@ class ArrowParquetFile final : public ParquetFile {
 };
 }  // namespace
 
-std::unique_ptr<ParquetFile> openParquetFile(std::shared_ptr<const ReadableFile> file) {
-  return std::make_unique<ArrowParquetFile>(std::move(file));
+std::unique_ptr<ParquetFile> openParquetFile(std::shared_ptr<const ReadableFile> file,
+                                             std::shared_ptr<DecompressionLimit> limit) {
+  return std::make_unique<ArrowParquetFile>(std::move(file), std::move(limit));
 }
 }  // namespace stoa

@@ -5,6 +5,8 @@
 #include "storage/part/column_bounds.h"
 
 namespace stoa {
+class DecompressionLimit;
+
 /// Reads one column of one row group from its start. Must not outlive its file.
 class ParquetColumnReader {
  public:
@@ -43,5 +45,6 @@ class ParquetFile {
 };
 
 /// Arrow's memory is charged to the current budget, and it starts no threads.
-std::unique_ptr<ParquetFile> openParquetFile(std::shared_ptr<const ReadableFile> file);
+std::unique_ptr<ParquetFile> openParquetFile(std::shared_ptr<const ReadableFile> file,
+                                             std::shared_ptr<DecompressionLimit> limit);
 }  // namespace stoa

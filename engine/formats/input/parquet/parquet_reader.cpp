@@ -14,7 +14,7 @@ constexpr UInt64 kBlockBytes = 32 << 20;
 
 struct MatchedFile {
   MatchedFile(std::shared_ptr<const InputFile> input, std::shared_ptr<const ReadableFile> bytes)
-      : parquet(openParquetFile(std::move(bytes))), fitter(std::move(input), parquet->names()) {}
+      : parquet(openParquetFile(std::move(bytes), input->decompression)), fitter(std::move(input), parquet->names()) {}
 
   /// False if the statistics show that the query wants none of its rows.
   bool mayMatch(size_t row_group) const {
@@ -79,7 +79,7 @@ class ParquetReader final : public FormatReader {
 
   void write(std::string_view bytes) override {
     if (arriving_) return receive(bytes);
-    if (!bytes_) bytes_ = makeSpoolFile(input_->spool_directory);
+    if (!bytes_) bytes_ = input_->spool.makeFile();
     bytes_->write(spooled_bytes_, bytes);
     spooled_bytes_ += bytes.size();
   }
@@ -162,7 +162,7 @@ bool isParquet(std::string_view first_bytes) {
 Schema parquetSchema(const InputFile& file, std::unique_ptr<File> whole) {
   std::string place;
   try {
-    const auto parquet = openParquetFile(std::move(whole));
+    const auto parquet = openParquetFile(std::move(whole), file.decompression);
     Schema schema;
     for (const std::string& name : parquet->names()) {
       place = "column " + quoteString(name);
