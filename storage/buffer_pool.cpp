@@ -116,11 +116,12 @@ BufferPool::BufferPool(size_t capacity_bytes, std::shared_ptr<MemoryBudget> budg
     : state_(std::make_unique<State>()) {
   state_->capacity_bytes = capacity_bytes;
   state_->budget = std::move(budget);
-  if (state_->budget) state_->budget->setReclaimer([this](size_t bytes) { shrink(bytes); });
+  if (state_->budget)
+    state_->budget->setCache({[this] { return usedBytes(); }, [this](size_t bytes) { shrink(bytes); }});
 }
 
 BufferPool::~BufferPool() {
-  if (state_->budget) state_->budget->setReclaimer(nullptr);
+  if (state_->budget) state_->budget->setCache({});
 }
 
 std::shared_ptr<const void> BufferPool::get(Key key, const std::function<Entry()>& load) {

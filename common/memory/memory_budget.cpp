@@ -27,13 +27,13 @@ void MemoryBudget::chargeOwn(size_t bytes) {
       return;
     }
     if (may_fit) used_.fetch_sub(bytes, std::memory_order_relaxed);
-    if (!may_fit || !reclaim_ || attempt == kReclaimAttempts) {
+    if (!may_fit || !cache_.shrink || attempt == kReclaimAttempts) {
       throw Error(ErrorCode::MEMORY_LIMIT_EXCEEDED,
                   "Memory limit exceeded: would use {:.2f} MiB (attempt to allocate {} bytes), maximum: {:.2f} MiB. "
                   "Ask for less, or raise {}",
                   mebibytes(used), bytes, mebibytes(limit), setting_);
     }
-    reclaim_(used - limit + limit / 64);
+    cache_.shrink(used - limit + limit / 64);
   }
 }
 
@@ -61,6 +61,34 @@ size_t MemoryBudget::effectiveLimit() const {
 bool MemoryBudget::underPressure() const {
   const size_t limit = limit_.load(std::memory_order_relaxed);
   return (limit != 0 && usedBytes() > limit / 4 * 3) || (parent_ && parent_->underPressure());
+}
+
+size_t MemoryBudget::roomBytes(double share) const {
+  const size_t above = parent_ ? parent_->roomBytes(share) : SIZE_MAX;
+  const size_t limit = limit_.load(std::memory_order_relaxed);
+  if (limit == 0 || limit > SIZE_MAX / 2) return above;
+  const auto less = [](size_t bytes, size_t taken) { return bytes - std::min(bytes, taken); };
+  const size_t cached = cache_.used_bytes ? cache_.used_bytes() : 0;
+  const size_t usable = less(limit, std::min(cached, pinned_.load(std::memory_order_relaxed)));
+  return std::min(above, less(static_cast<size_t>(static_cast<double>(usable) * share), less(usedBytes(), cached)));
+}
+
+void MemoryBudget::shrinkCache(size_t bytes) const {
+  if (cache_.shrink) return cache_.shrink(bytes);
+  if (parent_) parent_->shrinkCache(bytes);
+}
+
+bool MemoryBudget::tryPin(size_t bytes) {
+  const size_t limit = limit_.load(std::memory_order_relaxed);
+  const size_t pinned = pinned_.fetch_add(bytes, std::memory_order_relaxed) + bytes;
+  if ((limit == 0 || pinned <= limit / 2) && (!parent_ || parent_->tryPin(bytes))) return true;
+  pinned_.fetch_sub(bytes, std::memory_order_relaxed);
+  return false;
+}
+
+void MemoryBudget::unpin(size_t bytes) noexcept {
+  pinned_.fetch_sub(bytes, std::memory_order_relaxed);
+  if (parent_) parent_->unpin(bytes);
 }
 
 const std::shared_ptr<MemoryBudget>& MemoryBudget::current() { return current_budget; }

@@ -24,8 +24,21 @@ class MemoryBudget {
   size_t effectiveLimit() const;
   /// Whether this budget or a parent is nearly used up, so that operators should trade speed for memory.
   bool underPressure() const;
-  /// `reclaim(bytes)` is asked to free that much before a charge fails. Set it while nothing is being charged.
-  void setReclaimer(std::function<void(size_t)> reclaim) { reclaim_ = std::move(reclaim); }
+  /// What could still be charged once the cache has given way, if only this share of each limit might be used.
+  size_t roomBytes(double share = 1) const;
+
+  /// Memory that is charged here, and is asked to shrink before a charge fails.
+  struct Cache {
+    std::function<size_t()> used_bytes;
+    std::function<void(size_t)> shrink;
+  };
+  /// Set it while nothing is being charged.
+  void setCache(Cache cache) { cache_ = std::move(cache); }
+  /// Has the cache of this budget, or of a parent, free that much if it can.
+  void shrinkCache(size_t bytes) const;
+  /// Notes that so much of the cache cannot give way until unpin(). Refuses beyond half of any limit.
+  bool tryPin(size_t bytes);
+  void unpin(size_t bytes) noexcept;
 
   /// The budget that this thread's allocations are charged to; null outside every MemoryScope.
   static const std::shared_ptr<MemoryBudget>& current();
@@ -35,10 +48,11 @@ class MemoryBudget {
 
   const std::string setting_;
   const std::shared_ptr<MemoryBudget> parent_;
-  std::function<void(size_t)> reclaim_;
+  Cache cache_;
   std::atomic<size_t> limit_;
   alignas(64) std::atomic<size_t> used_ = 0;
   std::atomic<size_t> peak_ = 0;
+  std::atomic<size_t> pinned_ = 0;
 };
 
 /// Makes a budget this thread's current one for a scope.
