@@ -71,7 +71,7 @@ TEST_CASE("a budget refuses what does not fit its own or its parent's limit, and
     REQUIRE_THROWS_WITH(Buffer<char>(400), Catch::Matchers::EndsWith("query_limit"));
     server->charge(400);
     REQUIRE_THROWS_WITH(Buffer<char>(200), Catch::Matchers::EndsWith("server_limit"));
-    server->setReclaimer([&server = *server](size_t) { server.release(400); });
+    server->setCache({.shrink = [&server = *server](size_t) { server.release(400); }});
     REQUIRE(Buffer<char>(200).size() == 200);
   }
   REQUIRE(query->usedBytes() == 0);
