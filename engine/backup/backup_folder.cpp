@@ -1,10 +1,12 @@
 // A backup on disk: a folder with a manifest and a copy of each part's file.
 #include "engine/backup/backup_folder.h"
 #include <algorithm>
+#include <filesystem>
 #include "common/io/checksum.h"
 #include "common/scheduler/task_group.h"
 #include "common/text/escaping.h"
 #include "engine/query/random_ids.h"
+#include "metrics/mutex.h"
 #include "storage/part/part_check.h"
 #include "storage/store/commit.h"
 #include "storage/store/preamble.h"
@@ -13,8 +15,20 @@
 namespace stoa {
 namespace {
 constexpr std::string_view kMagic = "STOA.BAK";
+constexpr std::string_view kHiddenPrefix = ".unfinished-";
 constexpr size_t kMaxNameBytes = 200;
 constexpr UInt64 kCopyBytes = 1 << 20;
+
+/// Keeps this server from taking a folder for abandoned between its creation and its locking.
+Mutex claiming_folders;
+
+std::string manifestPath(const std::string& folder) { return fmt::format("{}/{}", folder, kManifestName); }
+
+/// What is left after a failure only takes space, and is no backup.
+void removeFolder(const std::string& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
 
 void copyBytes(const PartFile& from, const std::function<void(UInt64 offset, std::string_view)>& write) {
   Buffer<char> bytes;
@@ -90,6 +104,10 @@ auto blameBackup(Read read) {
 }
 }  // namespace
 
+std::string backupRoot(const std::string& setting, const std::string& data_directory) {
+  return setting.empty() || setting.starts_with('/') ? setting : data_directory + '/' + setting;
+}
+
 std::string backupPath(const std::string& root, const std::string& name) {
   const auto is_forbidden = [](unsigned char character) { return character == '/' || character < ' '; };
   if (name.empty() || name.size() > kMaxNameBytes || name[0] == '.' ||
@@ -106,21 +124,31 @@ std::string backupPath(const std::string& root, const std::string& name) {
   return root + '/' + name;
 }
 
+void removeUnfinishedBackups(const std::string& root) {
+  const LockGuard lock(claiming_folders);
+  std::error_code ignored;
+  for (std::filesystem::directory_iterator entry(root, ignored), end; entry != end; entry.increment(ignored)) {
+    if (!entry->path().filename().string().starts_with(kHiddenPrefix) || entry->is_symlink(ignored)) continue;
+    try {
+      if (const auto unused = posixFileSystem().lock(manifestPath(entry->path()))) removeFolder(entry->path());
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has just been finished, or is not ours to delete.
+    }
+  }
+}
+
 BackupWriter::BackupWriter(std::string root, const std::string& name)
     : root_(std::move(root)),
       path_(backupPath(root_, name)),
-      hidden_path_(fmt::format("{}/.unfinished-{}", root_, randomUuid())) {
+      hidden_path_(fmt::format("{}/{}{}", root_, kHiddenPrefix, randomUuid())) {
   requireFreeName();
+  removeUnfinishedBackups(root_);
+  const LockGuard lock(claiming_folders);
   posixFileSystem().createDirectory(hidden_path_);
+  manifest_ = posixFileSystem().lock(manifestPath(hidden_path_));
+  if (!manifest_) throw Error(ErrorCode::CANNOT_OPEN_FILE, "Another server is deleting {}. Try again", hidden_path_);
 }
 
-BackupWriter::~BackupWriter() {
-  try {
-    for (const std::string& name : written_) posixFileSystem().remove(hidden_path_ + '/' + name);
-    posixFileSystem().remove(hidden_path_);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what is left only takes space, and is no backup.
-  }
-}
+BackupWriter::~BackupWriter() { removeFolder(hidden_path_); }
 
 void BackupWriter::requireFreeName() const {
   if (posixFileSystem().exists(path_)) throw Error(ErrorCode::BACKUP_ALREADY_EXISTS, "{} already exists", path_);
@@ -134,19 +162,18 @@ void BackupWriter::copyPart(const PartEntry& part) {
 
 void BackupWriter::finish(const BackupContent& content) {
   FileSystem& files = posixFileSystem();
-  files.open(hidden_path_ + '/' + written_.emplace_back(kManifestName), OpenMode::Create)
-      ->write(0, encodeManifest(content));
+  manifest_->write(0, encodeManifest(content));
+  written_.emplace_back(kManifestName);
   files.syncFiles(hidden_path_, written_);
   requireFreeName();
   files.rename(hidden_path_, path_);  // Fails if another backup has taken the name even since.
-  written_.clear();
   files.syncDirectory(root_);
   files.syncDirectory(root_ + "/..");
 }
 
 BackupContent readBackup(const std::string& path) {
   if (!posixFileSystem().exists(path)) throw Error(ErrorCode::BACKUP_NOT_FOUND, "There is no backup at {}", path);
-  const std::string manifest = (path + '/').append(kManifestName);
+  const std::string manifest = manifestPath(path);
   return blameBackup(
       [&] { return decodeManifest(posixFileSystem().open(manifest, OpenMode::Read)->readAll(), manifest); });
 }

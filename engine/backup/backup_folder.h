@@ -1,5 +1,6 @@
 // A backup on disk: a folder with a manifest and a copy of each part's file.
 #pragma once
+#include "common/io/file_system.h"
 #include "engine/catalog/table_definition.h"
 #include "storage/snapshot/part_entry.h"
 
@@ -19,8 +20,15 @@ struct BackupContent {
   std::vector<BackupTable> tables;
 };
 
+/// The folder that the setting backups_allowed_path names. Empty if backups are off.
+std::string backupRoot(const std::string& setting, const std::string& data_directory);
+
 /// Throws unless `name` is the plain name of a folder, which cannot lead out of `root`.
 std::string backupPath(const std::string& root, const std::string& name);
+
+/// Deletes the hidden folders of backups that a crash cut short, as far as it can. Spares those that are being written,
+/// also by another server.
+void removeUnfinishedBackups(const std::string& root);
 
 /// Writes to a hidden folder, which gets the backup's name once it is whole and durable, or else is deleted.
 class BackupWriter {
@@ -41,6 +49,8 @@ class BackupWriter {
   const std::string root_;
   const std::string path_;
   const std::string hidden_path_;
+  /// Locked, as a sign that the folder is in use.
+  std::unique_ptr<File> manifest_;
   std::vector<std::string> written_;
 };
 

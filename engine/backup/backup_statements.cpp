@@ -17,12 +17,13 @@
 
 namespace stoa {
 namespace {
-std::string backupRoot(const Context& context) {
-  const std::string root = context.configuration()->server.backups_allowed_path;
+std::string requireRoot(const Context& context) {
+  std::string root =
+      backupRoot(context.configuration()->server.backups_allowed_path, context.catalog().dataDirectory());
   if (root.empty()) {
     throw Error(ErrorCode::INVALID_CONFIG_PARAMETER, "Backups are off, because backups_allowed_path is empty");
   }
-  return root.starts_with('/') ? root : context.catalog().dataDirectory() + '/' + root;
+  return root;
 }
 
 ast::TableName qualified(ast::TableName name, const Context& context) {
@@ -72,7 +73,7 @@ BackupContent takeSnapshot(const Catalog& catalog, const ast::TableName& from, c
 
 PreparedStatement prepareBackup(const std::string& name, BackupContent snapshot, const Context& context) {
   const auto content = std::make_shared<const BackupContent>(std::move(snapshot));
-  const auto writer = std::make_shared<BackupWriter>(backupRoot(context), name);
+  const auto writer = std::make_shared<BackupWriter>(requireRoot(context), name);
   PreparedStatement prepared = prepareCopying(*content, "BACKUP_CREATED", [=](size_t table, size_t index) {
     const PartEntry& part = content->tables[table].parts[index];
     checkPart(part.file, part.rows, content->tables[table].definition.next_column_id);
@@ -134,7 +135,7 @@ PreparedStatement prepare(const ast::Backup& statement, StatementInput& input) {
   const ast::TableName to = qualified(statement.new_name.value_or(from), context);
   if (!statement.restores) return prepareBackup(statement.path, takeSnapshot(context.catalog(), from, to), context);
   if (!to.table.empty()) context.catalog().requireDatabase(to.database);
-  const std::string path = backupPath(backupRoot(context), statement.path);
+  const std::string path = backupPath(requireRoot(context), statement.path);
   return prepareRestore(path, chooseTables(path, from, to), context);
 }
 }  // namespace stoa

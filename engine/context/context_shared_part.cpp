@@ -4,6 +4,7 @@
 #include "common/scheduler/worker_pool.h"
 #include "common/simd/instruction_set.h"
 #include "common/time/time_zone.h"
+#include "engine/backup/backup_folder.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/configuration.h"
 #include "engine/context/machine.h"
@@ -66,6 +67,7 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
       io_pool_(makePool("stoa-io", configuration.server.max_io_thread_pool_size)),
       workers_(makePool("stoa-worker", configuration.server.max_thread_pool_size)) {
   limitInstructionSet(configuration.server.max_instruction_set);
+  removeUnfinishedBackups(backupRoot(configuration.server.backups_allowed_path, catalog_->dataDirectory()));
   reconfigure(std::move(configuration));
 }
 

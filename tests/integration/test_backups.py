@@ -1,5 +1,6 @@
 """CHECK TABLE finds damage, DETACH PART sets it aside, and a backup brings a table back."""
 
+import fcntl
 import threading
 
 import pytest
@@ -130,6 +131,19 @@ def test_backups_stay_in_their_folder(server, tmp_path):
     assert server.error("BACKUP TABLE t TO File('b')", readonly=1).code == 164
     server.query("BACKUP TABLE t TO File('b')")
     assert server.error("RESTORE TABLE other FROM File('b')").code == 60
+
+
+@pytest.mark.usefixtures("parts")
+@pytest.mark.parametrize("occasion", ["start", "backup"])
+def test_what_a_crashed_backup_left_is_deleted_unless_another_server_writes_it(server, occasion):
+    root = server.data_dir / "backups"
+    for name in (".unfinished-crashed", ".unfinished-busy", "other"):
+        (root / name).mkdir(parents=True)
+        (root / name / "1.part").write_text("rows")
+    with (root / ".unfinished-busy" / "manifest").open("w") as manifest:
+        fcntl.flock(manifest, fcntl.LOCK_EX)
+        server.restart(kill=True) if occasion == "start" else server.query("BACKUP TABLE t TO File('b')")
+    assert {path.name for path in root.iterdir()} - {"b"} == {".unfinished-busy", "other"}
 
 
 def test_a_backup_under_inserts_and_merges_holds_whole_inserts(server):
