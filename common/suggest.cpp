@@ -1,8 +1,8 @@
 #include "common/suggest.h"
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <vector>
+#include "common/text/ascii.h"
 
 namespace stoa {
 namespace {
@@ -10,9 +10,7 @@ constexpr size_t kLongestName = 256;
 
 /// Edits between two names, where case is free and swapping neighbours is one edit.
 size_t editDistance(std::string_view a, std::string_view b) {
-  const auto same = [&](size_t i, size_t j) {
-    return std::tolower(static_cast<unsigned char>(a[i - 1])) == std::tolower(static_cast<unsigned char>(b[j - 1]));
-  };
+  const auto same = [&](size_t i, size_t j) { return toLowerAscii(a[i - 1]) == toLowerAscii(b[j - 1]); };
   std::vector<size_t> older(b.size() + 1);
   std::vector<size_t> previous(b.size() + 1);
   std::vector<size_t> row(b.size() + 1);

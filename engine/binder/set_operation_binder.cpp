@@ -120,8 +120,10 @@ bool keepsDuplicates(const ast::SetOperation& operation, const Settings& setting
 void convertColumns(BoundQuery& query, const Schema& header, Plan& plan, const FunctionContext& functions) {
   const std::vector<ColumnId> ids = query.node.outputs();
   Projection converted(plan);
-  for (size_t i = 0; i < ids.size(); ++i)
-    converted.append(castToShared(columnOf(plan, ids[i]), header[i].type, functions));
+  for (size_t i = 0; i < ids.size(); ++i) {
+    const DataType& type = header[i].type;
+    converted.append(makeCast(checkedFor(type, columnOf(plan, ids[i]), functions), type, functions));
+  }
   addStep(query.node, converted.finish());
 }
 

@@ -93,10 +93,7 @@ DataType Call::convertToSupertype(std::span<const size_t> indexes) {
     shared = sharedType(candidates);
   }
   for (const size_t index : indexes) {
-    ExpressionPtr& argument = arguments_[index];
-    if (argument->type.id() == TypeId::UInt64 && shared->id() == TypeId::Int64) {
-      argument = castToShared(argument, shared->withNullable(argument->type.isNullable()), context_);
-    }
+    arguments_[index] = checkedFor(*shared, arguments_[index], context_);
     convert(index, *shared);
   }
   return *shared;

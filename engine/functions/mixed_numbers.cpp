@@ -24,11 +24,9 @@ DataType sharedType(std::span<const DataType> types) {
   return nearest.withNullable(std::ranges::any_of(types, &DataType::isNullable));
 }
 
-ExpressionPtr castToShared(ExpressionPtr value, const DataType& type, const FunctionContext& context) {
-  if (value->type.id() == TypeId::UInt64 && type.id() == TypeId::Int64) {
-    const DataType checked = DataType(TypeId::Int64).withNullable(value->type.isNullable());
-    value = makeCall("accurateCast", {std::move(value), makeLiteral(Value(checked.name()))}, context);
-  }
-  return makeCast(std::move(value), type, context);
+ExpressionPtr checkedFor(const DataType& shared, ExpressionPtr value, const FunctionContext& context) {
+  if (value->type.id() != TypeId::UInt64 || shared.id() != TypeId::Int64) return value;
+  const DataType checked = DataType(TypeId::Int64).withNullable(value->type.isNullable());
+  return makeCall("accurateCast", {std::move(value), makeLiteral(Value(checked.name()))}, context);
 }
 }  // namespace stoa

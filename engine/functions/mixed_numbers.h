@@ -7,6 +7,6 @@ namespace stoa {
 /// and Int64 for integers.
 /// Within arrays, whose casts are not checked, such integers become Decimals.
 DataType sharedType(std::span<const DataType> types);
-/// A cast to such a type. A UInt64 that is too large for an Int64 fails instead of wrapping around.
-ExpressionPtr castToShared(ExpressionPtr value, const DataType& type, const FunctionContext& context);
+/// `value`, ready for a cast to such a type: a UInt64 that is too large for an Int64 fails instead of wrapping around.
+ExpressionPtr checkedFor(const DataType& shared, ExpressionPtr value, const FunctionContext& context);
 }  // namespace stoa

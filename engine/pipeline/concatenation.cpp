@@ -1,9 +1,9 @@
 #include "engine/pipeline/concatenation.h"
 #include <algorithm>
-#include <atomic>
 #include <utility>
 #include "engine/pipeline/block_source.h"
 #include "engine/pipeline/expansion.h"
+#include "engine/pipeline/wrapped_morsels.h"
 
 namespace stoa {
 namespace {
@@ -29,40 +29,19 @@ class ConcatenatedSource final : public Source {
 
   Next nextMorsel(const Waker& wake) override {
     for (; current_ < parts_.size(); ++current_) {
-      if (parts_[current_].max_lanes == 1 && running_ > 0) return {.blocked = true};
+      if (parts_[current_].max_lanes == 1 && running_.any()) return {.blocked = true};
       Next next = parts_[current_].source->nextMorsel(wake);
-      if (next.morsel) return {std::make_unique<Counted>(std::move(next.morsel), running_, wake)};
+      if (next.morsel) return {running_.add(std::move(next.morsel), wake)};
       if (next.blocked) return next;
     }
     return {};
   }
 
  private:
-  class Counted final : public Morsel {
-   public:
-    Counted(std::unique_ptr<Morsel> morsel, std::atomic<size_t>& running, Waker wake)
-        : morsel_(std::move(morsel)), running_(running), wake_(std::move(wake)) {
-      ++running_;
-    }
-    Counted(const Counted&) = delete;
-    Counted& operator=(const Counted&) = delete;
-    ~Counted() override {
-      morsel_.reset();
-      if (--running_ == 0) wake_();
-    }
-
-    bool next(Block& block) override { return morsel_->next(block); }
-
-   private:
-    std::unique_ptr<Morsel> morsel_;
-    std::atomic<size_t>& running_;
-    const Waker wake_;
-  };
-
   const std::string name_;
   const std::vector<Pipeline> parts_;
   size_t current_ = 0;
-  std::atomic<size_t> running_ = 0;
+  RunningMorsels running_;
 };
 }  // namespace
 

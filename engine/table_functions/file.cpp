@@ -13,6 +13,7 @@
 #include "engine/import/survey.h"
 #include "engine/insert/insert_plan.h"
 #include "engine/operators/transforms.h"
+#include "engine/pipeline/wrapped_morsels.h"
 #include "engine/pruning/filter_translator.h"
 #include "engine/table_functions/user_files.h"
 
@@ -26,23 +27,6 @@ struct FileScan {
   std::vector<std::shared_ptr<Transform>> steps;
 };
 
-class FileMorsel final : public Morsel {
- public:
-  FileMorsel(std::unique_ptr<Morsel> input, const FileScan& scan) : input_(std::move(input)), scan_(scan) {}
-
-  bool next(Block& block) override {
-    if (!input_->next(block)) return false;
-    for (const auto& step : scan_.steps) {
-      if (block.rows > 0) step->apply(block);
-    }
-    return true;
-  }
-
- private:
-  const std::unique_ptr<Morsel> input_;
-  const FileScan& scan_;
-};
-
 class FileSource final : public Source {
  public:
   explicit FileSource(std::vector<FileScan> scans) : scans_(std::move(scans)) {}
@@ -52,7 +36,11 @@ class FileSource final : public Source {
   Next nextMorsel(const Waker& wake) override {
     for (; current_ < scans_.size(); ++current_) {
       if (auto morsel = scans_[current_].source->nextMorsel(wake).morsel) {
-        return {std::make_unique<FileMorsel>(std::move(morsel), scans_[current_])};
+        return {changeBlocks(std::move(morsel), [&steps = scans_[current_].steps](Block& block) {
+          for (const auto& step : steps) {
+            if (block.rows > 0) step->apply(block);
+          }
+        })};
       }
     }
     return {};

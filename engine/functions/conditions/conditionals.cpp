@@ -66,21 +66,38 @@ Vector chooseEntries(Vectors arguments, size_t rows) {
   return any_flat ? gather(values, codes.span<UInt32>()) : Vector::dictionary(std::move(codes), values);
 }
 
-/// Removes the branches that constant conditions rule out.
-void dropSettledBranches(std::vector<ExpressionPtr>& arguments) {
-  std::vector<ExpressionPtr> kept;
+/// The positions of the conditions and branches that constant conditions do not rule out.
+std::vector<size_t> reachableArguments(const Call& call) {
+  std::vector<size_t> kept;
   size_t next = 0;
-  for (; next + 1 < arguments.size(); next += 2) {
-    const Expression& condition = *arguments[next];
+  for (; next + 1 < call.size(); next += 2) {
+    const Expression& condition = *call[next];
     if (!condition.isConstant()) {
-      kept.insert(kept.end(), {arguments[next], arguments[next + 1]});
+      kept.insert(kept.end(), {next, next + 1});
     } else if (!condition.value.isNull() && condition.value != Value(0)) {
       ++next;
       break;
     }
   }
-  kept.push_back(arguments[next]);
-  arguments = std::move(kept);
+  kept.push_back(next);
+  return kept;
+}
+
+/// To their supertype, except that UInt8s after a Bool become Bools.
+DataType convertBranches(Call& call, std::span<const size_t> branches) {
+  if (call.type(branches[0]).id() == TypeId::Bool) {
+    std::vector<DataType> types;
+    for (const size_t branch : branches) types.push_back(call.type(branch));
+    if (const DataType shared = sharedType(types); shared.id() == TypeId::Bool) {
+      for (const size_t branch : branches) call.convert(branch, shared);
+    }
+  }
+  return call.convertToSupertype(branches).withLowCardinality(false);
+}
+
+bool differOnlyInZone(const DataType& one, const DataType& other) {
+  return one.isTime() && one.id() == other.id() && one.scale() == other.scale() &&
+         one.isNullable() == other.isNullable();
 }
 
 Binding bindMultiIf(Call& call) {
@@ -95,22 +112,17 @@ Binding bindMultiIf(Call& call) {
     branches.push_back(i + 1);
   }
   branches.push_back(call.size() - 1);
-  if (call.type(branches[0]).id() == TypeId::Bool) {
-    std::vector<DataType> types;
-    for (const size_t branch : branches) types.push_back(call.type(branch));
-    if (const DataType shared = sharedType(types); shared.id() == TypeId::Bool) {
-      for (const size_t branch : branches) call.convert(branch, shared);
-    }
+  const std::vector<size_t> reachable = reachableArguments(call);
+  const ExpressionPtr first = call[reachable[0]];
+  const DataType result = convertBranches(call, branches);
+  if (reachable.size() == 1) {
+    const DataType own = first->type.withLowCardinality(false);
+    return differOnlyInZone(own, result) ? makeCast(first, own, call.context())
+                                         : makeCast(call[reachable[0]], result, call.context());
   }
-  std::vector<ExpressionPtr> reachable = call.arguments();
-  dropSettledBranches(reachable);
-  const DataType result = call.convertToSupertype(branches).withLowCardinality(false);
-  const DataType taken = reachable[0]->type.withLowCardinality(false);
-  const bool differs_only_in_zone = taken.isTime() && taken.id() == result.id() && taken.scale() == result.scale() &&
-                                    taken.isNullable() == result.isNullable();
-  if (reachable.size() == 1 && differs_only_in_zone) return makeCast(reachable[0], taken, call.context());
-  dropSettledBranches(call.arguments());
-  if (call.size() == 1) return makeCast(call[0], result, call.context());
+  std::vector<ExpressionPtr> kept;
+  for (const size_t position : reachable) kept.push_back(call[position]);
+  call.arguments() = std::move(kept);
   return BoundFunction{.result = result,
                        .kernel = isNumber(result.physical()) ? chooseNumbers : chooseEntries,
                        .takes_dictionaries = true,

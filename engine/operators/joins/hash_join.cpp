@@ -1,8 +1,8 @@
 #include "engine/operators/joins/hash_join.h"
 #include <algorithm>
-#include <atomic>
 #include "engine/pipeline/block_source.h"
 #include "engine/pipeline/expansion.h"
+#include "engine/pipeline/wrapped_morsels.h"
 
 namespace stoa {
 namespace {
@@ -155,42 +155,22 @@ class JoinSource final : public Source {
     const bool has_later = next_later_ < method_->laterMorsels();
     if (!left_ended_) {
       Next next = left_->nextMorsel(wake);
-      if (next.morsel && has_later) next.morsel = std::make_unique<Counted>(std::move(next.morsel), running_, wake);
+      if (next.morsel && has_later) next.morsel = running_.add(std::move(next.morsel), wake);
       if (next.morsel || next.blocked) return next;
       left_ended_ = true;
     }
     if (!has_later) return {};
-    if (running_ > 0) return {.blocked = true};
+    if (running_.any()) return {.blocked = true};
     return {method_->laterMorsel(next_later_++)};
   }
 
  private:
-  /// Tells when the last morsel of the left side has ended.
-  class Counted final : public Morsel {
-   public:
-    Counted(std::unique_ptr<Morsel> morsel, std::atomic<size_t>& running, Waker wake)
-        : morsel_(std::move(morsel)), running_(running), wake_(std::move(wake)) {
-      ++running_;
-    }
-
-    bool next(Block& block) override {
-      if (morsel_->next(block)) return true;
-      if (--running_ == 0) wake_();
-      return false;
-    }
-
-   private:
-    const std::unique_ptr<Morsel> morsel_;
-    std::atomic<size_t>& running_;
-    const Waker wake_;
-  };
-
   const HashJoin join_;
   const std::shared_ptr<const RightSide> right_;
   std::unique_ptr<JoinMethod> method_;
   std::shared_ptr<Source> left_;
   bool left_ended_ = false;
-  std::atomic<size_t> running_ = 0;
+  RunningMorsels running_;
   size_t next_later_ = 0;
 };
 }  // namespace

@@ -1,5 +1,6 @@
 #include "engine/operators/joins/key_matcher.h"
 #include <algorithm>
+#include "common/bisect.h"
 #include "common/vectors/columns_at.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/operators/grouping/packed_rows.h"
@@ -19,14 +20,8 @@ KeyMatcher::KeyMatcher(const JoinTable& table, const Block& block, const JoinCol
 
 void KeyMatcher::skipWhile(const std::function<bool(UInt32, UInt32)>& is_before) {
   for (UInt32 row = 0; row < ranges_.size(); ++row) {
-    for (UInt32 &begin = ranges_[row].begin, end = ranges_[row].end; begin < end;) {
-      const UInt32 middle = begin + (end - begin) / 2;
-      if (is_before(row, table_.rowOf(table_.entry(middle)))) {
-        begin = middle + 1;
-      } else {
-        end = middle;
-      }
-    }
+    const auto is_skipped = [&](size_t entry) { return is_before(row, table_.rowOf(table_.entry(entry))); };
+    ranges_[row].begin = static_cast<UInt32>(firstFailing(ranges_[row].begin, ranges_[row].end, is_skipped));
   }
 }
 

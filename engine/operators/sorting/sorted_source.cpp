@@ -1,26 +1,12 @@
 // Merges sorted runs in parallel. The first rows of some pieces split all rows into ranges, which are sorted apart.
 #include <algorithm>
+#include "common/bisect.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/operators/sorting/sorted_runs.h"
 
 namespace stoa {
 namespace {
 constexpr size_t kMinPiecesPerMorsel = 16;
-
-/// The first of the numbers below `count` that fails `holds`, which all later ones do too.
-template <class Predicate>
-size_t firstFailing(size_t count, const Predicate& holds) {
-  size_t low = 0;
-  while (low < count) {
-    const size_t middle = low + (count - low) / 2;
-    if (holds(middle)) {
-      low = middle + 1;
-    } else {
-      count = middle;
-    }
-  }
-  return low;
-}
 
 class SortedSource final : public Source {
  public:
@@ -96,7 +82,7 @@ class SortedSource final : public Source {
   Block cut(size_t run, size_t range) const {
     const SortedRun& rows = runs_[run];
     const auto heads_before = [&](Head splitter) {
-      return firstFailing(rows.heads.rows, [&](size_t piece) { return isBefore(placeOf({run, piece}), splitter); });
+      return firstFailing(0, rows.heads.rows, [&](size_t piece) { return isBefore(placeOf({run, piece}), splitter); });
     };
     const bool is_last = range == splitters_.size();
     const size_t begin = range == 0 ? 0 : std::max<size_t>(1, heads_before(splitters_[range - 1])) - 1;
@@ -104,8 +90,9 @@ class SortedSource final : public Source {
     if (begin == end) return {};
     const Block block = rows.read(begin, end);
     const auto rows_before = [&](Head splitter) {
-      return firstFailing(
-          block.rows, [&](size_t row) { return isBefore({block, row, run, begin * rows.piece_rows + row}, splitter); });
+      return firstFailing(0, block.rows, [&](size_t row) {
+        return isBefore({block, row, run, begin * rows.piece_rows + row}, splitter);
+      });
     };
     const size_t first = range == 0 ? 0 : rows_before(splitters_[range - 1]);
     return slice(block, first, (is_last ? block.rows : rows_before(splitters_[range])) - first);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <numeric>
-#include <ranges>
+#include "common/bisect.h"
 #include "common/scheduler/task_group.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/plan/pipeline_builder.h"
@@ -123,13 +123,11 @@ class WindowSource final : public Source {
  private:
   /// How many rows of `block` are in the last partition of `before`.
   size_t rowsContinuing(const Block& before, const Block& block) const {
-    const auto continues = [&](size_t row) {
+    return firstFailing(0, block.rows, [&](size_t row) {
       return std::ranges::all_of(keys_, [&](size_t key) {
         return compareRows(before.columns[key], before.rows - 1, block.columns[key], row) == 0;
       });
-    };
-    const auto rows = std::views::iota(UInt32{0}, static_cast<UInt32>(block.rows));
-    return std::ranges::partition_point(rows, continues) - rows.begin();
+    });
   }
 
   std::shared_ptr<WindowWork> work_;
