@@ -18,6 +18,7 @@ struct StringOwner {
   Owner owner;
   /// The bytes are pages of the buffer pool, which are in memory anyway: holding `owner` is cheaper than copying.
   bool pooled = false;
+  UInt32 page_kibibytes = 0;  ///< How much of the pool `owner` keeps from being evicted.
 };
 
 /// An immutable, shared array of values: copying one copies a pointer. It has one of three encodings:

@@ -252,13 +252,15 @@ size_t byteSize(const Block& block) {
 StringOwner combineStringOwners(std::span<const Vector> vectors) {
   std::vector<Owner> owners;
   bool pooled = true;
+  UInt32 page_kibibytes = 0;
   for (const Vector& vector : vectors) {
     const StringOwner& strings = vector.stringOwner();
     if (!strings.owner || (!owners.empty() && owners.back() == strings.owner)) continue;
     owners.push_back(strings.owner);
     pooled &= strings.pooled;
+    page_kibibytes += strings.page_kibibytes;
   }
-  if (owners.size() <= 1) return {owners.empty() ? nullptr : owners[0], pooled};
-  return {std::make_shared<std::vector<Owner>>(std::move(owners)), pooled};
+  if (owners.size() <= 1) return {owners.empty() ? nullptr : owners[0], pooled, page_kibibytes};
+  return {std::make_shared<std::vector<Owner>>(std::move(owners)), pooled, page_kibibytes};
 }
 }  // namespace stoa

@@ -194,7 +194,8 @@ Vector PartReader::read(size_t column, size_t row_group, const RowSubset& rows) 
       return {std::make_shared<const Buffer<char>>(footer_->load(*file_, segment)),
               segment.bytes + kEntryOverheadBytes};
     };
-    strings.owner = {pool_->get({id(), segment.offset}, std::cref(load)), true};
+    strings.owner = {pool_->get({id(), segment.offset}, std::cref(load)), true,
+                     static_cast<UInt32>(segment.bytes >> 10)};
     strings.data = static_cast<const Buffer<char>*>(strings.owner.owner.get())->data();
   }
   return streams(column, row_group)->decoder->read(rows, strings);
