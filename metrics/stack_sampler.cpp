@@ -81,6 +81,7 @@ StackSample sampleHere() {
                      .unix_time_ns = static_cast<int64_t>(nowNs(CLOCK_REALTIME))};
   if (const SampleLabel* label = thread_state.label) {
     sample.query_kind = label->query_kind;
+    sample.user_key = label->user_key;
     label->query_id.copy(sample.query_id.data(), sample.query_id.size() - 1);
   }
   // While an exception is being delivered, the registers do not always match those tables.

@@ -17,7 +17,9 @@ constexpr std::pair<std::string_view, Subject> kSubjects[] = {{"DATABASES", Subj
                                                               {"ENGINES", Subject::Engines},
                                                               {"FUNCTIONS", Subject::Functions},
                                                               {"SETTINGS", Subject::Settings},
-                                                              {"CHANGED SETTINGS", Subject::ChangedSettings}};
+                                                              {"CHANGED SETTINGS", Subject::ChangedSettings},
+                                                              {"GRANTS", Subject::Grants},
+                                                              {"USERS", Subject::Users}};
 
 Subject subject(TokenCursor& in) {
   for (const auto& [phrase, subject] : kSubjects) {

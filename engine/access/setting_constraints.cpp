@@ -9,7 +9,7 @@ namespace {
 using Row = SettingRow<Settings>;
 
 bool isLimit(const Row& row) { return row.name.starts_with("max_") || row.name.starts_with("http_max_"); }
-bool isUnlimited(const Row& row, std::string_view value) { return value == "0" && isLimit(row); }
+bool isUnlimited(const Row& row, std::string_view value) { return (value == "0" || value == "-0") && isLimit(row); }
 bool isLimitWithoutEffect(const Row& row) { return isLimit(row) && row.type == "String"; }
 
 /// Of a value as its row prints it.
@@ -66,17 +66,14 @@ void SettingConstraints::add(const SettingChange& entry) {
 }
 
 void SettingConstraints::holdLimit(const Row& row, const Settings& settings) {
-  if (!isLimit(row) || isLimitWithoutEffect(row) || row.get(settings) == "0") return;
+  if (!isLimit(row) || isLimitWithoutEffect(row) || isUnlimited(row, row.get(settings))) return;
   Bounds& bounds = bounds_[std::string(row.name)];
   if (!bounds.max) bounds.max = row.get(settings);
 }
 
 void SettingConstraints::settle(Settings& settings) {
-  // An insert's threads would otherwise be a way round the limit on a query's.
-  if (const Bounds* threads = find("max_threads"); threads && (threads->max || threads->is_fixed)) {
-    Bounds& inserts = bounds_["max_insert_threads"];
-    if (!inserts.max) inserts.max = threads->is_fixed ? setting_types::print(settings.max_threads) : *threads->max;
-  }
+  // `break` would be a way round: it passes on the whole of the block that reaches a limit.
+  if (find("max_result_rows") || find("max_result_bytes")) bounds_["result_overflow_mode"].is_fixed = true;
   for (const auto& [name, bounds] : bounds_) {
     const Row& row = requireSetting(name);
     if (bounds.max && isUnlimited(row, row.get(settings))) row.set(settings, *bounds.max);

@@ -145,16 +145,6 @@ void settleSettings(Draft& draft, const Configuration& configuration) {
   constraints.settle(settings);
   draft.user.settings = std::make_shared<const Settings>(std::move(settings));
 }
-
-std::string grantStatement(Rights rights, const std::string& database, const User& user) {
-  std::string words;
-  for (const auto& [word, privilege] : kPrivileges) {
-    if ((rights & privilege) != privilege) continue;
-    words.append(words.empty() ? "" : ", ").append(word);
-    if (privilege == Rights::All) break;
-  }
-  return fmt::format("GRANT {} ON {}.* TO {}", words, database, quoteIdentifierIfNeeded(user.name));
-}
 }  // namespace
 
 User defineUser(std::string name, std::span<const SettingChange> elements, const Configuration& configuration) {
@@ -169,12 +159,25 @@ User defineUser(std::string name, std::span<const SettingChange> elements, const
   return std::move(draft.user);
 }
 
+std::string privilegesText(Rights rights) {
+  std::string words;
+  for (const auto& [word, privilege] : kPrivileges) {
+    if ((rights & privilege) != privilege) continue;
+    words.append(words.empty() ? "" : ", ").append(word);
+    if (privilege == Rights::All) break;
+  }
+  return words;
+}
+
 std::vector<std::string> grantStatements(const User& user) {
   std::vector<std::string> statements;
-  const Rights everywhere = user.is_admin ? Rights::All : user.everywhere;
-  if (everywhere != Rights::None) statements.push_back(grantStatement(everywhere, "*", user));
-  for (const auto& [database, rights] : user.databases)
-    statements.push_back(grantStatement(rights, quoteIdentifierIfNeeded(database), user));
+  const auto add = [&](Rights rights, const std::string& database) {
+    if (rights == Rights::None) return;
+    statements.push_back(
+        fmt::format("GRANT {} ON {}.* TO {}", privilegesText(rights), database, quoteIdentifierIfNeeded(user.name)));
+  };
+  add(user.is_admin ? Rights::All : user.everywhere, "*");
+  for (const auto& [database, rights] : user.databases) add(rights, quoteIdentifierIfNeeded(database));
   return statements;
 }
 }  // namespace stoa

@@ -1,5 +1,6 @@
 // CHECK TABLE, which finds damaged parts, and DETACH and ATTACH PART, which set them aside and bring them back.
 #include "common/text/escaping.h"
+#include "engine/access/namespaces.h"
 #include "engine/backup/detached_parts.h"
 #include "engine/backup/step_statement.h"
 #include "engine/catalog/catalog.h"
@@ -31,7 +32,7 @@ std::string describeDamage(const Table& table, const PartEntry& part) {
 
 PreparedStatement prepare(const ast::CheckTable& statement, StatementInput& input) {
   const auto table = tableToWrite(statement.table, input.context);
-  const PartsSnapshot parts = table->parts();
+  const PartsSnapshot parts = visibleParts(*input.context.user(), *table);
   if (input.context.settings()->check_query_single_value_result) {
     return prepareSteps({{"result", TypeId::UInt8}}, parts.size() + 1, [=, sound = true](size_t step) mutable {
       if (step == parts.size()) return Value::List{Value(sound)};

@@ -195,8 +195,8 @@ void ExpressionBinder::failUnknownName(const ast::Expr& identifier) const {
 
 ExpressionPtr ExpressionBinder::bindCall(const ast::Expr& call) {
   if (isIntrospectionFunction(call.name) && (query_ == nullptr || !query_->allowsIntrospection())) {
-    throw Error(ErrorCode::FUNCTION_NOT_ALLOWED, "Function {} needs a SELECT with allow_introspection_functions = 1",
-                call.name);
+    throw Error(ErrorCode::FUNCTION_NOT_ALLOWED,
+                "Function {} needs an administrator's SELECT with allow_introspection_functions = 1", call.name);
   }
   if (call.window) return bindWindowCall(call);
   if (call.nulls != ast::Expr::Nulls::Unspecified) return bindAggregateCall(call);

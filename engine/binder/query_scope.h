@@ -60,5 +60,5 @@ struct BoundQuery {
 
 BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& around);
 /// As in binder.h, for one of several queries of a statement.
-Plan bindSelect(const ast::Select& select, StatementState& statement);
+Plan bindSelect(const ast::Select& select, const Surroundings& around);
 }  // namespace stoa

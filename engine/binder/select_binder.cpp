@@ -1,5 +1,6 @@
 // Binds a SELECT: each clause by that clause's rules.
 #include <algorithm>
+#include "engine/access/user.h"
 #include "engine/binder/binder.h"
 #include "engine/binder/clause_binder.h"
 #include "engine/binder/expression_binder.h"
@@ -84,7 +85,9 @@ class SelectBinder final : public EnclosingQuery {
   ExpressionPtr addWindowCall(WindowCall call) override { return clauses_.windows.add(std::move(call), plan_); }
   std::span<const ast::Select::NamedWindow> namedWindows() const override { return select_.windows; }
 
-  bool allowsIntrospection() const override { return around_.context.settings()->allow_introspection_functions; }
+  bool allowsIntrospection() const override {
+    return around_.context.settings()->allow_introspection_functions && around_.context.user()->is_admin;
+  }
 
   ExpressionPtr bindSubquery(const ast::Select& subquery, const SubqueryQuestion& question,
                              ExpressionBinder& binder) override {
@@ -176,12 +179,12 @@ BoundQuery bindQuery(const ast::Select& select, Plan& plan, const Surroundings& 
 
 Plan bindSelect(const ast::Select& select, const Context& context) {
   StatementState statement{context};
-  return bindSelect(select, statement);
+  return bindSelect(select, {statement, context});
 }
 
-Plan bindSelect(const ast::Select& select, StatementState& statement) {
+Plan bindSelect(const ast::Select& select, const Surroundings& around) {
   Plan plan;
-  BoundQuery query = bindQuery(select, plan, {statement, statement.context});
+  BoundQuery query = bindQuery(select, plan, around);
   plan.root = std::move(query.node);
   plan.header = std::move(query.header);
   return plan;

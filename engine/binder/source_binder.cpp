@@ -1,11 +1,11 @@
 #include "engine/binder/source_binder.h"
 #include "common/text/column_writer.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/binder/named_subqueries.h"
 #include "engine/binder/special_calls.h"
 #include "engine/binder/table_filters.h"
 #include "engine/binder/table_lookup.h"
 #include "engine/binder/view_binder.h"
-#include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/plan/projection.h"
@@ -68,7 +68,7 @@ TableReference SourceBinder::bindTableFunction(const ast::Expr& call) const {
 
 void SourceBinder::readViewWithParameters() {
   const Context& context = scope_.around.context;
-  const TablePtr view = context.catalog().table(databaseOf(source_.name, context), source_.name.table);
+  const TablePtr view = requireTable(context, databaseOf(source_.name, context), source_.name.table, Rights::Select);
   if (!hasParameters(view->definition().view)) {
     throw Error(ErrorCode::UNKNOWN_FUNCTION, "{} is no view with parameters", view->fullName());
   }

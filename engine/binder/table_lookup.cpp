@@ -1,4 +1,5 @@
 #include "engine/binder/table_lookup.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/binder/query_scope.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/column_defaults.h"
@@ -53,7 +54,7 @@ OpenedTable openTable(const TableReference& reference, bool final, const Inserte
   if (inserted.rows && sameTable(reference.name, inserted.name)) {
     return withColumnKinds(inserted.rows, inserted.table, context);
   }
-  const TablePtr table = context.catalog().table(reference.name.database, reference.name.table);
+  const TablePtr table = requireTable(context, reference.name.database, reference.name.table, Rights::Select);
   const TableDefinition& definition = table->definition();
   if (!definition.view.query.empty() && !engineOf(definition).hasParts()) return {nullptr, table};
   if (final && !table->acceptsFinal()) refuseFinal("Table " + table->fullName());
@@ -61,6 +62,7 @@ OpenedTable openTable(const TableReference& reference, bool final, const Inserte
 }
 
 std::shared_ptr<const TableReader> openTable(const Table& table, const Context& context, bool final) {
+  requireRights(*context.user(), Rights::Select, table.database());
   return table.read(context, final);
 }
 }  // namespace stoa

@@ -32,6 +32,6 @@ struct OpenedTable {
 
 OpenedTable openTable(const TableReference& reference, bool final, const InsertedTable& inserted,
                       const Context& context);
-/// Every read of a catalog table passes here, those behind a Merge table included.
+/// Every read of a catalog table passes here, those behind a Merge table included. Throws ACCESS_DENIED.
 std::shared_ptr<const TableReader> openTable(const Table& table, const Context& context, bool final);
 }  // namespace stoa

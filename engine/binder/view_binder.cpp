@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "engine/access/authors.h"
 #include "engine/context/context.h"
 #include "engine/plan/projection.h"
 #include "engine/views/view_query.h"
@@ -20,7 +21,9 @@ BoundQuery bindView(const Table& view, bool final, Plan& plan, const Surrounding
                     const QueryParameters& parameters) {
   // The query sees nothing of the one that reads it: no WITH, no outer column, and no insert's rows.
   InsertedTable inserted = std::exchange(around.statement.inserted, {});
-  BoundQuery inner = bindQuery(*queryOf(view.definition(), final, parameters), plan, around.inner(nullptr, nullptr));
+  const std::shared_ptr<Context> behind = contextBehind(view, around.context);
+  const Surroundings inside{around.statement, behind ? *behind : around.context, nullptr, nullptr, around.depth + 1};
+  BoundQuery inner = bindQuery(*queryOf(view.definition(), final, parameters), plan, inside);
   around.statement.inserted = std::move(inserted);
   if (view.definition().columns.empty()) return inner;
 

@@ -1,5 +1,6 @@
 #include "engine/catalog/create_statement.h"
 
+#include "engine/access/namespaces.h"
 #include "engine/catalog/table_engines.h"
 #include "engine/catalog/table_ttl.h"
 #include "engine/retention/retention_rules.h"
@@ -34,7 +35,7 @@ std::string formatElements(const TableDefinition& definition) {
   return text;
 }
 
-std::string formatEngine(const Table& table, char separator) {
+std::string formatEngine(const Table& table, const User& user, char separator) {
   const TableDefinition& definition = table.definition();
   std::string text = definition.engine;
   if (const KeyText arguments = table.engineArguments(); !arguments.empty()) text += '(' + joinKey(arguments) + ')';
@@ -47,6 +48,7 @@ std::string formatEngine(const Table& table, char separator) {
   add_key("ORDER BY", definition.sorting_key);
   if (const auto ttl = definition.extras.find(kTtlExtra); ttl != definition.extras.end()) add_key("TTL", {ttl->second});
   for (const auto& [name_space, rule] : readRetentionRules(definition)) {
+    if (!name_space.isNull() && !seesNamespace(user, table, name_space)) continue;
     text += fmt::format("{}RETENTION {}", separator, formatRetention(rule));
   }
   std::string before = separator + std::string("SETTINGS ");
@@ -57,19 +59,19 @@ std::string formatEngine(const Table& table, char separator) {
 }
 }  // namespace
 
-std::string createStatement(const Table& table) {
+std::string createStatement(const Table& table, const User& user) {
   const TableDefinition& definition = table.definition();
   const ViewDescription& view = definition.view;
   const char* object = view.query.empty() ? "TABLE" : view.isMaterialized() ? "MATERIALIZED VIEW" : "VIEW";
   std::string text = fmt::format("CREATE {} {}", object, table.fullName());
   if (!view.target.table.empty()) text += " TO " + formatTableName(view.target);
   if (!definition.columns.empty()) text += "\n(" + formatElements(definition) + "\n)";
-  if (view.query.empty() || engineOf(definition).hasParts()) text += "\nENGINE = " + formatEngine(table, '\n');
+  if (view.query.empty() || engineOf(definition).hasParts()) text += "\nENGINE = " + formatEngine(table, user, '\n');
   if (!definition.comment.empty()) text += "\nCOMMENT " + quoteString(definition.comment);
   return view.query.empty() ? text : text + "\nAS " + view.query;
 }
 
-std::string engineClause(const Table& table) {
-  return table.definition().view.query.empty() ? formatEngine(table, ' ') : "";
+std::string engineClause(const Table& table, const User& user) {
+  return table.definition().view.query.empty() ? formatEngine(table, user, ' ') : "";
 }
 }  // namespace stoa

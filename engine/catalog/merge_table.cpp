@@ -2,8 +2,9 @@
 #include "engine/catalog/merge_table.h"
 #include <re2/re2.h>
 #include "common/text/escaping.h"
+#include "engine/access/authors.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/binder/binder.h"
-#include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
 #include "engine/scan/merge_reader.h"
 #include "sql/statement.h"
@@ -36,10 +37,10 @@ TablePattern TablePattern::of(const TableDefinition& definition) {
   return {definition.extras.at(kDatabaseExtra), definition.extras.at(kPatternExtra)};
 }
 
-std::vector<TablePtr> TablePattern::findTables(const Catalog& catalog, const Table* reader) const {
-  catalog.requireDatabase(database);
+std::vector<TablePtr> TablePattern::findTables(const Context& context, const Table* reader) const {
+  requireVisibleDatabase(context, database);
   const RE2 compiled(expression, RE2::Quiet);
-  std::vector<TablePtr> tables = catalog.tables();
+  std::vector<TablePtr> tables = visibleTables(context);
   std::erase_if(tables, [&](const TablePtr& table) {
     const bool is_reader = reader != nullptr && table->stored() == reader->stored();
     return is_reader || table->database() != database || !RE2::PartialMatch(table->name(), compiled);
@@ -48,8 +49,10 @@ std::vector<TablePtr> TablePattern::findTables(const Catalog& catalog, const Tab
 }
 
 std::shared_ptr<TableReader> MergeTable::read(const Context& context, bool final) const {
-  return makeMergeReader(fullName(), definition().schema(),
-                         TablePattern::of(definition()).findTables(context.catalog(), this), context, final);
+  const std::shared_ptr<Context> behind = contextBehind(*this, context);
+  const Context& inside = behind ? *behind : context;
+  return makeMergeReader(fullName(), definition().schema(), TablePattern::of(definition()).findTables(inside, this),
+                         inside, final);
 }
 
 std::vector<std::string> MergeTable::engineArguments() const {

@@ -3,7 +3,6 @@
 #include "engine/catalog/table.h"
 
 namespace stoa {
-class Catalog;
 namespace ast {
 struct CreateTable;
 }
@@ -20,8 +19,8 @@ struct TablePattern {
   /// Of a table with the Merge engine.
   static TablePattern of(const TableDefinition& definition);
 
-  /// By name, and without `reader` itself, if that is given.
-  std::vector<TablePtr> findTables(const Catalog& catalog, const Table* reader = nullptr) const;
+  /// Those that the user sees, by name, and without `reader` itself, if that is given.
+  std::vector<TablePtr> findTables(const Context& context, const Table* reader = nullptr) const;
 };
 
 class MergeTable final : public RowlessTable {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "common/io/checksum.h"
 #include "common/scheduler/task_group.h"
+#include "engine/access/namespaces.h"
 #include "engine/catalog/table_engines.h"
 #include "engine/catalog/table_keys.h"
 #include "engine/context/context.h"
@@ -30,7 +31,9 @@ std::shared_ptr<const MergeTreeTable> MergeTreeTable::from(const TablePtr& table
 
 std::shared_ptr<TableReader> MergeTreeTable::read(const Context& context, bool final) const {
   const std::shared_ptr<const Settings> settings = context.settings();
-  MergeTreeView view{layout_, parts(), &context.bufferPool(), settings->use_skip_indexes};
+  const UserPtr user = context.user();
+  MergeTreeView view{layout_, visibleParts(*user, *this), &context.bufferPool(), settings->use_skip_indexes};
+  if (!user->is_admin) view.cache_scope = checksum(user->name, 0);
   if (!layout_->folding || !(final || settings->final)) return makeMergeTreeReader(std::move(view));
   return makeFinalReader(std::move(view), settings->do_not_merge_across_partitions_select_final);
 }

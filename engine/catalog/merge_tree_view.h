@@ -47,5 +47,7 @@ struct MergeTreeView {
   PartsSnapshot parts;
   BufferPool* pool = nullptr;
   bool use_skip_indexes = true;
+  /// Only scans with the same one share entries of the condition cache, whose hits would tell of others' filters.
+  UInt64 cache_scope = 0;
 };
 }  // namespace stoa

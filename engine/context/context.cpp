@@ -2,6 +2,7 @@
 #include <algorithm>
 #include "common/scheduler/worker_pool.h"
 #include "common/time/time_zone.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/binder/subquery.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/configuration.h"
@@ -169,7 +170,8 @@ std::string Context::currentDatabase() const {
 }
 
 void Context::useDatabase(std::string name) {
-  catalog().requireDatabase(name);
+  // Drivers name `default` unasked. That it exists is no secret, and being in it gives no right.
+  if (name != kDefaultDatabase) requireVisibleDatabase(*this, name);
   const LockGuard lock(mutex_);
   state_.database = std::move(name);
 }

@@ -1,6 +1,7 @@
 // What a query can learn of itself and its server. Each function is a constant.
 #include <unistd.h>
 #include "common/text/scalar_parsing.h"
+#include "engine/access/user.h"
 #include "engine/context/setting_table.h"
 #include "engine/functions/families.h"
 #include "engine/functions/function_registry.h"
@@ -32,6 +33,9 @@ Value hostName(const FunctionContext& /*context*/) {
   char name[256] = {};
   return Value(gethostname(name, sizeof(name) - 1) == 0 ? name : "localhost");
 }
+
+/// Outside a query, as for a table's keys, it is the server's own.
+Value userName(const FunctionContext& context) { return Value(context.user.empty() ? kDefaultUser : context.user); }
 
 Value uptime(const FunctionContext& /*context*/) { return Value(static_cast<UInt32>(uptimeSeconds())); }
 
@@ -76,7 +80,7 @@ void registerServerFacts(FunctionRegistry& registry) {
       .anyCase()
       .alias("SCHEMA")
       .anyCase();
-  registry.add("currentUser", "The name of the query's user.", textOf(&FunctionContext::user))
+  registry.add("currentUser", "The name of the query's user.", fact(TypeId::String, userName))
       .alias("authenticatedUser")
       .alias("current_user")
       .anyCase()

@@ -16,6 +16,7 @@ class BatchWait final : public Source {
   BatchWait(std::vector<std::shared_ptr<InsertSink>> sinks, const Context& context)
       : sinks_(std::move(sinks)),
         services_(context.shared().queries()),
+        user_(context.user()),
         limits_{std::chrono::milliseconds(std::min(context.settings()->async_insert_busy_timeout_ms, kMaxWaitMs)),
                 maxBatchedBytes(context)} {}
 
@@ -26,7 +27,7 @@ class BatchWait final : public Source {
     std::vector<TableRun> held;
     for (const auto& sink : sinks_) held.push_back({sink->table(), sink->takeHeldRows()});
     if (std::ranges::any_of(held, [](const TableRun& one) { return one.run.rows > 0; })) {
-      member_ = services_.insert_batches.join(std::move(held), limits_, services_.deadlines);
+      member_ = services_.insert_batches.join(std::move(held), user_->name, limits_, services_.deadlines);
     }
     return 1;
   }
@@ -40,6 +41,7 @@ class BatchWait final : public Source {
  private:
   const std::vector<std::shared_ptr<InsertSink>> sinks_;
   QueryServices& services_;
+  const UserPtr user_;
   const BatchLimits limits_;
   std::unique_ptr<BatchMember> member_;
 };

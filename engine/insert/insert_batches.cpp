@@ -141,14 +141,15 @@ class Member final : public BatchMember {
 };
 }  // namespace
 
-std::unique_ptr<BatchMember> InsertBatches::join(Runs rows, BatchLimits limits, DeadlineTimer& timer) {
-  const MergeTreeTable* table = rows[0].table.get();
+std::unique_ptr<BatchMember> InsertBatches::join(Runs rows, const std::string& user, BatchLimits limits,
+                                                 DeadlineTimer& timer) {
+  const std::pair key(rows[0].table.get(), user);
   LockGuard lock(mutex_);
-  std::shared_ptr<InsertBatch> batch = open_[table].lock();
+  std::shared_ptr<InsertBatch> batch = open_[key].lock();
   std::optional<InsertBatch::Place> place = batch ? batch->add(rows, limits.max_bytes) : std::nullopt;
   while (!place) {
     std::erase_if(open_, [](const auto& entry) { return entry.second.expired(); });
-    open_[table] = batch = std::make_shared<InsertBatch>(Clock::now() + limits.wait);
+    open_[key] = batch = std::make_shared<InsertBatch>(Clock::now() + limits.wait);
     place = batch->add(rows, limits.max_bytes);
   }
   return std::make_unique<Member>(std::move(batch), *place, std::move(rows), timer);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <string>
 #include <vector>
 #include "metrics/mutex.h"
 
@@ -29,16 +30,17 @@ class BatchMember {
   virtual void commit(MergeScheduler& merges) = 0;
 };
 
-/// The open batch of each table. Batches have no thread of their own: their members do the work. Thread-safe.
+/// The open batch of each table and user: users share no batch, and so neither a wait, an error nor a count.
+/// Batches have no thread of their own: their members do the work. Thread-safe.
 class InsertBatches {
  public:
   /// The first member's limit says how long a batch waits. `timer` must outlive the member.
-  std::unique_ptr<BatchMember> join(std::vector<TableRun> rows, BatchLimits limits, DeadlineTimer& timer)
-      STOA_EXCLUDES(mutex_);
+  std::unique_ptr<BatchMember> join(std::vector<TableRun> rows, const std::string& user, BatchLimits limits,
+                                    DeadlineTimer& timer) STOA_EXCLUDES(mutex_);
 
  private:
   Mutex mutex_;
   /// By the inserts' own table. An ALTER makes a new object, so the rows that are joined have the same columns.
-  std::map<const MergeTreeTable*, std::weak_ptr<InsertBatch>> open_ STOA_GUARDED_BY(mutex_);
+  std::map<std::pair<const MergeTreeTable*, std::string>, std::weak_ptr<InsertBatch>> open_ STOA_GUARDED_BY(mutex_);
 };
 }  // namespace stoa

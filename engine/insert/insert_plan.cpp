@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include "common/text/escaping.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
@@ -74,6 +76,17 @@ InputTarget inputFor(const TableDefinition& table, GivenColumns& given) {
   wanted.defaulted = given.masked;
   return wanted;
 }
+
+/// A tenant's tokens are its own: another's must neither swallow its insert nor be found out by it.
+std::string deduplicationToken(const Context& context) {
+  std::string token = context.settings()->insert_deduplication_token;
+  if (token.empty()) return token;
+  const UserPtr user = context.user();
+  if (!user->confinement) return token;
+  std::string scope(1, '\0');
+  for (const std::string& name : user->confinement->namespaces) scope += quoteString(name) + ',';
+  return scope + ':' + token;
+}
 }  // namespace
 
 InsertPlan planInsertOfSelect(const InsertTarget& target, const ast::Select& select, const Context& context) {
@@ -118,12 +131,14 @@ InsertPlan planPopulation(const TablePtr& view, const Context& context) {
 }
 
 std::function<void()> commitInsert(const InsertPlan& plan, const Context& context) {
-  return [&merges = context.shared().merges(), take = plan.take_parts,
-          token = context.settings()->insert_deduplication_token] { merges.insert(take(), token); };
+  return [&merges = context.shared().merges(), take = plan.take_parts, token = deduplicationToken(context)] {
+    merges.insert(take(), token);
+  };
 }
 
 std::function<void()> commitNewTable(TablePtr draft, Catalog::IfExists if_exists, const InsertPlan& plan,
                                      const Context& context) {
+  requireOwner(*context.user(), draft->database());
   return [&context, draft = std::move(draft), if_exists, take = plan.take_parts] {
     const std::vector<NewParts> written = take ? take() : std::vector<NewParts>();
     context.catalog().addTable(draft, if_exists, written);

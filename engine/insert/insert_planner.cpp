@@ -1,6 +1,9 @@
 #include "engine/insert/insert_planner.h"
 
 #include <algorithm>
+#include "engine/access/authors.h"
+#include "engine/access/namespaces.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
 #include "engine/insert/async_insert.h"
@@ -26,14 +29,23 @@ void checkPartCount(const MergeTreeTable& table) {
 
 void InsertPlanner::addInput() { pipelines_.push_back({.max_lanes = context_.maxThreads()}); }
 
-Schema InsertPlanner::addQuery(const ast::Select& select) {
-  Plan plan = bindSelect(select, statement_);
+Schema InsertPlanner::addQuery(const ast::Select& select, const Context& context) {
+  Plan plan = bindSelect(select, {statement_, context});
   optimize(plan, context_);
   std::ranges::move(buildPipelines(plan, context_), std::back_inserter(pipelines_));
   return plan.header;
 }
 
+Schema InsertPlanner::addViewQuery(const Table& view) {
+  requireAuthorMayFeed(view, context_);
+  const std::shared_ptr<Context> behind = contextBehind(view, context_);
+  return addQuery(*parseViewQuery(view.definition().view), behind ? *behind : context_);
+}
+
 std::shared_ptr<InsertSink> InsertPlanner::addSink(const MergeTreePtr& table, const GivenColumns& given) {
+  const UserPtr user = context_.user();
+  // A view may fill a table without namespaces, such as a sum over all tenants: its author chose that.
+  if (path_.empty()) requireWritableRows(*user, *table);
   checkPartCount(*table);
   if (sinks_.size() == kMaxTablesWritten) {
     throw Error(ErrorCode::TOO_MANY_MATERIALIZED_VIEWS, "The insert feeds more than {} views", kMaxTablesWritten);
@@ -43,6 +55,7 @@ std::shared_ptr<InsertSink> InsertPlanner::addSink(const MergeTreePtr& table, co
   if (settings->max_insert_threads != 0)
     last.max_lanes = std::min<size_t>(last.max_lanes, settings->max_insert_threads);
   last.transforms.push_back(makeColumnFiller(table->definition(), given, context_.functionContext()));
+  if (hasOwnRows(*user, *table)) last.transforms.push_back(makeNamespaceGuard(user, table));
   last.sink = sinks_.emplace_back(std::make_shared<InsertSink>(
       table, InsertOptions{.lanes = last.max_lanes,
                            .max_partitions_per_run = settings->max_partitions_per_insert_block,
@@ -61,7 +74,8 @@ std::vector<TablePtr> InsertPlanner::viewsFedBy(const Table& table) const {
 }
 
 void InsertPlanner::writeTo(const TablePtr& named, const GivenColumns& given) {
-  const MergeTreePtr table = tableWithRows(named, context_.catalog());
+  const MergeTreePtr table =
+      tableWithRows(named, context_.catalog(), [&](const Table& view) { requireAuthorMayFeed(view, context_); });
   const std::shared_ptr<InsertSink> sink = addSink(table, given);
   std::vector<TablePtr> views = viewsFedBy(*table);
   if (named != table) std::ranges::move(viewsFedBy(*named), std::back_inserter(views));
@@ -77,9 +91,10 @@ void InsertPlanner::writeTo(const TablePtr& named, const GivenColumns& given) {
     Schema header;
     try {
       statement_.inserted = {view->definition().view.source, table, rows};
-      header = addQuery(*parseViewQuery(view->definition().view));
+      header = addViewQuery(*view);
     } catch (const Error& error) {
-      throw Error(error.code(), "{} (in the materialized view {})", error.message(), view->fullName());
+      throw Error(error.code(), "{} (in the materialized view {})", error.message(),
+                  visibleName(*context_.user(), *view));
     }
     pipelines_.back().transforms.push_back(rows->guard());
     writeByName(view, header);

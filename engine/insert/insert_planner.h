@@ -17,7 +17,7 @@ class InsertPlanner {
   /// Adds a pipeline, which is left without a source, for the insert's data.
   void addInput();
   /// Adds the query's pipelines, and returns its columns.
-  Schema addQuery(const ast::Select& select);
+  Schema addQuery(const ast::Select& select) { return addQuery(select, context_); }
   /// Ends the last pipeline in the table that `named` is, or that it is a materialized view to.
   void writeTo(const TablePtr& named, const GivenColumns& given);
   /// The same with `header` matched by name, as a materialized view's columns are.
@@ -26,6 +26,8 @@ class InsertPlanner {
   InsertPlan finish();
 
  private:
+  Schema addQuery(const ast::Select& select, const Context& context);
+  Schema addViewQuery(const Table& view);
   std::shared_ptr<InsertSink> addSink(const MergeTreePtr& table, const GivenColumns& given);
   std::vector<TablePtr> viewsFedBy(const Table& table) const;
 

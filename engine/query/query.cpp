@@ -71,6 +71,7 @@ Query::Query(const Context& context, QueryRequest request)
   record_->client = std::move(request_.client);
   context_.beginQuery(request_.id);
   group_->sampleLabel().query_id = request_.id;
+  group_->sampleLabel().user_key = std::hash<std::string>()(record_->user);
   setSamplePeriods(*context_.settings(), group_->sampleLabel());
 }
 
@@ -127,7 +128,7 @@ void Query::readStatement() {
   if (statement_->writes()) requireWritable(*context_.settings(), request_.read_only_because);
   context_.changeSettings(statement_->settings);
   announce();
-  bypassesAdmission(*statement_, record_->database) ? run() : awaitSlot();
+  bypassesAdmission(*statement_, record_->database, context_) ? run() : awaitSlot();
 }
 
 /// Makes the query known to the process list, and arms all that can stop it.

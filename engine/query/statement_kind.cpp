@@ -1,4 +1,6 @@
 #include "engine/query/statement_kind.h"
+#include "engine/access/user.h"
+#include "engine/context/context.h"
 #include "engine/system/system_tables.h"
 
 namespace stoa {
@@ -43,9 +45,11 @@ const char* statementKind(const ast::Statement& statement) {
   return isOneOf<ast::System>(statement) ? "System" : "";
 }
 
-bool bypassesAdmission(const ast::Statement& statement, std::string_view current_database) {
-  if (const auto* select = std::get_if<ast::Select>(&statement.body))
-    return readsSystemTable(*select, current_database);
-  return isOneOf<ast::KillQuery, ast::System, ast::Show, ast::Set, ast::Use>(statement);
+bool bypassesAdmission(const ast::Statement& statement, std::string_view current_database, const Context& context) {
+  if (isOneOf<ast::KillQuery, ast::Set, ast::Use>(statement)) return true;
+  const auto* select = std::get_if<ast::Select>(&statement.body);
+  const bool inspects =
+      select ? readsSystemTable(*select, current_database) : isOneOf<ast::System, ast::Show>(statement);
+  return inspects && context.user()->is_admin;
 }
 }  // namespace stoa

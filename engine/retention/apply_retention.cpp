@@ -1,6 +1,7 @@
 // Commits what a plan gives up.
 #include "engine/retention/apply_retention.h"
 #include "common/scheduler/task_group.h"
+#include "engine/access/namespaces.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/context_shared_part.h"
 
@@ -48,9 +49,10 @@ void applyRetention(const ContextSharedPart& server, std::string_view database, 
 }
 
 void dropNamespace(const ContextSharedPart& server, std::string_view database, std::string_view table,
-                   const Value& literal) {
+                   const Value& literal, const User& user) {
   while (true) {
     const auto found = MergeTreeTable::from(server.catalog().table(database, table));
+    requireOwnNamespace(user, *found, literal);
     const RetentionKey key(found->definition(), found->layout());
     const NamespaceUsage usage = usageOf(found->parts(), key, key.namespaceNamed(literal));
     std::vector<DroppedDay> days;

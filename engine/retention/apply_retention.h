@@ -11,9 +11,9 @@ std::vector<DroppedDay> droppedDays(const RetentionPlan& plan);
 
 // These wait for the disk, and start over if a merge or an ALTER gets in between.
 void applyRetention(const ContextSharedPart& server, std::string_view database, std::string_view table);
-/// One commit.
+/// One commit. Throws ACCESS_DENIED if the user is confined to other namespaces.
 void dropNamespace(const ContextSharedPart& server, std::string_view database, std::string_view table,
-                   const Value& literal);
+                   const Value& literal, const User& user);
 
 /// Applies the rules and budgets of all tables at intervals, on a thread of its own.
 class RetentionScheduler {

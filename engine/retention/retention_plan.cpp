@@ -5,6 +5,7 @@
 #include <cstring>
 #include <ctime>
 #include "common/scheduler/task_group.h"
+#include "engine/access/namespaces.h"
 #include "engine/catalog/catalog.h"
 
 namespace stoa {
@@ -104,6 +105,14 @@ RetentionPlan planRetention(const Catalog& catalog, std::string_view database, s
         planRetention(catalog, [&](const MergeTreeTable& other) { return &other == found.get(); });
     if (!plans.empty()) return std::move(plans[0]);
   }
+}
+
+void keepVisible(RetentionPlan& plan, const User& user) {
+  if (seesAllRows(user, *plan.table)) return;
+  std::erase_if(plan.namespaces,
+                [&](const NamespaceUsage& usage) { return !seesNamespace(user, *plan.table, usage.name); });
+  for (NamespaceUsage& usage : plan.namespaces) usage.share_bytes.reset();
+  plan.excess_bytes = 0;
 }
 
 NamespaceUsage usageOf(const PartsSnapshot& parts, const RetentionKey& key, const Value& name_space) {

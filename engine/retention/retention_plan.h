@@ -5,6 +5,7 @@
 
 namespace stoa {
 class Catalog;
+struct User;
 
 struct RetentionPlan {
   std::shared_ptr<const MergeTreeTable> table;
@@ -21,6 +22,9 @@ std::vector<RetentionPlan> planRetention(const Catalog& catalog,
                                          const std::function<bool(const MergeTreeTable&)>& wanted);
 /// Throws if there is no such table or its key does not fit.
 RetentionPlan planRetention(const Catalog& catalog, std::string_view database, std::string_view table);
+
+/// Takes out the namespaces that the user does not see, and the figures from which their sizes would follow.
+void keepVisible(RetentionPlan& plan, const User& user);
 
 /// One namespace's days, with nothing decided. Visits only its own parts.
 NamespaceUsage usageOf(const PartsSnapshot& parts, const RetentionKey& key, const Value& name_space);

@@ -31,12 +31,13 @@ void describe(const Expression& expression, const ScanRequest& request, const Me
 size_t ConditionCache::KeyHash::operator()(const Key& key) const { return hashWord(key.part, key.condition[0]); }
 
 std::optional<ConditionCache::Condition> ConditionCache::conditionOf(const ScanRequest& request,
-                                                                     const MergeTreeLayout& layout) {
+                                                                     const MergeTreeView& view) {
   if (request.filters.empty()) return std::nullopt;
   BinaryWriter text;
+  text.writeFixed(view.cache_scope);
   for (const ExpressionPtr& filter : request.filters) {
     if (!filter->deterministic) return std::nullopt;
-    describe(*filter, request, layout, text);
+    describe(*filter, request, *view.layout, text);
   }
   return Condition{checksum(text.view(), 1), checksum(text.view(), 2)};
 }

@@ -32,7 +32,7 @@ class ConditionCache {
   };
 
   /// Of the request's filters; nothing if there are none, or they might give another answer next time.
-  static std::optional<Condition> conditionOf(const ScanRequest& request, const MergeTreeLayout& layout);
+  static std::optional<Condition> conditionOf(const ScanRequest& request, const MergeTreeView& view);
 
   /// Adds an entry with no bit set if there is none.
   std::shared_ptr<Granules> find(UInt64 part, size_t granules, const Condition& condition);

@@ -198,7 +198,7 @@ std::shared_ptr<TableReader> makeMergeReader(std::string name, Schema columns, s
 
 std::shared_ptr<TableReader> openMerge(std::span<const ExpressionPtr> arguments, const Context& context) {
   const TablePattern pattern = TablePattern::fromArguments(arguments, context.functionContext());
-  const std::vector<TablePtr> tables = pattern.findTables(context.catalog());
+  const std::vector<TablePtr> tables = pattern.findTables(context);
   if (tables.empty()) {
     throw Error(ErrorCode::CANNOT_EXTRACT_TABLE_STRUCTURE, "No table of {} matches merge's pattern {}",
                 pattern.database, pattern.expression);

@@ -27,7 +27,7 @@ Scan::Scan(MergeTreeView table, ScanRequest asked, std::shared_ptr<RowIds> ids)
       request(std::move(asked)),
       row_ids(std::move(ids)),
       filters(request),
-      condition(request.condition_cache ? ConditionCache::conditionOf(request, *view.layout) : std::nullopt),
+      condition(request.condition_cache ? ConditionCache::conditionOf(request, view) : std::nullopt),
       pruner(view, request) {}
 
 std::shared_ptr<const OpenPart> OpenPart::open(const Scan& scan, const ScanPruner::Part& part) {

@@ -1,5 +1,7 @@
 // The changes to a table that rewrite no rows: ALTER of the definition, DROP PARTITION, RENAME and EXCHANGE.
 #include <algorithm>
+#include "engine/access/namespaces.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/catalog/alter_table.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/partitions.h"
@@ -36,7 +38,8 @@ void refuseDropsThatViewsRead(const ast::AlterTable& statement, const Context& c
     for (const TablePtr& view : context.catalog().viewsFedBy(table->database(), table->name())) {
       if (!readsColumn(*parseViewQuery(view->definition().view), drop->name)) continue;
       throw Error(ErrorCode::ALTER_OF_COLUMN_IS_FORBIDDEN,
-                  "Column {} cannot be dropped: the materialized view {} reads it", drop->name, view->fullName());
+                  "Column {} cannot be dropped: the materialized view {} reads it", drop->name,
+                  visibleName(*context.user(), *view));
     }
   }
 }
@@ -68,6 +71,7 @@ PreparedStatement prepare(const ast::AlterTable& statement, StatementInput& inpu
 PreparedStatement prepare(const ast::DropPartition& statement, StatementInput& input) {
   const auto table = tableToWrite(statement.table, input.context);
   const Value::List partition = bindPartition(statement.partition, table->layout(), input.context.functionContext());
+  requireOwnNamespace(*input.context.user(), *table, partition.empty() ? Value() : partition[0]);
   return {.commit = [table, partition] {
     table->dropParts([&](const PartsSnapshot& parts) { return partsOfPartition(parts, partition); });
   }};

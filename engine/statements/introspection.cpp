@@ -1,5 +1,6 @@
 // SHOW, DESCRIBE and EXISTS.
 #include <algorithm>
+#include "engine/access/visible_catalog.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/create_statement.h"
@@ -45,6 +46,8 @@ constexpr Listing kListings[] = {
     {Subject::Functions, "*", "system.functions ORDER BY name"},
     {Subject::Settings, "name, type, value", "system.settings ORDER BY name"},
     {Subject::ChangedSettings, "name, type, value", "system.settings WHERE changed ORDER BY name"},
+    {Subject::Grants, "arrayJoin(grants) AS `GRANTS`", "system.users WHERE name = currentUser()"},
+    {Subject::Users, "name", "system.users ORDER BY name"},
 };
 
 ast::Select parseSelect(std::string_view text) { return std::get<ast::Select>(parseStatement(text).statement.body); }
@@ -52,7 +55,7 @@ ast::Select parseSelect(std::string_view text) { return std::get<ast::Select>(pa
 std::vector<ColumnDescription> columnsOf(const ast::TableSource& source, const Context& context) {
   const std::string database = databaseOf(source.name, context);
   if (!source.function && !source.subquery && database != kSystemDatabase) {
-    return context.catalog().table(database, source.name.table)->definition().columns;
+    return requireTable(context, database, source.name.table, Rights::None)->definition().columns;
   }
   ast::Select everything = parseSelect("SELECT *");
   everything.from = source;
@@ -75,7 +78,7 @@ PreparedStatement prepare(const ast::Show& statement, StatementInput& input) {
   };
   if (statement.subject == Subject::Tables || !statement.table.empty()) {
     const std::string database = databaseOf({statement.database}, input.context);
-    input.context.catalog().requireDatabase(database);
+    requireVisibleDatabase(input.context, database);
     require_equal("database", database);
   }
   if (!statement.table.empty()) require_equal("table", statement.table);
@@ -87,15 +90,15 @@ PreparedStatement prepare(const ast::Show& statement, StatementInput& input) {
 PreparedStatement prepare(const ast::ShowCreateTable& statement, StatementInput& input) {
   const std::string database = databaseOf(statement.name, input.context);
   if (statement.name.table.empty()) {
-    input.context.catalog().requireDatabase(database);
+    requireVisibleDatabase(input.context, database);
     const std::string text = fmt::format("CREATE DATABASE {}\nENGINE = Atomic", quoteIdentifierIfNeeded(database));
     return answerWith({{"statement", TypeId::String}}, {{Value(text)}});
   }
   if (database == kSystemDatabase) {
     throw Error(ErrorCode::UNKNOWN_TABLE, "No statement creates system.{}: use DESCRIBE", statement.name.table);
   }
-  const TablePtr table = input.context.catalog().table(database, statement.name.table);
-  return answerWith({{"statement", TypeId::String}}, {{Value(createStatement(*table))}});
+  const TablePtr table = requireTable(input.context, database, statement.name.table, Rights::None);
+  return answerWith({{"statement", TypeId::String}}, {{Value(createStatement(*table, *input.context.user()))}});
 }
 
 PreparedStatement prepare(const ast::Describe& statement, StatementInput& input) {
@@ -113,12 +116,12 @@ PreparedStatement prepare(const ast::Describe& statement, StatementInput& input)
 }
 
 PreparedStatement prepare(const ast::Exists& statement, StatementInput& input) {
-  const Catalog& catalog = input.context.catalog();
   const std::string database = databaseOf(statement.name, input.context);
   const std::string& table = statement.name.table;
+  requireRights(*input.context.user(), Rights::None, database);
   const bool is_system_table = database == kSystemDatabase && SystemTableRegistry::instance().tables().contains(table);
-  const bool exists =
-      table.empty() ? catalog.hasDatabase(database) : is_system_table || catalog.findTable(database, table);
+  const bool exists = table.empty() ? input.context.catalog().hasDatabase(database)
+                                    : is_system_table || findVisibleTable(input.context, database, table);
   return answerWith({{"result", TypeId::UInt8}}, {{Value(exists)}});
 }
 }  // namespace stoa

@@ -10,7 +10,8 @@
 namespace stoa {
 namespace {
 using Mode = ast::KillQuery::Mode;
-using QueryIds = std::set<std::string>;
+/// Each with its user.
+using QueryIds = std::set<std::pair<std::string, std::string>>;
 
 /// Stands behind the gate.
 class CollectIds : public Sink {
@@ -23,7 +24,8 @@ class CollectIds : public Sink {
   struct IdLane : Lane {
     explicit IdLane(QueryIds& ids) : ids(ids) {}
     Flow consume(Block block) override {
-      for (size_t row = 0; row < block.rows; ++row) ids.insert(block.columns[0].valueAt(row).string());
+      for (size_t row = 0; row < block.rows; ++row)
+        ids.emplace(block.columns[0].valueAt(row).string(), block.columns[1].valueAt(row).string());
       return Flow::More;
     }
     QueryIds& ids;
@@ -36,6 +38,7 @@ class KillSource : public Source {
   KillSource(std::shared_ptr<const QueryIds> ids, Mode mode, const Context& context)
       : ids_(std::move(ids)),
         mode_(mode),
+        user_(context.user()),
         must_kill_(mode != Mode::Test && context.settings()->kill_throw_if_noop),
         processes_(context.shared().queries().processes) {}
 
@@ -43,7 +46,10 @@ class KillSource : public Source {
 
   size_t start() override {
     for (Process& process : processes_.snapshot()) {
-      if (!ids_->contains(process.record->id) || process.group.get() == TaskGroup::current()) continue;
+      if (!ids_->contains({process.record->id, process.record->user}) || process.group.get() == TaskGroup::current())
+        continue;
+      // An alias in the condition can make the two columns say anything.
+      if (!user_->seesQueriesOf(process.record->user)) continue;
       if (mode_ != Mode::Test)
         process.group->cancel({ErrorCode::QUERY_WAS_CANCELLED, "Query was cancelled by KILL QUERY"});
       victims_.push_back(std::move(process));
@@ -60,7 +66,7 @@ class KillSource : public Source {
                                                            : "unknown_status";
     return {makeMorsel([status, record = victims_[reported_++].record] {
       Block block{.rows = 1};
-      for (const std::string_view text : {status, {record->id}, kDefaultUser, {record->text}}) {
+      for (const std::string_view text : {status, {record->id}, {record->user}, {record->text}}) {
         block.columns.push_back(Vector::constant(TypeId::String, Value(text), 1));
       }
       return block;
@@ -70,6 +76,7 @@ class KillSource : public Source {
  private:
   const std::shared_ptr<const QueryIds> ids_;
   const Mode mode_;
+  const UserPtr user_;
   const bool must_kill_;
   ProcessList& processes_;
   std::vector<Process> victims_;
@@ -79,7 +86,7 @@ class KillSource : public Source {
 
 PreparedStatement prepare(const ast::KillQuery& statement, StatementInput& input) {
   ast::Select select;
-  select.columns = {ast::makeIdentifier("query_id")};
+  select.columns = {ast::makeIdentifier("query_id"), ast::makeIdentifier("user")};
   select.from = ast::TableSource{.name = {std::string(kSystemDatabase), "processes"}};
   select.where = statement.where;
   PreparedStatement prepared = prepare(select, input);

@@ -1,5 +1,7 @@
 // OPTIMIZE.
 #include <algorithm>
+#include "engine/access/namespaces.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/partitions.h"
 #include "engine/catalog/table_engines.h"
@@ -61,16 +63,20 @@ void checkOptimizable(const ast::Optimize& statement, const MergeTreeTable& tabl
 PreparedStatement prepare(const ast::Optimize& statement, StatementInput& input) {
   const Context& context = input.context;
   const MergeTreePtr table = tableWithRows(tableToChange(statement.table, context), context.catalog());
+  const UserPtr user = context.user();
+  requireRights(*user, Rights::All, table->database());
+  requireWritableRows(*user, *table);
   checkOptimizable(statement, *table, context);
   std::optional<Value::List> partition;
   if (statement.partition) partition = bindPartition(statement.partition, table->layout(), context.functionContext());
+  if (partition && !partition->empty()) requireOwnNamespace(*user, *table, partition->front());
   RowChanges changes{.fold = statement.cleanup ? RowFolding::Occasion::Cleanup : RowFolding::Occasion::Merge};
   if (statement.deduplicate) changes.distinct_by = distinctColumns(statement, *table, context);
   const bool all_parts = statement.final || partition || statement.cleanup;
   const bool compares_rows = statement.deduplicate || (all_parts && table->layout().folding);
 
   return rewriting(table, context, false, [=, &pool = context.bufferPool()] {
-    const PartsSnapshot snapshot = table->parts();
+    const PartsSnapshot snapshot = visibleParts(*user, *table);
     const std::vector<PartPtr> parts =
         partition ? partsOfPartition(snapshot, *partition) : partsIn(snapshot, {0, snapshot.size()});
     if (compares_rows) return mergeWholePartitions(table, pool, parts, changes);

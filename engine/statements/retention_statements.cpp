@@ -23,7 +23,8 @@ PreparedStatement changeRules(const ast::TableName& name, const Context& context
 
 std::string explainDrop(const RetentionPlan& plan, const DroppedDay& dropped) {
   if (dropped.reason == kExpired) return "Older than " + periodText(*ruleFor(plan.rules, dropped.name_space->name));
-  return fmt::format("Above the namespace's share of {} bytes", dropped.name_space->share_bytes.value_or(0));
+  const std::optional<UInt64> share = dropped.name_space->share_bytes;
+  return "Above the namespace's share" + (share ? fmt::format(" of {} bytes", *share) : "");
 }
 }  // namespace
 
@@ -43,14 +44,15 @@ PreparedStatement prepare(const ast::DropRetention& statement, StatementInput& i
 
 PreparedStatement prepare(const ast::DropNamespace& statement, StatementInput& input) {
   return {.commit = [&statement, &context = input.context] {
-    dropNamespace(context.shared(), databaseOf(statement.table, context), statement.table.table, statement.name_space);
+    dropNamespace(context.shared(), databaseOf(statement.table, context), statement.table.table, statement.name_space,
+                  *context.user());
   }};
 }
 
 PreparedStatement prepare(const ast::ExplainRetention& statement, StatementInput& input) {
   const Context& context = input.context;
-  const RetentionPlan plan =
-      planRetention(context.catalog(), databaseOf(statement.table, context), statement.table.table);
+  RetentionPlan plan = planRetention(context.catalog(), databaseOf(statement.table, context), statement.table.table);
+  keepVisible(plan, *context.user());
   std::vector<Value::List> rows;
   for (const DroppedDay& dropped : droppedDays(plan)) {
     rows.push_back({Value(namespaceText(dropped.name_space->name)), Value(clampToDate(dropped.day->first_day)),

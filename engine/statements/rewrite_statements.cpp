@@ -1,5 +1,6 @@
 // The statements that change the values in parts: DELETE, UPDATE, MODIFY COLUMN, MODIFY TTL and MATERIALIZE.
 #include <algorithm>
+#include "engine/access/namespaces.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/alter_table.h"
 #include "engine/catalog/catalog.h"
@@ -111,6 +112,7 @@ PreparedStatement prepare(const ast::Mutation& statement, StatementInput& input)
   const Context& context = input.context;
   const FunctionContext functions = context.functionContext();
   const MergeTreePtr table = tableToWrite(statement.table, context);
+  requireWritableRows(*context.user(), *table);
   const MergeTreeLayout& layout = table->layout();
   std::vector<ast::ExprPtr> written{statement.where};
   for (const ast::Mutation::Assignment& assignment : statement.assignments) written.push_back(assignment.value);
@@ -135,8 +137,11 @@ PreparedStatement prepare(const ast::Mutation& statement, StatementInput& input)
     const ExpressionPtr value = makeCall("if", {condition, values[position], columnOf(layout, position)}, functions);
     changes.columns[position] = makeCast(value, layout.schema[position].type, functions);
   }
+  const PartTest is_own = [table, user = context.user()](const PartEntry& part) {
+    return seesPartition(*user, *table, part.partition);
+  };
   return rewriting(table, context, true,
-                   [=, &pool = context.bufferPool()] { mutateParts(table, pool, condition, changes); });
+                   [=, &pool = context.bufferPool()] { mutateParts(table, pool, condition, changes, is_own); });
 }
 
 PreparedStatement prepare(const ast::ModifyColumn& statement, StatementInput& input) {

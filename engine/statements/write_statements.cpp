@@ -1,4 +1,7 @@
 // CREATE, DROP, TRUNCATE and INSERT. Each checks what it can on the worker, and leaves the change itself to one commit.
+#include "engine/access/authors.h"
+#include "engine/access/statement_rights.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/define_table.h"
@@ -18,7 +21,17 @@ TableDefinition modelFor(const ast::CreateTable& statement, const Context& conte
   const ast::TableName& name = *statement.as_table;
   const std::string database = databaseOf(name, context);
   if (database == kSystemDatabase) return modelOf(openSystemTable(name.table, context)->schema());
-  return context.catalog().table(database, name.table)->definition();
+  return requireTable(context, database, name.table, Rights::None)->definition();
+}
+
+TableDefinition definitionOf(const ast::CreateTable& statement, const Context& context) {
+  TableDefinition definition = statement.kind == ast::CreateTable::Kind::Table
+                                   ? defineTable(statement, modelFor(statement, context), context.functionContext())
+                                   : defineView(statement, context);
+  const UserPtr user = context.user();
+  for (const auto& [name, value] : definition.settings) requireTableSettingRights(*user, name);
+  signDefinition(definition, *user);
+  return definition;
 }
 
 Catalog::IfExists ifExistsOf(const ast::CreateTable& statement) {
@@ -49,10 +62,7 @@ PreparedStatement prepare(const ast::CreateTable& statement, StatementInput& inp
   if (!catalog.admitsTable(database, statement.name.table, if_exists)) return {};
 
   const bool is_view = statement.kind != ast::CreateTable::Kind::Table;
-  const TablePtr draft =
-      catalog.draftTable(database, statement.name.table,
-                         is_view ? defineView(statement, context)
-                                 : defineTable(statement, modelFor(statement, context), context.functionContext()));
+  const TablePtr draft = catalog.draftTable(database, statement.name.table, definitionOf(statement, context));
   InsertPlan rows;
   if (statement.as_select && statement.populate) {
     rows = is_view ? planPopulation(draft, context) : planInsertOfSelect({draft}, *statement.as_select, context);

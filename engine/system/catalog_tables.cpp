@@ -1,5 +1,7 @@
 // The system tables that list databases, tables and columns.
 #include <algorithm>
+#include "engine/access/namespaces.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/create_statement.h"
 #include "engine/catalog/define_table.h"
@@ -11,7 +13,7 @@
 namespace stoa {
 namespace {
 void listDatabases(const Context& context, const AddRow& add) {
-  for (const std::string& name : context.catalog().databaseNames()) {
+  for (const std::string& name : visibleDatabases(context)) {
     const Value engine(name == kSystemDatabase ? "Memory" : "Atomic");
     add({Value(name), engine, Value(""), engine, Value(0U)});
   }
@@ -37,17 +39,19 @@ std::string onOneLine(std::string_view text) {
   return line.append(text);
 }
 
-Value::List tableRow(const Table& table, const Catalog& catalog) {
+Value::List tableRow(const Table& table, const Catalog& catalog, const User& user) {
   if (table.isDamaged()) return bareTableRow(table.database(), table.name(), "Damaged", "It could not be loaded.");
   const TableDefinition& definition = table.definition();
-  const PartTotals totals = table.parts().totals();
+  const PartTotals totals = visibleParts(user, table).totals();
   const auto total = [&](UInt64 number) {
-    return definition.view.query.empty() || engineOf(definition).hasParts() ? Value(number) : Value();
+    const bool has_rows = definition.view.query.empty() || engineOf(definition).hasParts();
+    return has_rows && user.may(Rights::Select, table.database()) ? Value(number) : Value();
   };
   const std::string partition_key = joinKey(definition.partition_key);
   Value::List view_databases;
   Value::List view_names;
   for (const TablePtr& view : catalog.viewsFedBy(table.database(), table.name())) {
+    if (!seesTable(user, *view)) continue;
     view_databases.emplace_back(view->database());
     view_names.emplace_back(view->name());
   }
@@ -56,8 +60,8 @@ Value::List tableRow(const Table& table, const Catalog& catalog) {
           Value(table.name()),
           Value(definition.view.isMaterialized() ? kMaterializedViewEngine : definition.engine),
           Value(0U),
-          Value(onOneLine(createStatement(table))),
-          Value(engineClause(table)),
+          Value(onOneLine(createStatement(table, user))),
+          Value(engineClause(table, user)),
           Value(definition.partition_key.size() > 1 ? "(" + partition_key + ")" : partition_key),
           Value(joinKey(definition.sorting_key)),
           Value(joinKey(definition.primary_key)),
@@ -74,11 +78,12 @@ Value::List tableRow(const Table& table, const Catalog& catalog) {
 }
 
 void listTables(const Context& context, const AddRow& add) {
-  for (const TablePtr& table : context.catalog().tables()) {
-    if (table->database() != kSystemDatabase) add(tableRow(*table, context.catalog()));
+  const UserPtr user = context.user();
+  for (const TablePtr& table : visibleTables(context)) {
+    if (table->database() != kSystemDatabase) add(tableRow(*table, context.catalog(), *user));
   }
   for (const auto& [name, table] : SystemTableRegistry::instance().tables()) {
-    add(bareTableRow(kSystemDatabase, name, "System", table.help));
+    if (seesSystemTable(*user, name)) add(bareTableRow(kSystemDatabase, name, "System", table.help));
   }
 }
 
@@ -117,20 +122,21 @@ void listColumnsOf(std::string_view database, std::string_view table, const Tabl
 
 void listColumns(const Context& context, const AddRow& add) {
   const MergeTreeLayout without_keys;
-  for (const TablePtr& table : context.catalog().tables()) {
+  const UserPtr user = context.user();
+  for (const TablePtr& table : visibleTables(context)) {
     if (table->isDamaged() || table->database() == kSystemDatabase) continue;
     const auto* merge_tree = dynamic_cast<const MergeTreeTable*>(table.get());
     listColumnsOf(table->database(), table->name(), table->definition(),
                   merge_tree ? merge_tree->layout() : without_keys, add);
   }
   for (const auto& [name, table] : SystemTableRegistry::instance().tables()) {
-    listColumnsOf(kSystemDatabase, name, modelOf(table.schema), without_keys, add);
+    if (seesSystemTable(*user, name)) listColumnsOf(kSystemDatabase, name, modelOf(table.schema), without_keys, add);
   }
 }
 }  // namespace
 
 void registerCatalogTables(SystemTableRegistry& registry) {
-  registry.add("databases", "Every database.",
+  registry.add("databases", "Every database that the user has a right in.",
                "name String, engine String, comment String, engine_full String, is_external UInt8", listDatabases);
   registry.add(
       "tables", "Every table and view, with its keys and size.",

@@ -1,7 +1,8 @@
 // The system tables that list parts, and the skip indexes in them.
 #include "common/text/column_writer.h"
+#include "engine/access/namespaces.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/backup/detached_parts.h"
-#include "engine/catalog/catalog.h"
 #include "engine/catalog/merge_tree_table.h"
 #include "engine/catalog/partitions.h"
 #include "engine/catalog/table_engines.h"
@@ -14,6 +15,14 @@ namespace {
 const MergeTreeLayout* listedLayout(const Table& table) {
   const auto* merge_tree = dynamic_cast<const MergeTreeTable*>(&table);
   return merge_tree && merge_tree->engine().has_keys ? &merge_tree->layout() : nullptr;
+}
+
+/// Partitions show values of rows, so a right to insert is not enough.
+std::vector<TablePtr> readableTables(const Context& context) {
+  std::vector<TablePtr> tables = visibleTables(context);
+  std::erase_if(
+      tables, [user = context.user()](const TablePtr& table) { return !user->may(Rights::Select, table->database()); });
+  return tables;
 }
 
 std::string partitionText(const MergeTreeLayout& layout, const Value::List& partition, const TextOptions& options) {
@@ -29,10 +38,11 @@ std::string partitionText(const MergeTreeLayout& layout, const Value::List& part
 
 void listParts(const Context& context, const AddRow& add) {
   const TextOptions options{.time_zone = context.functionContext().time_zone};
-  for (const TablePtr& table : context.catalog().tables()) {
+  const UserPtr user = context.user();
+  for (const TablePtr& table : readableTables(context)) {
     const MergeTreeLayout* layout = listedLayout(*table);
     if (layout == nullptr) continue;
-    table->parts().forEach([&](const PartPtr& part) {
+    visibleParts(*user, *table).forEach([&](const PartPtr& part) {
       const std::string partition = partitionText(*layout, part->partition, options);
       add({Value(partition), Value(std::to_string(part->id)), Value(1U), Value(part->rows), Value(part->bytes),
            Value(part->bytes), Value(part->bytes), Value(part->first_sequence), Value(part->last_sequence),
@@ -44,27 +54,30 @@ void listParts(const Context& context, const AddRow& add) {
 
 void listDetachedParts(const Context& context, const AddRow& add) {
   const TextOptions options{.time_zone = context.functionContext().time_zone};
-  for (const TablePtr& table : context.catalog().tables()) {
+  const UserPtr user = context.user();
+  for (const TablePtr& table : readableTables(context)) {
     const MergeTreeLayout* layout = listedLayout(*table);
     if (layout == nullptr) continue;
     for (const auto& [part, path] : detachedParts(*table)) {
+      if (!seesPartition(*user, *table, part.partition)) continue;
       add({Value(table->database()), Value(table->name()), Value(partitionText(*layout, part.partition, options)),
-           Value(std::to_string(part.id)), Value(part.rows), Value(part.bytes), Value(path)});
+           Value(std::to_string(part.id)), Value(part.rows), Value(part.bytes), Value(user->is_admin ? path : "")});
     }
   }
 }
 
-size_t bytesOfIndex(const Table& table, UInt32 id, BufferPool& pool) {
+size_t bytesOfIndex(const PartsSnapshot& parts, UInt32 id, BufferPool& pool) {
   size_t bytes = 0;
-  table.parts().forEach([&](const PartPtr& part) { bytes += PartReader(part->file, pool).columnBytes(id); });
+  parts.forEach([&](const PartPtr& part) { bytes += PartReader(part->file, pool).columnBytes(id); });
   return bytes;
 }
 
 void listSkipIndexes(const Context& context, const AddRow& add) {
-  for (const TablePtr& table : context.catalog().tables()) {
+  const UserPtr user = context.user();
+  for (const TablePtr& table : readableTables(context)) {
     if (table->isDamaged()) continue;
     for (const IndexDescription& index : table->definition().indexes) {
-      const Value bytes(bytesOfIndex(*table, index.id, context.bufferPool()));
+      const Value bytes(bytesOfIndex(visibleParts(*user, *table), index.id, context.bufferPool()));
       add({Value(table->database()), Value(table->name()), Value(index.name),
            Value(index.type.substr(0, index.type.find('('))), Value(index.type), Value(joinKey(index.elements)),
            Value(index.granularity), bytes, bytes, Value("Explicit")});

@@ -1,10 +1,10 @@
 // The system tables that show where time goes: threads' stacks now, the profiler's samples, and metrics' history.
 #include "common/time/time_zone.h"
+#include "engine/context/configuration.h"
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/profiler/metric_log.h"
 #include "engine/profiler/trace_log.h"
-#include "engine/query/query_record.h"
 #include "engine/system/system_tables.h"
 
 namespace stoa {
@@ -23,12 +23,15 @@ void listStacks(const Context& /*context*/, const AddRow& add) {
 }
 
 void listSamples(const Context& context, const AddRow& add) {
+  const std::shared_ptr<const Configuration> configuration = context.configuration();
+  std::map<UInt64, std::string_view> users{{std::hash<std::string_view>()(kDefaultUser), kDefaultUser}};
+  for (const auto& [name, user] : configuration->users) users[std::hash<std::string>()(name)] = name;
   for (const TraceLog::SamplePtr& sample : context.shared().traceLog().snapshot()) {
     Value::List row = dateAndTime(sample->unix_time_ns / 1'000'000'000, context);
-    row.insert(row.end(),
-               {Value(static_cast<UInt64>(sample->unix_time_ns)),
-                Value(sample->clock == SampleClock::Cpu ? "CPU" : "Real"), Value(sample->thread_id),
-                Value(sample->query_id.data()), Value(sample->query_kind), Value(kDefaultUser), traceOf(*sample)});
+    row.insert(row.end(), {Value(static_cast<UInt64>(sample->unix_time_ns)),
+                           Value(sample->clock == SampleClock::Cpu ? "CPU" : "Real"), Value(sample->thread_id),
+                           Value(sample->query_id.data()), Value(sample->query_kind), Value(users[sample->user_key]),
+                           traceOf(*sample)});
     for (UInt32 period = 0; period < sample->weight; ++period) add(row);
   }
 }

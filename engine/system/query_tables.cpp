@@ -43,7 +43,7 @@ Value::List appendShared(Value::List row, const QueryRecord& record, const Event
     row.emplace_back(events[static_cast<size_t>(event)]);
   }
   row.insert(row.end(), {Value(record.id), Value(record.id), Value(1U), Value(record.text), Value(record.kind),
-                         Value(record.database), Value(kDefaultUser), Value(record.client.address),
+                         Value(record.database), Value(record.user), Value(record.client.address),
                          Value(record.client.user_agent), Value(record.log_comment)});
   row.push_back(eventMap(events));
   row.push_back(settingMap(record.changed_settings));
@@ -51,7 +51,9 @@ Value::List appendShared(Value::List row, const QueryRecord& record, const Event
 }
 
 void listProcesses(const Context& context, const AddRow& add) {
+  const UserPtr user = context.user();
   for (const auto& [record, group] : context.shared().queries().processes.snapshot()) {
+    if (!user->seesQueriesOf(record->user)) continue;
     const std::chrono::duration<Float64> elapsed = std::chrono::steady_clock::now() - record->started;
     add(appendShared(
         {Value(elapsed.count()), Value(group->isCancelled()), Value(static_cast<Int64>(group->memory()->usedBytes())),
@@ -74,7 +76,9 @@ Value::List logRow(std::string_view type, const QueryLogEntry& entry, const Time
 /// As in ClickHouse, a query that began has a row for that too. It is made here, and takes no room in the log.
 void listLog(const Context& context, const AddRow& add) {
   const TimeZone& zone = context.shared().timeZone();
+  const UserPtr user = context.user();
   for (const QueryLog::EntryPtr& entry : context.shared().queries().log.snapshot()) {
+    if (!user->seesQueriesOf(entry->record->user)) continue;
     if (entry->began) add(logRow("QueryStart", {entry->record}, zone));
     const std::string_view failure = entry->began ? "ExceptionWhileProcessing" : "ExceptionBeforeStart";
     add(logRow(entry->error ? failure : "QueryFinish", *entry, zone));

@@ -1,5 +1,6 @@
 // system.namespaces and system.retention_log.
 #include "common/time/calendar.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
 #include "engine/retention/retention_log.h"
@@ -9,7 +10,12 @@
 namespace stoa {
 namespace {
 void listNamespaces(const Context& context, const AddRow& add) {
-  for (const RetentionPlan& plan : planRetention(context.catalog(), [](const MergeTreeTable&) { return true; })) {
+  const UserPtr user = context.user();
+  const auto is_readable = [&](const MergeTreeTable& table) {
+    return user->may(Rights::Select, table.database()) && seesTable(*user, table);
+  };
+  for (RetentionPlan& plan : planRetention(context.catalog(), is_readable)) {
+    keepVisible(plan, *user);
     for (const NamespaceUsage& usage : plan.namespaces) {
       PartTotals totals;
       for (const DayUsage& day : usage.days) totals += day.totals;

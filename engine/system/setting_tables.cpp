@@ -10,7 +10,10 @@ namespace {
 void listSettings(const Context& context, const AddRow& add) {
   const std::shared_ptr<const Settings> settings = context.settings();
   const std::vector<SettingChange> changes = context.changedSettings();
+  const UserPtr user = context.user();
   const Settings initial;
+  const SettingConstraints::Bounds unbounded;
+  const auto bound = [](const std::optional<std::string>& text) { return text ? Value(*text) : Value(); };
   for (const SettingRow<Settings>& row : settingRows()) {
     std::string value = row.get(*settings);
     bool changed = value != row.get(initial);
@@ -19,8 +22,11 @@ void listSettings(const Context& context, const AddRow& add) {
       changed = true;
       if (value.empty()) value = change.value;  // A setting without effect stores nothing.
     }
-    add({Value(row.name), Value(value), Value(changed), Value(row.help), Value(isReadOnly(row, *settings)),
-         Value(row.type), Value(row.get(initial))});
+    const SettingConstraints::Bounds* found = user->constraints.find(row.name);
+    const SettingConstraints::Bounds& bounds = found ? *found : unbounded;
+    add({Value(row.name), Value(value), Value(changed), Value(row.help),
+         Value(isReadOnly(row, *settings) || bounds.is_fixed), Value(row.type), Value(row.get(initial)),
+         bound(bounds.min), bound(bounds.max)});
   }
 }
 
@@ -40,7 +46,8 @@ void listServerSettings(const Context& context, const AddRow& add) {
 void registerSettingTables(SystemTableRegistry& registry) {
   registry.add(
       "settings", "Every setting that a query may have, with its value for this one.",
-      "name String, value String, changed UInt8, description String, readonly UInt8, type String, `default` String",
+      "name String, value String, changed UInt8, description String, readonly UInt8, type String, `default` String, "
+      "min Nullable(String), max Nullable(String)",
       listSettings);
   registry.add("server_settings", "The settings of the server as a whole.",
                "name String, value String, `default` String, changed UInt8, description String, type String, "

@@ -1,12 +1,22 @@
 // The registry of system tables, and the two that only generate rows.
 #include "engine/system/system_tables.h"
+#include <algorithm>
 #include "common/suggest.h"
 #include "common/types/type_parser.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/context/context.h"
 #include "engine/table_functions/numbers.h"
 
 namespace stoa {
 namespace {
+/// The tables that tell of no user, or list only what their reader sees. All others are for administrators.
+// clang-format off
+constexpr std::string_view kForEveryone[] = {
+    "one", "numbers", "numbers_mt", "functions", "table_functions", "keywords", "table_engines", "formats",
+    "data_type_families", "time_zones", "settings", "users", "processes", "query_log", "databases", "tables", "columns",
+    "parts", "detached_parts", "data_skipping_indices", "projections", "merges", "namespaces"};
+// clang-format on
+
 void registerGenerators(SystemTableRegistry& registry) {
   registry.add("one", "One row: what a SELECT without FROM reads.", "dummy UInt8",
                [](const Context&, const AddRow& add) { add({Value(0U)}); });
@@ -31,6 +41,7 @@ const SystemTableRegistry& SystemTableRegistry::instance() {
     registerQueryTables(registry);
     registerRetentionTables(registry);
     registerSettingTables(registry);
+    registerUsersTable(registry);
     registerVocabularyTables(registry);
     return registry;
   }();
@@ -52,9 +63,17 @@ void SystemTableRegistry::add(std::string_view name, SystemTable table) {
   STOA_CHECK(tables_.emplace(name, std::move(table)).second);
 }
 
+bool seesSystemTable(const User& user, std::string_view name) {
+  return user.is_admin || std::ranges::count(kForEveryone, name) > 0;
+}
+
 std::shared_ptr<TableReader> openSystemTable(std::string_view name, const Context& context) {
   const auto& tables = SystemTableRegistry::instance().tables();
-  if (const auto found = tables.find(name); found != tables.end()) return found->second.open(context);
+  if (const auto found = tables.find(name); found != tables.end()) {
+    const UserPtr user = context.user();
+    if (!seesSystemTable(*user, name)) requireAdmin(*user, "system." + found->first);
+    return found->second.open(context);
+  }
   std::vector<std::string> names;
   for (const auto& [known, table] : tables) names.push_back(known);
   throw Error(ErrorCode::UNKNOWN_TABLE, "Table system.{} does not exist{}", name, suggestNearest(name, names));

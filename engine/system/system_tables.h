@@ -5,6 +5,7 @@
 
 namespace stoa {
 class Context;
+struct User;
 
 constexpr std::string_view kSystemDatabase = "system";
 
@@ -39,8 +40,11 @@ void registerProfilerTables(SystemTableRegistry& registry);
 void registerQueryTables(SystemTableRegistry& registry);
 void registerRetentionTables(SystemTableRegistry& registry);
 void registerSettingTables(SystemTableRegistry& registry);
+void registerUsersTable(SystemTableRegistry& registry);
 void registerVocabularyTables(SystemTableRegistry& registry);
 
-/// Reads `system.name`. Throws UNKNOWN_TABLE.
+/// Whether the user may read `system.name`.
+bool seesSystemTable(const User& user, std::string_view name);
+/// Reads `system.name`. Throws UNKNOWN_TABLE or ACCESS_DENIED.
 std::shared_ptr<TableReader> openSystemTable(std::string_view name, const Context& context);
 }  // namespace stoa

@@ -2,6 +2,8 @@
 #include "engine/table_functions/table_functions.h"
 #include "common/suggest.h"
 #include "common/text/ascii.h"
+#include "engine/access/visible_catalog.h"
+#include "engine/context/context.h"
 #include "engine/functions/function.h"
 #include "engine/scan/merge_reader.h"
 #include "engine/table_functions/file.h"
@@ -10,9 +12,14 @@
 
 namespace stoa {
 namespace {
+std::shared_ptr<TableReader> openFileAsAdmin(std::span<const ExpressionPtr> arguments, const Context& context) {
+  requireAdmin(*context.user(), "The table function file");
+  return openFile(arguments, context);
+}
+
 constexpr TableFunction kTableFunctions[] = {
     {"file", "file(path[, format[, structure[, compression]]]): the rows of the files that a path or glob names.",
-     openFile},
+     openFileAsAdmin},
     {"generate_series", "generate_series(first, last[, step]): UInt64s up or down to `last`, inclusive.", openSeries},
     {"generateSeries", "The same as generate_series.", openSeries},
     {"merge", "merge([database,] pattern): the tables whose names match, read as one.", openMerge},

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <set>
+#include "engine/access/authors.h"
+#include "engine/access/visible_catalog.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/define_table.h"
@@ -25,7 +27,7 @@ ast::TableName qualified(const ast::TableName& name, const Context& context) {
 std::string queryText(const ast::Select& select, const Context& context) {
   return formatSelect(*rewriteTables(select, [&](TableMention& mention) {
     const ast::TableName name = qualified(mention.name, context);
-    if (!mention.may_be_column || context.catalog().findTable(name.database, name.table)) mention.name = name;
+    if (!mention.may_be_column || findVisibleTable(context, name.database, name.table)) mention.name = name;
   }));
 }
 
@@ -72,10 +74,12 @@ void refuseCycles(const ast::TableName& name, const ViewDescription& view, const
   }
 }
 
-ast::TableName sourceOf(const ast::Select& select, const Catalog& catalog) {
+/// Reading the source is not enough of a right, since the view can make every insert into it fail.
+ast::TableName sourceOf(const ast::Select& select, const Context& context) {
   const std::optional<ast::TableName> source = firstTable(select);
-  const TablePtr table =
-      source && source->database != "system" ? catalog.table(source->database, source->table) : nullptr;
+  const TablePtr table = source && source->database != "system"
+                             ? requireTable(context, source->database, source->table, Rights::All)
+                             : nullptr;
   if (!table || !(engineOf(table->definition()).hasParts() || table->definition().view.isMaterialized())) {
     throw Error(ErrorCode::QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
                 "A materialized view must select first from a table that takes inserts");
@@ -103,13 +107,14 @@ Schema setQuery(ViewDescription& view, const ast::TableName& name, const ast::Se
   const Catalog& catalog = context.catalog();
   view.query = queryText(written, context);
   const ast::SelectPtr select = parseViewQuery(view);
-  if (is_materialized) view.source = sourceOf(*select, catalog);
+  if (is_materialized) view.source = sourceOf(*select, context);
   refuseCycles(name, view, catalog);
   if (hasParameters(view)) return {};
   Schema header = bindSelect(*select, context).header;
   if (!view.target.table.empty()) {
     requireUserDatabase(view.target.database);
-    const TablePtr target = tableWithRows(catalog.table(view.target.database, view.target.table), catalog);
+    const TablePtr target =
+        tableWithRows(requireTable(context, view.target.database, view.target.table, Rights::Insert), catalog);
     checkFits(header, target->definition(), context);
   }
   return header;
@@ -147,6 +152,7 @@ TableDefinition withQuery(const Table& view, const ast::Select& select, const Co
     definition.columns = modelOf(header).columns;
     checkDefinition(definition, context.functionContext());
   }
+  signDefinition(definition, *context.user());
   return definition;
 }
 }  // namespace stoa

@@ -35,13 +35,14 @@ void moveToDatabase(ViewDescription& view, const std::string& from, const std::s
   move(view.target);
 }
 
-MergeTreePtr tableWithRows(TablePtr table, const Catalog& catalog) {
+MergeTreePtr tableWithRows(TablePtr table, const Catalog& catalog, const std::function<void(const Table&)>& visit) {
   std::set<TablePtr> passed;
   while (!table->definition().view.target.table.empty()) {
     const ast::TableName target = table->definition().view.target;
     if (!passed.insert(table).second) {
       throw Error(ErrorCode::INFINITE_LOOP, "The TO of materialized view {} leads back to it", table->fullName());
     }
+    if (visit) visit(*table);
     const TablePtr next = catalog.findTable(target.database, target.table);
     if (!next) {
       throw Error(ErrorCode::UNKNOWN_TABLE, "Table {}, which the materialized view {} fills, does not exist",

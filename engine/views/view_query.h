@@ -16,7 +16,8 @@ bool hasParameters(const ViewDescription& view);
 void moveToDatabase(ViewDescription& view, const std::string& from, const std::string& to);
 
 /// Where an insert into `table` goes: to itself, or to what stands after its TO. Throws if that holds no rows.
-MergeTreePtr tableWithRows(TablePtr table, const Catalog& catalog);
+/// `visit`, if given, gets each view on the way.
+MergeTreePtr tableWithRows(TablePtr table, const Catalog& catalog, const std::function<void(const Table&)>& visit = {});
 
 inline bool sameTable(const ast::TableName& left, const ast::TableName& right) {
   return left.table == right.table && left.database == right.database;

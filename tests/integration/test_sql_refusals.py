@@ -32,7 +32,7 @@ def test_a_missing_feature_is_refused_by_name(server):
         "CREATE TEMPORARY TABLE t (n UInt8)": "TEMPORARY",
         "CREATE TABLE t (d Date) ENGINE = CollapsingMergeTree(d) ORDER BY d": "CollapsingMergeTree",
         "ALTER TABLE t FREEZE PARTITION 1": "FREEZE",
-        "SHOW GRANTS": "SHOW GRANTS",
+        "SHOW ROLES": "SHOW ROLES",
         "WITH 1 AS n INSERT INTO t SELECT n": "WITH before INSERT",
         "CREATE TABLE t (k UInt8, hitMap Nested(a UInt8, b UInt8)) ENGINE = SummingMergeTree ORDER BY k": "hitMap",
     }.items():
