@@ -26,10 +26,9 @@ std::string describe(const Signature& signature) {
 }  // namespace
 
 void StringPieces::endRow() {
-  checkElementCount(pieces_.size() + row_.size());
-  lists_.append(ListRef{static_cast<UInt32>(pieces_.size()), static_cast<UInt32>(row_.size())});
-  pieces_.append(row_);
-  row_.clear();
+  checkElementCount(pieces_.size());
+  lists_.append(ListRef{static_cast<UInt32>(row_begin_), static_cast<UInt32>(size())});
+  row_begin_ = pieces_.size();
 }
 
 Vector StringPieces::finish(Vectors arguments) && {

@@ -9,6 +9,7 @@
 //   fills a last parameter `StringPieces&`    an Array(String) of pieces of the arguments
 //
 // Mark it noexcept if no value makes it fail. It may then be run on NULL slots and unused dictionary entries.
+// One that allocates can always meet a memory limit, and so is not noexcept: it uses vectorizeInfallible.
 #pragma once
 #include <optional>
 #include "common/vectors/string_builder.h"
@@ -30,15 +31,15 @@ class Reader {
 /// The elements of the array that a body is making.
 class StringPieces {
  public:
-  void add(std::string_view piece) { row_.push_back(piece); }
+  void add(std::string_view piece) { pieces_.append(piece); }
   /// In this row's array so far.
-  size_t size() const { return row_.size(); }
+  size_t size() const { return pieces_.size() - row_begin_; }
 
   void endRow();
   Vector finish(Vectors arguments) &&;
 
  private:
-  std::vector<std::string_view> row_;  // Not charged, so that a noexcept body never meets the memory limit.
+  size_t row_begin_ = 0;
   Buffer<std::string_view> pieces_;
   Buffer<ListRef> lists_;
 };
@@ -157,6 +158,8 @@ template <class Method>
 struct Shape;
 template <class Body, class Result, class... Parameters, bool kNoexcept>
 struct Shape<Result (Body::*)(Parameters...) const noexcept(kNoexcept)> : Deduce<Loop<Result>, Parameters...> {
+  static_assert(!kNoexcept || !std::is_void_v<Result>,
+                "A body that fills its result allocates: see vectorizeInfallible");
   static constexpr bool kCanThrow = !kNoexcept;
 };
 template <auto kFunction>
@@ -201,5 +204,18 @@ Signature vectorize(Body body) {
 template <auto kFunction>
 Signature vectorize() {
   return vectorize(detail::Calling<kFunction>());
+}
+
+/// For a body that no value makes fail, but that allocates.
+template <class Body>
+Signature vectorizeInfallible(Body body) {
+  Signature signature = vectorize(std::move(body));
+  signature.function.can_throw = false;
+  return signature;
+}
+
+template <auto kFunction>
+Signature vectorizeInfallible() {
+  return vectorizeInfallible(detail::Calling<kFunction>());
 }
 }  // namespace stoa

@@ -49,7 +49,7 @@ FunctionBinder toDigits(int digit_bits) {
 
 /// As in ClickHouse, a character that is no digit counts as the highest one.
 Signature fromDigits(int digit_bits) {
-  return vectorize([digit_bits](Text digits, std::string& out) noexcept {
+  return vectorizeInfallible([digit_bits](Text digits, std::string& out) {
     UInt8 byte = 0;
     for (size_t at = 0; at < digits.size(); ++at) {
       byte = byte << digit_bits | (digit_bits == kHexBits ? hexDigitValue(digits[at]) & 0xF : digits[at] != '0');

@@ -74,7 +74,7 @@ std::optional<char32_t> takeReference(TextCursor& text, const Entities& entities
 
 FunctionBinder decoding(bool html) {
   return [html](Call& call) {
-    return vectorize([entities = makeEntities(html)](Text escaped, std::string& out) noexcept {
+    return vectorizeInfallible([entities = makeEntities(html)](Text escaped, std::string& out) {
       for (TextCursor text(escaped); !text.atEnd();) {
         TextCursor ahead = text;
         const std::optional<char32_t> code = ahead.skip('&') ? takeReference(ahead, entities) : std::nullopt;
@@ -89,7 +89,7 @@ FunctionBinder decoding(bool html) {
   };
 }
 
-void encodeXml(Text text, std::string& out) noexcept {
+void encodeXml(Text text, std::string& out) {
   for (const char byte : text) {
     if (const size_t special = kXmlCharacters.find(byte); special == Text::npos) {
       out += byte;
@@ -128,7 +128,7 @@ void skipTag(TextCursor& html) {
   takeThrough(html, ">");
 }
 
-void extractText(Text source, std::string& out) noexcept {
+void extractText(Text source, std::string& out) {
   bool after_gap = false;
   const auto append = [&](Text piece) {
     if (std::exchange(after_gap, false) && !out.empty()) out += ' ';
@@ -151,11 +151,12 @@ void extractText(Text source, std::string& out) noexcept {
 }  // namespace
 
 void registerMarkup(FunctionRegistry& registry) {
-  registry.add("encodeXMLComponent", "The string with XML's five special characters escaped.", vectorize<encodeXml>());
+  registry.add("encodeXMLComponent", "The string with XML's five special characters escaped.",
+               vectorizeInfallible<encodeXml>());
   registry.add("decodeXMLComponent", "The string with XML's entities and numeric references decoded.", decoding(false));
   registry.add("decodeHTMLComponent", "The string with HTML 4's entities and numeric references decoded.",
                decoding(true));
   registry.add("extractTextFromHTML", "A page's text, without tags, comments, scripts, styles and repeated spaces.",
-               vectorize<extractText>());
+               vectorizeInfallible<extractText>());
 }
 }  // namespace stoa

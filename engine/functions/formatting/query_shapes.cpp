@@ -54,11 +54,11 @@ void appendShape(Text query, const Placeholders& placeholders, bool keep_names, 
 }
 
 Signature normalizing(bool keep_names) {
-  return vectorize([=](Text query, std::string& out) noexcept { appendShape(query, kForPeople, keep_names, out); });
+  return vectorizeInfallible([=](Text query, std::string& out) { appendShape(query, kForPeople, keep_names, out); });
 }
 
 Signature hashing(bool keep_names) {
-  return vectorize([=](Text query) noexcept {
+  return vectorizeInfallible([=](Text query) {
     std::string shape;
     appendShape(query, kForHashing, keep_names, shape);
     return sipHash64(shape);

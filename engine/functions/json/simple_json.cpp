@@ -82,7 +82,7 @@ bool takeEscape(TextCursor& in, std::string& out) {
   return true;
 }
 
-void extractString(std::string_view json, std::string_view name, std::string& out) noexcept {
+void extractString(std::string_view json, std::string_view name, std::string& out) {
   TextCursor in = valueOf(json, name);
   for (bool valid = in.skip('"'); valid; valid = in.skip('\\') && takeEscape(in, out)) {
     out += in.takeWhile([](char byte) { return byte != '"' && byte != '\\'; });
@@ -114,7 +114,7 @@ void registerSimpleJson(FunctionRegistry& registry) {
   add("ExtractInt", "The Int64 after the first \"name\":, or 0.", vectorize<extractNumber<Int64>>());
   add("ExtractUInt", "The UInt64 after the first \"name\":, or 0.", vectorize<extractNumber<UInt64>>());
   add("ExtractFloat", "The Float64 after the first \"name\":, or 0.", vectorize<extractNumber<Float64>>());
-  add("ExtractString", "The string after the first \"name\":, or ''.", vectorize<extractString>());
+  add("ExtractString", "The string after the first \"name\":, or ''.", vectorizeInfallible<extractString>());
   add("ExtractRaw", "The value after the first \"name\":, as it is written.", vectorize<extractRaw>());
   registry.add("toJSONString", "A value of any type as JSON.", bindToJsonString);
 }

@@ -136,7 +136,7 @@ std::function<FunctionBinder(Units)> comparingNgrams(bool symmetric) {
   };
 }
 
-void soundex(Text text, std::string& out) noexcept {
+void soundex(Text text, std::string& out) {
   constexpr Text kSoundOfLetter = "01230120022455012623010202";
   constexpr size_t kLength = 4;
   char previous = 0;
@@ -198,7 +198,8 @@ void registerDistances(FunctionRegistry& registry) {
                comparingNgrams(true));
   addFourForms(registry, "ngramSearch", "The share of the second string's 4-grams that the first holds.",
                comparingNgrams(false));
-  registry.add("soundex", "A code that English names share if they sound alike.", vectorize<soundex>()).anyCase();
+  registry.add("soundex", "A code that English names share if they sound alike.", vectorizeInfallible<soundex>())
+      .anyCase();
   registry.add("stringBytesUniq", "The distinct bytes of a string.", vectorize<countDistinctBytes>());
   registry.add("stringBytesEntropy", "The entropy of a string's bytes, in bits.", vectorize<entropyOfBytes>());
 }

@@ -54,16 +54,16 @@ void translateUtf8(Text text, Text from, Text to, std::string& out) {
 
 /// A negative offset counts from the end, and a negative length stands for the replacement's.
 Signature overlaying(Units units) {
-  const auto overlay = [units](Text text, Text replacement, Int64 offset, Int64 length, std::string& out) noexcept {
+  const auto overlay = [units](Text text, Text replacement, Int64 offset, Int64 length, std::string& out) {
     const Int64 start = offset > 0 ? offset - 1 : std::max<Int64>(static_cast<Int64>(units.count(text)) + offset, 0);
     const Text kept = units.prefix(text, start);
     out.append(kept).append(replacement);
     out += units.withoutPrefix(text.substr(kept.size()), length < 0 ? units.count(replacement) : length);
   };
-  return vectorize(overlay).withDefault(Value(-1));
+  return vectorizeInfallible(overlay).withDefault(Value(-1));
 }
 
-void quoteForRegex(Text text, std::string& out) noexcept {
+void quoteForRegex(Text text, std::string& out) {
   for (const char byte : text) {
     if (byte == '\0' || Text("\\|()^$.[]?*+{:-").find(byte) != Text::npos) out += '\\';
     out += byte;
@@ -84,6 +84,7 @@ void registerReplacing(FunctionRegistry& registry) {
            overlaying(kBytes))
       .anyCase();
   registry.add("overlayUTF8", "overlay, counting code points.", overlaying(kCodePoints));
-  registry.add("regexpQuoteMeta", "A regular expression that matches just this string.", vectorize<quoteForRegex>());
+  registry.add("regexpQuoteMeta", "A regular expression that matches just this string.",
+               vectorizeInfallible<quoteForRegex>());
 }
 }  // namespace stoa

@@ -16,7 +16,7 @@ bool hasRoom(const StringPieces& pieces, Int64 limit) {
 }
 
 /// An empty separator splits into bytes.
-void splitByString(Text separator, Text text, Int64 limit, StringPieces& pieces) noexcept {
+void splitByString(Text separator, Text text, Int64 limit, StringPieces& pieces) {
   const SubstringSearch search(separator);
   while (hasRoom(pieces, limit) && !(separator.empty() && text.empty())) {
     const size_t end = separator.empty() ? 1 : separator.size() == 1 ? text.find(separator[0]) : search.find(text);
@@ -27,14 +27,14 @@ void splitByString(Text separator, Text text, Int64 limit, StringPieces& pieces)
 }
 
 BoundFunction bindSplitByChar(Call& call) {
-  BoundFunction function = vectorize<splitByString>().withDefault(Value(0))(call);
+  BoundFunction function = vectorizeInfallible<splitByString>().withDefault(Value(0))(call);
   if (call.constantString(0).size() == 1) return function;
   throw Error(ErrorCode::BAD_ARGUMENTS, "The separator of function splitByChar must be one byte: try splitByString");
 }
 
 /// Gives the runs of bytes that pass `in_token`.
 Signature tokenizer(bool (*in_token)(char)) {
-  const auto split = [in_token](Text text, Int64 limit, StringPieces& pieces) noexcept {
+  const auto split = [in_token](Text text, Int64 limit, StringPieces& pieces) {
     for (const char* end = text.begin(); hasRoom(pieces, limit);) {
       const char* start = std::find_if(end, text.end(), in_token);
       if (start == text.end()) return;
@@ -42,7 +42,7 @@ Signature tokenizer(bool (*in_token)(char)) {
       pieces.add({start, end});
     }
   };
-  return vectorize(split).withDefault(Value(0));
+  return vectorizeInfallible(split).withDefault(Value(0));
 }
 
 void ngrams(Text text, Int64 length, StringPieces& pieces) {
@@ -58,7 +58,7 @@ void ngrams(Text text, Int64 length, StringPieces& pieces) {
 /// Gives the pieces that are not empty.
 Signature splitBySeparators(std::vector<std::string> separators) {
   std::erase(separators, "");
-  return vectorize([separators = std::move(separators)](Text text, StringPieces& pieces) noexcept {
+  return vectorizeInfallible([separators = std::move(separators)](Text text, StringPieces& pieces) {
     for (size_t end = 0; !text.empty();) {
       const auto separator =
           std::ranges::find_if(separators, [&](Text one) { return text.substr(end).starts_with(one); });
@@ -109,7 +109,7 @@ FunctionBinder comparingTokens(const char* function) {
 void registerSplitting(FunctionRegistry& registry) {
   registry.add("splitByChar", "The pieces of the second string between occurrences of one byte.", bindSplitByChar);
   registry.add("splitByString", "The pieces of the second string between occurrences of the first.",
-               vectorize<splitByString>().withDefault(Value(0)));
+               vectorizeInfallible<splitByString>().withDefault(Value(0)));
   registry.add("splitByWhitespace", "The words between white space.",
                tokenizer([](char byte) { return !isAsciiSpace(byte); }));
   registry.add("splitByNonAlpha", "The words between white space and ASCII punctuation.", tokenizer([](char byte) {

@@ -93,7 +93,7 @@ Signature byteForByte() {
   return {{PhysicalType::String}, {TypeId::String, kernel}};
 }
 
-void capitalizeWords(Text text, std::string& out) noexcept {
+void capitalizeWords(Text text, std::string& out) {
   bool in_word = false;
   for (const char byte : text) {
     out += in_word ? toLowerAscii(byte) : toUpperAscii(byte);
@@ -102,7 +102,7 @@ void capitalizeWords(Text text, std::string& out) noexcept {
 }
 
 Signature reversal(Units units) {
-  return vectorize([units](Text text, std::string& out) noexcept {
+  return vectorizeInfallible([units](Text text, std::string& out) {
     out.resize(text.size());
     while (!text.empty()) {
       const Text first = units.prefix(text, 1);
@@ -172,7 +172,7 @@ void appendEndingIn(Text text, Text last, std::string& out) {
   out.append(text).append(text.empty() || text.ends_with(last) ? "" : last);
 }
 
-void reverseBySeparator(Text text, Text separator, std::string& out) noexcept {
+void reverseBySeparator(Text text, Text separator, std::string& out) {
   if (separator.empty()) {
     out.assign(text.rbegin(), text.rend());
     return;
@@ -223,7 +223,9 @@ void registerStrings(FunctionRegistry& registry) {
       .anyCase()
       .alias("ucase")
       .anyCase();
-  registry.add("initcap", "The string with each ASCII word capitalised.", keepingWidth(vectorize<capitalizeWords>()))
+  registry
+      .add("initcap", "The string with each ASCII word capitalised.",
+           keepingWidth(vectorizeInfallible<capitalizeWords>()))
       .anyCase();
   registry.add("reverse", "The bytes of a string, or the elements of an array or tuple, backwards.", bindReverse)
       .anyCase();
@@ -256,6 +258,6 @@ void registerStrings(FunctionRegistry& registry) {
   registry.add("appendTrailingCharIfAbsent", "The string ending in this byte, unless it is empty.",
                vectorize<appendEndingIn>());
   registry.add("reverseBySeparator", "The string with the pieces between dots, or another separator, in reverse order.",
-               vectorize<reverseBySeparator>().withDefault(Value(".")));
+               vectorizeInfallible<reverseBySeparator>().withDefault(Value(".")));
 }
 }  // namespace stoa

@@ -59,7 +59,7 @@ Signature transforming(Transform apply) {
   return vectorize([apply](Text text, std::string& out) { transform(apply, text, out); });
 }
 
-void capitalizeWords(Text text, std::string& out) noexcept {
+void capitalizeWords(Text text, std::string& out) {
   bool in_word = false;
   mapCodePoints(text, out, [&](UChar32 code) {
     return std::exchange(in_word, u_isalnum(code)) ? u_tolower(code) : u_toupper(code);
@@ -110,7 +110,7 @@ void registerUnicode(FunctionRegistry& registry) {
   registry.add("lowerUTF8", "The string in lower case.", transforming(toLower));
   registry.add("upperUTF8", "The string in upper case.", transforming(toUpper));
   registry.add("caseFoldUTF8", "The string in a form that is the same whatever its case.", transforming(foldCase));
-  registry.add("initcapUTF8", "The string with each word capitalised.", vectorize<capitalizeWords>());
+  registry.add("initcapUTF8", "The string with each word capitalised.", vectorizeInfallible<capitalizeWords>());
   const auto add_form = [&](Text form, Transform apply) {
     registry.add(fmt::format("normalizeUTF8{}", form), fmt::format("The string in Unicode's normal form {}.", form),
                  transforming(apply));

@@ -111,7 +111,7 @@ FunctionBinder portBinder(Text (*find_host)(Text)) {
   };
 }
 
-void cutWww(Text url, std::string& out) noexcept {
+void cutWww(Text url, std::string& out) {
   const Text host = uncheckedHost(url);
   out = url;
   if (host.starts_with("www.") && authority(url).data() != url.data()) out.erase(host.data() - url.data(), 4);
@@ -130,7 +130,7 @@ void addHostFunction(FunctionRegistry& registry, const std::string& name, std::s
 void registerUrlHosts(FunctionRegistry& registry) {
   registry.add("protocol", "A URL's scheme, such as https.", vectorize<protocol>());
   registry.add("netloc", "A URL's user:password@host:port.", vectorize<authority>());
-  registry.add("cutWWW", "The URL without the www. that begins its host.", vectorize<cutWww>());
+  registry.add("cutWWW", "The URL without the www. that begins its host.", vectorizeInfallible<cutWww>());
   registry.add("port", "A URL's port, or else the second argument or 0.", portBinder(plainHost));
   registry.add("portRFC", "port, also for URLs with a password or an IPv6 address.", portBinder(rfcHost));
   addHostFunction(registry, "domain", "A URL's host, or '' if that has no dot.", whole);

@@ -36,7 +36,7 @@ Text queryAndFragment(Text url) noexcept {
 }
 
 Signature cutting(Text (*part)(Text)) {
-  return vectorize([part](Text url, std::string& out) noexcept { writeWithout(url, part(url), out); });
+  return vectorizeInfallible([part](Text url, std::string& out) { writeWithout(url, part(url), out); });
 }
 
 /// The first `name=value` in the query string or the fragment. Empty if there is none.
@@ -50,7 +50,7 @@ Text findParameter(Text url, Text name) {
   return from(url, kNowhere);
 }
 
-void cutParameter(Text url, Text name, std::string& out) noexcept {
+void cutParameter(Text url, Text name, std::string& out) {
   Text part = findParameter(url, name);
   const size_t start = part.data() - url.data();
   if (url.substr(start + part.size()).starts_with('&')) {
@@ -62,7 +62,7 @@ void cutParameter(Text url, Text name, std::string& out) noexcept {
 }
 
 Binding bindCutParameter(Call& call) {
-  if (call.size() != 2 || call.type(1).id() != TypeId::Array) return vectorize<cutParameter>()(call);
+  if (call.size() != 2 || call.type(1).id() != TypeId::Array) return vectorizeInfallible<cutParameter>()(call);
   const DataType names = call.type(1).children()[0];
   call.expectTypes(
       call.type(0).isString() && !names.isNullable() && (names.isString() || names.id() == TypeId::Nothing),
@@ -77,7 +77,7 @@ Binding bindCutParameter(Call& call) {
 
 /// Gives each parameter up to any of the bytes `ends`. A last word without `=` is none.
 Signature listingParameters(Text ends) {
-  return vectorize([ends](Text url, StringPieces& pieces) noexcept {
+  return vectorizeInfallible([ends](Text url, StringPieces& pieces) {
     for (Text rest = from(url, url.find_first_of("?#")); !rest.empty();) {
       rest.remove_prefix(1);
       const size_t name_end = rest.find_first_of("=&#?");
@@ -106,7 +106,7 @@ void addLevels(Text text, size_t start, StringPieces& pieces) {
   }
 }
 
-void hierarchy(Text url, StringPieces& pieces) noexcept {
+void hierarchy(Text url, StringPieces& pieces) {
   const size_t end = std::min(endOfHost(url), url.size());
   if (!url.empty()) pieces.add(url.substr(0, end + 1));
   addLevels(url, end, pieces);
@@ -116,7 +116,7 @@ void hierarchy(Text url, StringPieces& pieces) noexcept {
 enum class Coding : UInt8 { Url, Form };
 
 Signature decoding(Coding coding) {
-  return vectorize([coding](Text text, std::string& out) noexcept {
+  return vectorizeInfallible([coding](Text text, std::string& out) {
     for (TextCursor in(text); !in.atEnd();) {
       const Text piece = in.take(in.peek() == '%' ? 3 : 1);
       if (piece.size() == 3 && hexDigitValue(piece[1]) >= 0 && hexDigitValue(piece[2]) >= 0) {
@@ -164,10 +164,10 @@ void registerUrlPaths(FunctionRegistry& registry) {
   registry.add("cutURLParameter", "The URL without a parameter, or without each of an array of them.",
                bindCutParameter);
   registry.add("URLHierarchy", "An array of the URL cut off after each /, ? and # that follows its host.",
-               vectorize<hierarchy>());
+               vectorizeInfallible<hierarchy>());
   registry.add(
       "URLPathHierarchy", "URLHierarchy, without the scheme and host.",
-      vectorize([](Text url, StringPieces& pieces) noexcept { addLevels(from(url, endOfHost(url)), 0, pieces); }));
+      vectorizeInfallible([](Text url, StringPieces& pieces) { addLevels(from(url, endOfHost(url)), 0, pieces); }));
   registry.add("decodeURLComponent", "The text with each %XX turned into its byte.", decoding(Coding::Url));
   registry.add("decodeURLFormComponent", "decodeURLComponent, which also reads + as a space.", decoding(Coding::Form));
   registry.add("encodeURLComponent", "The text with all but letters, digits and -_.~ written as %XX.",
