@@ -1,25 +1,30 @@
-# docker build -t stoa . && docker run -p 127.0.0.1:8123:8123 -v stoa-data:/var/lib/stoa stoa
+# An image of the Debian package. docs/install.md says how to build and run it.
+ARG BASE=docker.io/library/debian:12-slim
 
-FROM debian:12-slim AS build
+FROM ${BASE} AS build
 WORKDIR /stoa
 # The tools get a layer of their own, which a change to the sources leaves in place.
 COPY scripts/install scripts/python-versions.txt scripts/
-RUN scripts/install build
+RUN scripts/install build package
 COPY . .
-RUN scripts/build && cmake --install build/release --prefix /opt/stoa
+RUN scripts/package
 
-FROM debian:12-slim
-RUN apt-get update \
-    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        libcctz2 libfmt9 libhwy1 libicu72 libjemalloc2 libpoconet80 libpocoutil80 libre2-9 libsimdjson14 \
-        libbrotli1 libbz2-1.0 libedit2 liblz4-1 liblzma5 libpsl5 libssl3 libxxhash0 libzstd1 tzdata \
-    && rm -rf /var/lib/apt/lists/* \
-    && useradd --system --uid 999 --user-group --create-home --home-dir /var/lib/stoa stoa
-COPY --from=build /opt/stoa /usr/local
-USER stoa
+FROM ${BASE}
+COPY --from=build /stoa/build/stoa_*.deb /tmp/
+# The ids are fixed, so that a volume outlives its image.
+RUN groupadd --system --gid 999 stoa \
+    && useradd --system --uid 999 --gid stoa --home-dir /var/lib/stoa --shell /usr/sbin/nologin stoa \
+    && apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates curl /tmp/stoa_*.deb \
+    && chmod 755 /etc/stoa \
+    && apt-get clean \
+    && rm -rf /var/lib/apt/lists/* /tmp/stoa_*.deb
+USER 999:999
 WORKDIR /var/lib/stoa
 VOLUME /var/lib/stoa
 EXPOSE 8123
+HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \
+    CMD ["curl", "--fail", "--silent", "--show-error", "--noproxy", "*", "http://127.0.0.1:8123/ping"]
 ENTRYPOINT ["stoa"]
-# Inside the container the server listens on every address. `docker run -p` decides who can reach it.
-CMD ["server", "--data-dir", "/var/lib/stoa", "--listen-host", "0.0.0.0"]
+# The server listens on every address of the container, and so refuses to start without STOA_PASSWORD.
+CMD ["server", "--config", "/etc/stoa/config.xml", "--listen-host", "0.0.0.0"]

@@ -1,5 +1,22 @@
-# `cmake --install` lays down the program, with the libraries that no system package provides beside it.
+# `cmake --install` lays down the program, the libraries that no system package provides, and the manual.
 
 set_target_properties(stoa PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/stoa")
 install(TARGETS stoa)
-install(FILES ${wheel_libraries} DESTINATION lib/stoa)
+
+if(wheel_libraries)
+  file(REAL_PATH ${STOA_PYARROW_DIR} pyarrow)
+  cmake_path(GET pyarrow PARENT_PATH site_packages)
+  file(GLOB_RECURSE notices ${site_packages}/pyarrow-*.dist-info/*.txt)
+  list(FILTER notices INCLUDE REGEX "/(LICENSE|NOTICE)\\.txt$")
+  if(NOT notices)
+    install(CODE "message(FATAL_ERROR \"Arrow's licence is missing from ${site_packages}/pyarrow-*.dist-info\")")
+  endif()
+  install(FILES ${wheel_libraries} DESTINATION lib/stoa)
+  # Not under share/doc, which slim container images leave out.
+  install(FILES ${notices} DESTINATION share/stoa/licenses/arrow)
+endif()
+
+# Laid out as in the checkout, so that the pages' links hold.
+install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/stoa)
+install(FILES clickbench/README.md DESTINATION share/doc/stoa/clickbench)
+install(DIRECTORY configs docs DESTINATION share/doc/stoa)
