@@ -2,6 +2,7 @@
 
 set_target_properties(stoa PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/stoa")
 install(TARGETS stoa)
+install(FILES packaging/stoa.1 DESTINATION share/man/man1)
 
 if(wheel_libraries)
   file(REAL_PATH ${STOA_PYARROW_DIR} pyarrow)
