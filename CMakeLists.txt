@@ -44,7 +44,7 @@ stoa_layer(sql PUBLIC stoa_common)
 stoa_layer(storage PUBLIC stoa_common PRIVATE zstd xxhash)
 stoa_layer(engine PUBLIC stoa_sql stoa_storage
   PRIVATE brotlidec bz2 crypto icuuc lz4 lzma psl re2 simdjson xxhash z zstd stoa_parquet)
-stoa_layer(server PUBLIC stoa_engine PRIVATE brotlienc crypto edit lz4 ssl z zstd PocoUtil PocoXML PocoNet PocoFoundation)
+stoa_layer(server PUBLIC stoa_engine PRIVATE brotlienc crypto edit lz4 ssl z zstd PocoXML PocoNet PocoFoundation)
 # CLI11 takes long to optimise, and runs once.
 set_source_files_properties(server/commands/command_line.cpp PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS STOA_VERSION="${PROJECT_VERSION}")

@@ -21,4 +21,6 @@ else()
   endif()
   target_include_directories(stoa_parquet SYSTEM INTERFACE ${STOA_PYARROW_DIR}/include)
   target_link_libraries(stoa_parquet INTERFACE ${wheel_libraries})
+  # The wheel's Parquet exports part of another OpenSSL. Unless the system's is loaded first, the two mix and crash.
+  target_link_options(stoa_parquet INTERFACE LINKER:--push-state,--no-as-needed,-lcrypto,--pop-state)
 endif()

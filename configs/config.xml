@@ -3,11 +3,18 @@
      A running server picks up changes, except to the first group and the log file. -->
 <stoa>
     <path>stoa-data</path>
-    <!-- There are no passwords and no TLS: whoever can connect can do anything. -->
+    <!-- Beyond loopback, every user who can be reached needs a password. -->
     <listen_host>127.0.0.1</listen_host>
     <http_port>8123</http_port>
+    <!-- 8443 is usual for HTTPS, and 0 is none. With https_only, http_port stays closed. -->
+    <https_port>0</https_port>
+    <https_only>0</https_only>
     <!-- Empty is the system's. -->
     <timezone></timezone>
+
+    <users_config>users.xml</users_config>
+    <https_certificate_file></https_certificate_file>
+    <https_private_key_file></https_private_key_file>
 
     <logger>
         <level>information</level>

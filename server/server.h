@@ -1,8 +1,10 @@
 // A running server: the engine, its HTTP interface, and the configuration that both follow.
 #pragma once
+#include "server/access/password_checker.h"
 #include "server/api/routes.h"
 #include "server/config/config_source.h"
 #include "server/http/tcp_server.h"
+#include "server/tls/tls_context.h"
 
 namespace stoa {
 class Server {
@@ -20,16 +22,22 @@ class Server {
 
  private:
   std::unique_ptr<ContextSharedPart> openEngine() STOA_EXCLUDES(reload_mutex_);
+  /// Takes up the certificate, which new connections then get. Throws instead if `configuration` is not fit to serve.
+  void prepareAccess(const Configuration& configuration) STOA_REQUIRES(reload_mutex_) STOA_EXCLUDES(tls_mutex_);
+  TlsContext tls() STOA_EXCLUDES(tls_mutex_);
   TcpServer::Options listenerOptions();
   bool haveFilesChanged() STOA_EXCLUDES(reload_mutex_);
 
   const ConfigSource source_;
   Mutex reload_mutex_;
-  std::string loaded_fingerprint_ STOA_GUARDED_BY(reload_mutex_);
+  WatchedFiles watched_ STOA_GUARDED_BY(reload_mutex_);
+  Mutex tls_mutex_;
+  std::optional<TlsContext> tls_ STOA_GUARDED_BY(tls_mutex_);
   std::chrono::steady_clock::time_point ticked_at_;
   std::chrono::steady_clock::time_point checked_at_;
   std::unique_ptr<ContextSharedPart> shared_;
   Sessions sessions_;
+  PasswordChecker passwords_;
   Routes routes_;
   TcpServer listener_;
 };

@@ -12,6 +12,7 @@
 #include "engine/statements/statement_registry.h"
 #include "metrics/stack_sampler.h"
 #include "sql/parameter_names.h"
+#include "sql/secrets.h"
 
 namespace stoa {
 namespace {
@@ -156,7 +157,7 @@ void Query::announce() {
 }
 
 void Query::describe() {
-  record_->text = reader_.text().substr(0, QueryRecord::kMaxTextBytes);
+  record_->text = withoutSecrets(reader_.text().substr(0, QueryRecord::kMaxTextBytes));
   record_->kind = statement_ ? statementKind(*statement_) : "";
   record_->database = context_.currentDatabase();
   record_->log_comment = context_.settings()->log_comment;
@@ -266,7 +267,9 @@ void Query::finish(const std::exception_ptr& failure) {
   group_->onCancel({});
   if (time_limit_) services_.deadlines.clear(*time_limit_);
   if (failure) {
-    error_ = Error::from(failure);
+    const Error error = Error::from(failure);
+    error_ = Error(error.code(), "{}",
+                   withoutSecretsOf(reader_.text().substr(0, QueryRecord::kMaxTextBytes), error.message()));
     countEvent(ProfileEvent::FailedQuery);
   }
   log();

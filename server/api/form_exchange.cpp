@@ -3,6 +3,7 @@
 #include "engine/context/configuration.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/import/multipart_splitter.h"
+#include "server/api/authentication.h"
 #include "server/api/upload.h"
 
 namespace stoa {
@@ -11,7 +12,7 @@ class FormExchange final : public Exchange {
  public:
   FormExchange(const Call& call, size_t max_bytes)
       : head_(call.head),
-        call_{head_, call.channel, call.shared, call.sessions},
+        call_{head_, call.channel, call.shared, call.sessions, call.passwords},
         max_bytes_(max_bytes),
         max_fields_(call.shared.configuration()->server.http_max_fields),
         upload_(call.head, false, {}, call.channel.waker()),
@@ -33,7 +34,7 @@ class FormExchange final : public Exchange {
       gatherFields();
       if (!ended) return false;
       splitter_.finish();
-      query_ = serveQuery(call_);
+      query_ = serveUser(call_, serveQuery);  // Again, as the fields may hold a user or a password.
     }
     return query_->endBody();
   }

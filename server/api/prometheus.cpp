@@ -1,4 +1,5 @@
 // GET /metrics: the server's events and gauges in Prometheus's text format, under ClickHouse's names.
+#include "engine/access/user.h"
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/system/computed_metrics.h"
@@ -16,6 +17,9 @@ void appendMetric(std::string_view prefix, const MetricDescription& metric, std:
 }  // namespace
 
 std::unique_ptr<Exchange> serveMetrics(const Call& call) {
+  if (!call.user->is_admin) {
+    throw Error(ErrorCode::ACCESS_DENIED, "Only an administrator may read /metrics, which tells of everyone's queries");
+  }
   std::string text;
   const EventValues events = serverEvents();
   for (size_t index = 0; index < events.size(); ++index) {

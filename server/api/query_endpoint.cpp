@@ -1,6 +1,4 @@
 // Turns the URL and the header of a request to / or /import into a query and its context.
-#include <Poco/Exception.h>
-#include <Poco/Net/HTTPBasicCredentials.h>
 #include <algorithm>
 #include "common/text/escaping.h"
 #include "engine/context/configuration.h"
@@ -34,31 +32,12 @@ bool isSwitchedOn(const RequestHead& head, std::string_view parameter) {
   return setting_types::parseBool(parameter, head.parameter(parameter).value_or("0"));
 }
 
-/// There is one user, who has no password. Anyone who offers another must not be led to think that it was checked.
-void authenticate(const RequestHead& head) {
-  std::string user(parameterOrField(head, "user", "x-clickhouse-user"));
-  std::string password(parameterOrField(head, "password", "x-clickhouse-key"));
-  if (const auto authorization = head.field("authorization")) {
-    constexpr std::string_view kScheme = "basic ";
-    try {
-      if (!toLowerCase(*authorization).starts_with(kScheme)) throw Poco::DataFormatException();
-      const Poco::Net::HTTPBasicCredentials credentials{std::string(authorization->substr(kScheme.size()))};
-      user = credentials.getUsername();
-      password += credentials.getPassword();
-    } catch (const Poco::Exception&) {
-      throw Error(ErrorCode::AUTHENTICATION_FAILED,
-                  "The Authorization header is not of the Basic kind, or is malformed");
-    }
-  }
-  if ((user.empty() || user == kDefaultUser) && password.empty()) return;
-  throw Error(ErrorCode::AUTHENTICATION_FAILED, "Authentication failed: the only user is 'default', with no password");
-}
+Context freshContext(const Call& call) { return {call.shared, call.configuration, call.user}; }
 
 std::shared_ptr<Context> openSession(const Call& call) {
   Sessions::Use use{.id = std::string(call.head.parameter("session_id").value_or(""))};
   if (use.id.empty()) return nullptr;
-  const std::shared_ptr<const Configuration> configuration = call.shared.configuration();
-  const ServerSettings& server = configuration->server;
+  const ServerSettings& server = call.configuration->server;
   use.timeout_seconds = server.default_session_timeout;
   if (const auto asked = call.head.parameter("session_timeout")) {
     use.timeout_seconds = setting_types::parseSeconds("session_timeout", *asked);
@@ -69,7 +48,7 @@ std::shared_ptr<Context> openSession(const Call& call) {
   }
   use.must_exist = isSwitchedOn(call.head, "session_check");
   use.is_last = isSwitchedOn(call.head, "close_session");
-  std::shared_ptr<Context> session = call.sessions.open(use, server.max_sessions);
+  std::shared_ptr<Context> session = call.sessions.open(use, freshContext(call), server.max_sessions);
   session->followConfiguration();
   return session;
 }
@@ -80,6 +59,10 @@ std::vector<SettingChange> settingsOf(const RequestHead& head, std::initializer_
     if (name.starts_with(kParameterPrefix) || std::count(std::begin(kNotSettings), std::end(kNotSettings), name) ||
         std::count(own_parameters.begin(), own_parameters.end(), name)) {
       continue;
+    }
+    if (name.find('=') != std::string::npos) {  // Not quoted, as its value may be a password.
+      throw Error(ErrorCode::UNKNOWN_SETTING,
+                  "A parameter's name has an escaped = in it. Escape names and values apart");
     }
     SettingChange& change = changes.emplace_back(SettingChange{name, value});
     for (const auto& [short_name, setting] : kShortNames) {
@@ -109,8 +92,7 @@ std::unique_ptr<Exchange> compressAsAsked(const Call& call, const Settings& sett
 
 std::unique_ptr<Exchange> serveForm(const Call& call) {
   constexpr std::string_view kLimit = "http_max_multipart_form_data_size";
-  authenticate(call.head);
-  Context context(call.shared);
+  Context context = freshContext(call);
   if (const auto asked = call.head.parameter(kLimit)) {
     context.changeSettings(std::vector<SettingChange>{{std::string(kLimit), std::string(*asked)}});
   }
@@ -121,9 +103,8 @@ std::unique_ptr<Exchange> serveForm(const Call& call) {
 std::unique_ptr<Exchange> serve(const Call& call, QueryRequest request,
                                 std::initializer_list<std::string_view> own_parameters) {
   const RequestHead& head = call.head;
-  authenticate(head);
   request.session = openSession(call);
-  Context context = request.session ? Context(*request.session) : Context(call.shared);
+  Context context = request.session ? Context(*request.session) : freshContext(call);
   context.changeSettings(settingsOf(head, own_parameters));
   if (const auto database = parameterOrField(head, "database", "x-clickhouse-database"); !database.empty()) {
     context.useDatabase(std::string(database));

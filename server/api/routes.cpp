@@ -1,14 +1,28 @@
 #include "server/api/routes.h"
+#include <algorithm>
+#include "common/text/ascii.h"
 #include "common/text/escaping.h"
 #include "engine/context/configuration.h"
 #include "engine/context/context_shared_part.h"
+#include "server/api/authentication.h"
 
 namespace stoa {
 namespace {
 std::unique_ptr<Exchange> servePing(const Call& /*call*/) { return makeFixedResponse({}, "Ok.\n"); }
 
 std::unique_ptr<Exchange> serveQueryOrPing(const Call& call) {
-  return call.head.parameters.empty() && !call.head.has_body ? servePing(call) : serveQuery(call);
+  return call.head.parameters.empty() && !call.head.has_body ? servePing(call) : serveUser(call, serveQuery);
+}
+
+template <Handler kServe>
+std::unique_ptr<Exchange> forUsers(const Call& call) {
+  return serveUser(call, kServe);
+}
+
+/// For messages. What follows an odd character may be a password in a malformed URL.
+std::string plainStartOf(const std::string& path) {
+  const auto is_plain = [](char byte) { return isWordByte(byte) || byte == '/' || byte == '.' || byte == '-'; };
+  return {path.begin(), std::ranges::find_if_not(path, is_plain)};
 }
 
 struct Route {
@@ -16,7 +30,7 @@ struct Route {
   std::string_view method;
   /// A star at its end stands for any text.
   std::string_view path;
-  std::unique_ptr<Exchange> (*serve)(const Call&);
+  Handler serve;
 
   bool covers(std::string_view asked) const {
     return path.ends_with('*') ? asked.starts_with(path.substr(0, path.size() - 1)) : asked == path;
@@ -26,10 +40,10 @@ struct Route {
 // clang-format off
 constexpr Route kRoutes[] = {
     {"GET", "/", serveQueryOrPing},
-    {"POST", "/", serveQuery},
-    {"POST", "/import", serveImport},
+    {"POST", "/", forUsers<serveQuery>},
+    {"POST", "/import", forUsers<serveImport>},
     {"GET", "/ping", servePing},
-    {"GET", "/metrics", serveMetrics},
+    {"GET", "/metrics", forUsers<serveMetrics>},
     {"GET", "/play", serveConsole},
     {"GET", "/play/*", serveConsole},
 };
@@ -44,7 +58,8 @@ std::shared_ptr<const ServerSettings> Routes::settings() const {
 std::unique_ptr<Exchange> Routes::open(const RequestHead& head, const Channel& channel) {
   const std::string_view method = head.method == "HEAD" ? std::string_view("GET") : head.method;
   for (const Route& route : kRoutes) {
-    if (route.covers(head.path) && route.method == method) return route.serve({head, channel, shared_, sessions_});
+    if (route.covers(head.path) && route.method == method)
+      return route.serve({head, channel, shared_, sessions_, passwords_});
   }
   std::string known;
   bool has_path = false;
@@ -53,6 +68,6 @@ std::unique_ptr<Exchange> Routes::open(const RequestHead& head, const Channel& c
     has_path |= route.covers(head.path);
   }
   throw HttpError(has_path ? 405 : 404, {ErrorCode::BAD_ARGUMENTS, "There is no handler for {}. Stoa answers {}",
-                                         quoteExcerpt(head.method + " " + head.path), known});
+                                         quoteExcerpt(head.method + " " + plainStartOf(head.path)), known});
 }
 }  // namespace stoa

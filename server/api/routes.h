@@ -4,13 +4,23 @@
 #include "server/http/connection.h"
 
 namespace stoa {
+class ContextSharedPart;
+class PasswordChecker;
+struct Configuration;
+struct User;
+
 /// All that the function behind a path is given.
 struct Call {
   const RequestHead& head;
   const Channel& channel;
   ContextSharedPart& shared;
   Sessions& sessions;
+  PasswordChecker& passwords;
+  /// Who has logged in, and the configuration that says so. Null on a path that is open to anyone.
+  std::shared_ptr<const User> user;
+  std::shared_ptr<const Configuration> configuration;
 };
+using Handler = std::unique_ptr<Exchange> (*)(const Call&);
 
 std::unique_ptr<Exchange> serveQuery(const Call& call);
 std::unique_ptr<Exchange> serveImport(const Call& call);
@@ -19,7 +29,8 @@ std::unique_ptr<Exchange> serveConsole(const Call& call);
 
 class Routes : public HttpService {
  public:
-  Routes(ContextSharedPart& shared, Sessions& sessions) : shared_(shared), sessions_(sessions) {}
+  Routes(ContextSharedPart& shared, Sessions& sessions, PasswordChecker& passwords)
+      : shared_(shared), sessions_(sessions), passwords_(passwords) {}
 
   std::shared_ptr<const ServerSettings> settings() const override;
   std::unique_ptr<Exchange> open(const RequestHead& head, const Channel& channel) override;
@@ -27,5 +38,6 @@ class Routes : public HttpService {
  private:
   ContextSharedPart& shared_;
   Sessions& sessions_;
+  PasswordChecker& passwords_;
 };
 }  // namespace stoa

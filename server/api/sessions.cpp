@@ -1,6 +1,7 @@
 #include "server/api/sessions.h"
 #include "common/error.h"
 #include "common/text/escaping.h"
+#include "engine/access/user.h"
 #include "engine/context/context.h"
 #include "metrics/gauges.h"
 
@@ -11,7 +12,7 @@ constexpr size_t kMaxIdBytes = 1024;
 }  // namespace
 
 struct Sessions::Session {
-  explicit Session(ContextSharedPart& shared) : context(shared) {}
+  explicit Session(const Context& fresh) : context(fresh) {}
   bool hasExpired(Clock::time_point now) const { return users == 0 && expires_at.load() <= now; }
 
   Context context;
@@ -39,18 +40,19 @@ class Sessions::Lease {
   const Clock::duration timeout_;
 };
 
-std::shared_ptr<Context> Sessions::open(const Use& use, size_t max_sessions) {
+std::shared_ptr<Context> Sessions::open(const Use& use, const Context& fresh, size_t max_sessions) {
   if (use.id.size() > kMaxIdBytes)
     throw Error(ErrorCode::BAD_ARGUMENTS, "session_id is longer than {} bytes", kMaxIdBytes);
+  const std::string key = fresh.user()->name + '\0' + use.id;  // No name has that byte.
   const LockGuard lock(mutex_);
-  auto found = sessions_.find(use.id);
+  auto found = sessions_.find(key);
   if (found == sessions_.end() || found->second->hasExpired(Clock::now())) {
     if (use.must_exist) throw Error(ErrorCode::SESSION_NOT_FOUND, "Session {} not found", quoteExcerpt(use.id));
     if (found == sessions_.end() && sessions_.size() >= max_sessions) {
       throw Error(ErrorCode::TOO_MANY_SIMULTANEOUS_QUERIES,
                   "There are {} sessions (max_sessions). Close some, or lower session_timeout", sessions_.size());
     }
-    found = sessions_.insert_or_assign(use.id, std::make_shared<Session>(shared_)).first;
+    found = sessions_.insert_or_assign(key, std::make_shared<Session>(fresh)).first;
   }
   std::shared_ptr<Context> context(std::make_shared<Lease>(found->second, use.timeout_seconds),
                                    &found->second->context);

@@ -8,9 +8,8 @@
 
 namespace stoa {
 class Context;
-class ContextSharedPart;
 
-/// Thread-safe. Several queries may use one session at once.
+/// Thread-safe. Each user has ids of its own. Several queries may use one session at once.
 class Sessions {
  public:
   struct Use {
@@ -20,10 +19,9 @@ class Sessions {
     bool is_last = false;
   };
 
-  explicit Sessions(ContextSharedPart& shared) : shared_(shared) {}
-
-  /// The session's context. It does not expire while a pointer from here is held, and its timeout runs from then on.
-  std::shared_ptr<Context> open(const Use& use, size_t max_sessions) STOA_EXCLUDES(mutex_);
+  /// The context of a session of `fresh`'s user; a new one starts as a copy of `fresh`. It does not expire while a
+  /// pointer from here is held, and its timeout runs from then on.
+  std::shared_ptr<Context> open(const Use& use, const Context& fresh, size_t max_sessions) STOA_EXCLUDES(mutex_);
   /// Frees those that have expired.
   void sweep() STOA_EXCLUDES(mutex_);
 
@@ -31,7 +29,6 @@ class Sessions {
   struct Session;
   class Lease;
 
-  ContextSharedPart& shared_;
   Mutex mutex_;
   std::unordered_map<std::string, std::shared_ptr<Session>> sessions_ STOA_GUARDED_BY(mutex_);
 };

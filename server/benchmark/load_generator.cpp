@@ -1,6 +1,5 @@
 // One Asio event loop, on which each connection goes round: ask the driver, connect if need be, write, read.
 #include "server/benchmark/load_generator.h"
-#include <Poco/URI.h>
 #include <boost/asio/connect.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/signal_set.hpp>
@@ -8,7 +7,7 @@
 #include <boost/asio/write.hpp>
 #include <deque>
 #include "server/benchmark/answer_parser.h"
-#include "server/client/server_url.h"
+#include "server/tls/tls_session.h"
 
 namespace stoa {
 namespace {
@@ -55,30 +54,72 @@ class LoadConnection {
     });
     connecting_ = true;
     asio::async_connect(socket_, load_.addresses, [this](error_code failure, const tcp::endpoint&) {
-      connecting_ = false;
-      timer_.cancel();
       if (!failure) socket_.set_option(tcp::no_delay(true), failure);
-      failure ? failToConnect(failure) : write();
+      if (failure) return failToConnect(reasonOf(failure));
+      if (const ServerUrl& server = load_.options.server; server.tls) tls_.emplace(*server.tls, server.uri.getHost());
+      shakeHands();
     });
   }
 
-  void failToConnect(error_code failure) {
+  void shakeHands() {
+    if (!tls_ || tls_->isEstablished()) {
+      connecting_ = false;
+      timer_.cancel();
+      return write();
+    }
+    encrypted_ = tls_->takeOutput();
+    asio::async_write(socket_, asio::buffer(encrypted_), [this](error_code, size_t) {
+      socket_.async_read_some(asio::buffer(buffer_), [this](error_code failure, size_t bytes) {
+        if (failure) return failToConnect(reasonOf(failure));
+        const std::optional<Error> fault = decrypt(bytes);
+        fault ? failToConnect(fault->message()) : shakeHands();
+      });
+    });
+  }
+
+  /// From `buffer_` into `plain_`.
+  std::optional<Error> decrypt(size_t bytes) {
+    try {
+      plain_.clear();
+      tls_->receive({buffer_.data(), bytes}, plain_);
+      return std::nullopt;
+    } catch (const Error& fault) {
+      return fault;
+    }
+  }
+
+  static std::string reasonOf(error_code failure) {
+    return failure == asio::error::operation_aborted ? "timed out" : failure.message();
+  }
+
+  void failToConnect(const std::string& reason) {
+    connecting_ = false;
     close();
-    const std::string reason = failure == asio::error::operation_aborted ? "timed out" : failure.message();
-    load_.driver.onError(Error(ErrorCode::NETWORK_ERROR, "Cannot connect to {}: {}", load_.options.url, reason));
+    load_.driver.onError(
+        Error(ErrorCode::NETWORK_ERROR, "Cannot connect to {}: {}", load_.options.server.name(), reason));
     timer_.expires_after(kReconnectPause);
     timer_.async_wait([this](error_code) { startNextQuery(); });
   }
 
   void write() {
     answer_.emplace();
+    if (tls_) {
+      tls_->send(request_);
+      request_ = encrypted_ = tls_->takeOutput();
+    }
     // A server may refuse a request before it has read it all, so even a failed write is followed by a read.
     asio::async_write(socket_, asio::buffer(request_), [this](error_code, size_t) { read(); });
   }
 
   void read() {
     socket_.async_read_some(asio::buffer(buffer_), [this](error_code, size_t bytes) {
-      answer_->feed({buffer_.data(), bytes});
+      if (!tls_ || bytes == 0) {
+        answer_->feed({buffer_.data(), bytes});
+      } else if (decrypt(bytes)) {
+        answer_->feed({});
+      } else if (!plain_.empty()) {
+        answer_->feed(plain_);
+      }
       answer_->finished() ? finishQuery() : read();
     });
   }
@@ -98,6 +139,9 @@ class LoadConnection {
   Load& load_;
   tcp::socket socket_;
   asio::steady_timer timer_;
+  std::optional<TlsSession> tls_;
+  std::string encrypted_;
+  std::string plain_;
   bool connecting_ = false;
   std::string_view request_;
   Clock::time_point began_;
@@ -114,14 +158,18 @@ void keepTicking(Load& load, asio::steady_timer& timer) {
 }
 
 void prepareRequests(Load& load, const std::vector<std::string>& queries) {
-  const Poco::URI url = parseServerUrl(load.options.url);
+  const Poco::URI& url = load.options.server.uri;
   error_code failure;
   load.addresses = tcp::resolver(load.loop).resolve(url.getHost(), std::to_string(url.getPort()), failure);
   if (failure) throw Error(ErrorCode::NETWORK_ERROR, "Cannot find {}: {}", url.getHost(), failure.message());
   const std::string target = url.getPath().empty() ? "/" + url.getPathAndQuery() : url.getPathAndQuery();
+  std::string fields = fmt::format("Host: {}\r\n", url.getAuthority());
+  if (const std::string login = load.options.server.authorization(); !login.empty()) {
+    fields += fmt::format("Authorization: {}\r\n", login);
+  }
   for (const std::string& query : queries) {
-    load.requests.push_back(fmt::format("POST {} HTTP/1.1\r\nHost: {}\r\nContent-Length: {}\r\n\r\n{}", target,
-                                        url.getAuthority(), query.size(), query));
+    load.requests.push_back(
+        fmt::format("POST {} HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{}", target, fields, query.size(), query));
   }
 }
 }  // namespace

@@ -5,10 +5,11 @@
 #include <string>
 #include <vector>
 #include "common/error.h"
+#include "server/client/server_url.h"
 
 namespace stoa {
 struct LoadOptions {
-  std::string url;
+  ServerUrl server;
   size_t connections = 1;
   std::chrono::nanoseconds connect_timeout{};
   /// Zero for no ticks.

@@ -3,11 +3,10 @@
 #include "server/client/http_client.h"
 #include <Poco/Net/HTTPRequest.h>
 #include <Poco/Net/HTTPResponse.h>
-#include <Poco/Net/SocketStream.h>
-#include <Poco/URI.h>
 #include <charconv>
+#include <sstream>
 #include "server/api/error_trailer.h"
-#include "server/client/server_url.h"
+#include "server/client/server_stream.h"
 
 namespace stoa {
 namespace {
@@ -17,12 +16,11 @@ using Poco::Net::HTTPResponse;
 /// One request and its response.
 class Transfer {
  public:
-  Transfer(const Poco::URI& url, std::function<void()> on_wait)
-      : socket_(Poco::Net::SocketAddress(url.getHost(), url.getPort())), in_(socket_), on_wait_(std::move(on_wait)) {
-    socket_.setNoDelay(true);
-  }
+  Transfer(const ServerUrl& server, std::function<void()> on_wait)
+      : stream_(server), in_(&stream_), on_wait_(std::move(on_wait)) {}
 
-  void send(Poco::URI url, const ClientRequest& request) {
+  void send(const ServerUrl& server, const ClientRequest& request) {
+    Poco::URI url = server.uri;
     url.setPath(request.path);
     for (const auto& [name, value] : request.parameters) url.addQueryParameter(name, value);
     HTTPRequest head(HTTPRequest::HTTP_POST, url.getPathAndQuery(), HTTPRequest::HTTP_1_1);
@@ -30,16 +28,17 @@ class Transfer {
     head.set("User-Agent", "stoa");
     head.setContentType(request.content_type);
     head.setChunkedTransferEncoding(true);
-    Poco::Net::SocketOutputStream out(socket_);
+    if (const std::string login = server.authorization(); !login.empty()) head.set("Authorization", login);
+    std::ostringstream out;
     head.write(out);
-    out.flush();
+    stream_.write(out.view());
     writeChunk(request.body);
     for (std::string piece; request.more_body; writeChunk(piece)) {
-      if (socket_.poll(Poco::Timespan(0), Poco::Net::Socket::SELECT_READ)) return;
+      if (stream_.awaitMore(0)) return;
       piece = request.more_body();
       if (piece.empty()) break;
     }
-    write("0\r\n\r\n");
+    stream_.write("0\r\n\r\n");
   }
 
   const HTTPResponse& receiveHead() {
@@ -72,25 +71,19 @@ class Transfer {
   void awaitBytes() {
     constexpr std::streamsize kLineBreakBytes = 2;  // The one after a chunk comes with that chunk.
     const Poco::Timespan pause(50 * Poco::Timespan::MILLISECONDS);
-    if (!on_wait_ || in_.rdbuf()->in_avail() > kLineBreakBytes) return;
-    while (!socket_.poll(pause, Poco::Net::Socket::SELECT_READ)) on_wait_();
+    if (!on_wait_ || stream_.in_avail() > kLineBreakBytes) return;
+    while (!stream_.awaitMore(pause)) on_wait_();
   }
 
   void writeChunk(std::string_view bytes) {
     if (bytes.empty()) return;
-    write(fmt::format("{:x}\r\n", bytes.size()));
-    write(bytes);
-    write("\r\n");
+    stream_.write(fmt::format("{:x}\r\n", bytes.size()));
+    stream_.write(bytes);
+    stream_.write("\r\n");
   }
 
-  void write(std::string_view bytes) {
-    while (!bytes.empty()) {
-      bytes.remove_prefix(socket_.sendBytes(bytes.data(), static_cast<int>(std::min<size_t>(bytes.size(), 1 << 30))));
-    }
-  }
-
-  Poco::Net::StreamSocket socket_;
-  Poco::Net::SocketInputStream in_;
+  ServerStream stream_;
+  std::istream in_;
   const std::function<void()> on_wait_;
   HTTPResponse response_;
   /// Of the body, or of its current chunk.
@@ -140,20 +133,18 @@ QuerySummary summaryOf(const HTTPResponse& response) {
 }
 }  // namespace
 
-HttpClient::HttpClient(const std::string& url) : url_(url) { parseServerUrl(url); }
+HttpClient::HttpClient(const ServerUrl& server) : server_(std::make_shared<ServerUrl>(server)) {}
 
 QuerySummary HttpClient::post(const ClientRequest& request) const {
-  const Poco::URI url = parseServerUrl(url_);
   try {
-    Transfer transfer(url, request.on_wait);
-    transfer.send(url, request);
+    Transfer transfer(*server_, request.on_wait);
+    transfer.send(*server_, request);
     const HTTPResponse& response = transfer.receiveHead();
     if (response.getStatus() != HTTPResponse::HTTP_OK) throwServerError(transfer, "", response);
     relayBody(transfer, response, request.on_output);
     return summaryOf(response);
   } catch (const Poco::Exception& error) {
-    throw Error(ErrorCode::NETWORK_ERROR, "Cannot talk to the server at {}:{}: {}", url.getHost(), url.getPort(),
-                error.displayText());
+    throw Error(ErrorCode::NETWORK_ERROR, "Cannot talk to the server at {}: {}", server_->name(), error.displayText());
   }
 }
 }  // namespace stoa

@@ -7,7 +7,7 @@
 #include <vector>
 
 namespace stoa {
-constexpr std::string_view kDefaultUrl = "http://127.0.0.1:8123";
+struct ServerUrl;
 
 using UrlParameters = std::vector<std::pair<std::string, std::string>>;
 
@@ -39,13 +39,13 @@ struct ClientRequest {
 
 class HttpClient {
  public:
-  /// Parameters in `url` go with every request. Throws BAD_ARGUMENTS unless it is an http:// address.
-  explicit HttpClient(const std::string& url);
+  /// Parameters in the URL go with every request.
+  explicit HttpClient(const ServerUrl& server);
 
   /// Throws the server's own Error, whether it came before or after output began, or else NETWORK_ERROR.
   QuerySummary post(const ClientRequest& request) const;
 
  private:
-  std::string url_;
+  std::shared_ptr<const ServerUrl> server_;
 };
 }  // namespace stoa

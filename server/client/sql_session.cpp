@@ -10,7 +10,7 @@ namespace stoa {
 namespace {
 class ServerSession final : public SqlSession {
  public:
-  explicit ServerSession(const std::string& url) : client_(url) {}
+  explicit ServerSession(const ServerUrl& server) : client_(server) {}
 
   QuerySummary run(const SqlRequest& request) override {
     const QuerySummary summary = postOrRestore(request);
@@ -98,7 +98,9 @@ SqlSession::Rows SqlSession::ask(const std::string& sql) {
   return rowsOf(output);
 }
 
-std::unique_ptr<SqlSession> openServerSession(const std::string& url) { return std::make_unique<ServerSession>(url); }
+std::unique_ptr<SqlSession> openServerSession(const ServerUrl& server) {
+  return std::make_unique<ServerSession>(server);
+}
 
 std::unique_ptr<SqlSession> openLocalSession(const std::optional<std::string>& data_directory,
                                              std::vector<std::string> overrides) {

@@ -33,7 +33,7 @@ class SqlSession {
 };
 
 /// Outlives the server's own session: when that has expired, or the server was restarted, SET and USE are repeated.
-std::unique_ptr<SqlSession> openServerSession(const std::string& url);
+std::unique_ptr<SqlSession> openServerSession(const ServerUrl& server);
 /// The arguments are those of LocalEngine.
 std::unique_ptr<SqlSession> openLocalSession(const std::optional<std::string>& data_directory,
                                              std::vector<std::string> overrides);

@@ -6,8 +6,7 @@
 #include "engine/context/machine.h"
 #include "metrics/latency_histogram.h"
 #include "server/benchmark/load_generator.h"
-#include "server/client/http_client.h"
-#include "server/commands/command.h"
+#include "server/commands/server_options.h"
 
 namespace stoa {
 namespace {
@@ -112,7 +111,7 @@ std::chrono::nanoseconds secondsOption(const Arguments& arguments, std::string_v
 }
 
 LoadOptions loadOptions(const Arguments& arguments) {
-  LoadOptions options{.url = arguments.text("--url").value_or(std::string(kDefaultUrl)),
+  LoadOptions options{.server = serverOf(arguments),
                       .connections = countOption(arguments, "--concurrency", 1),
                       .connect_timeout = secondsOption(arguments, "--connect_timeout", kDefaultConnectSeconds),
                       .tick_interval = secondsOption(arguments, "--delay", 1)};
@@ -156,16 +155,15 @@ Command benchmarkCommand() {
           .summary = "Replay queries over many connections, and report their rate and latency",
           .examples = {"stoa benchmark --concurrency 1000 --timelimit 10 --query 'SELECT 1'",
                        "stoa benchmark -c 8 -t 60 --randomize < queries.sql"},
-          .options = {{"--url", "URL",
-                       fmt::format("The server, by default {}. Parameters go with every query", kDefaultUrl)},
-                      {"-q,--query", "SQL", "A query to replay. Without it, each line of standard input is one", true},
-                      {"-c,--concurrency", "N", "Connections, each with one query at a time; by default 1"},
-                      {"-t,--timelimit", "SECONDS", "Start no query after this long; by default, run until Ctrl-C"},
-                      {"-i,--iterations", "N", "Start no more than this many queries in all"},
-                      {"-d,--delay", "SECONDS", "Time between progress lines; by default 1, and 0 for none"},
-                      {"-r,--randomize", "", "Pick the queries at random instead of in turn"},
-                      {"--continue_on_errors,--ignore-error", "", "Count errors instead of stopping at the first"},
-                      {"--connect_timeout", "SECONDS", "How long connecting may take; by default 10"}},
+          .options = withServerOptions(
+              {{"-q,--query", "SQL", "A query to replay. Without it, each line of standard input is one", true},
+               {"-c,--concurrency", "N", "Connections, each with one query at a time; by default 1"},
+               {"-t,--timelimit", "SECONDS", "Start no query after this long; by default, run until Ctrl-C"},
+               {"-i,--iterations", "N", "Start no more than this many queries in all"},
+               {"-d,--delay", "SECONDS", "Time between progress lines; by default 1, and 0 for none"},
+               {"-r,--randomize", "", "Pick the queries at random instead of in turn"},
+               {"--continue_on_errors,--ignore-error", "", "Count errors instead of stopping at the first"},
+               {"--connect_timeout", "SECONDS", "How long connecting may take; by default 10"}}),
           .run = runBenchmark};
 }
 }  // namespace stoa

@@ -48,4 +48,5 @@ Command importCommand();
 Command clientCommand();
 Command localCommand();
 Command benchmarkCommand();
+Command passwordCommand();
 }  // namespace stoa

@@ -9,7 +9,7 @@
 namespace stoa {
 namespace {
 std::vector<Command> allCommands() {
-  return {serverCommand(), importCommand(), clientCommand(), localCommand(), benchmarkCommand()};
+  return {serverCommand(), importCommand(), clientCommand(), localCommand(), benchmarkCommand(), passwordCommand()};
 }
 
 void describeCommand(const Command& command, CLI::App& app) {

@@ -9,7 +9,7 @@
 #include "server/client/local_engine.h"
 #include "server/client/multipart_body.h"
 #include "server/client/progress_bar.h"
-#include "server/commands/command.h"
+#include "server/commands/server_options.h"
 #include "sql/formatter.h"
 
 namespace stoa {
@@ -91,7 +91,7 @@ ImportProgress pollServer(const HttpClient& client, const std::string& query_id,
   return progress;
 }
 
-QuerySummary importThroughServer(const std::string& url, const Import& import, ImportFiles& files) {
+QuerySummary importThroughServer(const ServerUrl& server, const Import& import, ImportFiles& files) {
   const std::string query_id = randomUuid();
   UrlParameters parameters = {
       {"table", import.table}, {"format", import.format}, {"query_id", query_id}, {"default_format", "TabSeparated"}};
@@ -99,7 +99,7 @@ QuerySummary importThroughServer(const std::string& url, const Import& import, I
     const size_t equals = setting.find('=');
     parameters.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
   }
-  const HttpClient client(url);
+  const HttpClient client(server);
   const ProgressBar bar(files.totalBytes(), [&] { return pollServer(client, query_id, files.bytesRead()); });
   MultipartBody body(files, import.format);
   return client.post({.path = "/import",
@@ -124,7 +124,7 @@ QuerySummary importIntoDirectory(const std::string& directory, const Import& imp
 
 QuerySummary load(const Arguments& arguments, const Import& import, ImportFiles& files) {
   if (const auto directory = arguments.text("--data-dir")) return importIntoDirectory(*directory, import, files);
-  return importThroughServer(arguments.text("--url").value_or(std::string(kDefaultUrl)), import, files);
+  return importThroughServer(serverOf(arguments), import, files);
 }
 
 int runImport(const Arguments& arguments) {
@@ -150,7 +150,6 @@ int runImport(const Arguments& arguments) {
 
 std::vector<Option> importOptions() {
   std::vector<Option> options = {
-      {"--url", "URL", fmt::format("The server; {} by default", kDefaultUrl)},
       {"--data-dir", "DIR", "Load into this data directory, with no server"},
       {.names = "--table",
        .value_name = "NAME",
@@ -176,7 +175,7 @@ Command importCommand() {
           .examples = {"stoa import --table sales export.csv",
                        "stoa import --data-dir data --table logs --order-by time 'logs/**/*.jsonl.gz'",
                        "stoa import --table visits --date-order dmy --skip-bad-rows bad.tsv - < visits.txt"},
-          .options = importOptions(),
+          .options = withServerOptions(importOptions()),
           .run = runImport};
 }
 }  // namespace stoa

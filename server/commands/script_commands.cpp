@@ -4,7 +4,7 @@
 #include <cstring>
 #include "common/error.h"
 #include "server/client/sql_session.h"
-#include "server/commands/command.h"
+#include "server/commands/server_options.h"
 #include "server/shell/screen.h"
 #include "server/shell/shell.h"
 #include "sql/parser.h"
@@ -71,9 +71,7 @@ int runIn(SqlSession& session, const Arguments& arguments) {
   return 0;
 }
 
-int runClient(const Arguments& arguments) {
-  return runIn(*openServerSession(arguments.text("--url").value_or(std::string(kDefaultUrl))), arguments);
-}
+int runClient(const Arguments& arguments) { return runIn(*openServerSession(serverOf(arguments)), arguments); }
 
 int runLocal(const Arguments& arguments) {
   return runIn(*openLocalSession(arguments.text("--data-dir"), arguments.all("--set")), arguments);
@@ -93,8 +91,9 @@ Command clientCommand() {
           "Run SQL on a server: in a shell, or from a script.",
           {"stoa client  # a shell", "stoa client --query 'SELECT count() FROM hits'",
            "stoa client --query 'INSERT INTO hits FORMAT CSV' < hits.csv",
-           "stoa client --url 'http://127.0.0.1:8123/?database=logs' < script.sql"},
-          {{"--url", "URL", "The server (default: " + std::string(kDefaultUrl) + ")"}, queryOption(), formatOption()},
+           "stoa client --url 'http://127.0.0.1:8123/?database=logs' < script.sql",
+           "stoa client --url https://db.example:8443 --user ada --ask-password"},
+          withServerOptions({queryOption(), formatOption()}),
           runClient};
 }
 

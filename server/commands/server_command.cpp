@@ -1,6 +1,7 @@
 // `stoa server`.
 #include <csignal>
 #include "server/commands/command.h"
+#include "server/commands/password_input.h"
 #include "server/config/log.h"
 #include "server/server.h"
 
@@ -34,7 +35,7 @@ bool awaitSignal(const sigset_t& signals, std::chrono::milliseconds most) {
 int runServer(const Arguments& arguments) {
   const sigset_t stop_signals = blockStopSignals();
   {
-    Server server(ConfigSource(arguments.text("--config"), overridesOf(arguments)));
+    Server server(ConfigSource(arguments.text("--config"), overridesOf(arguments), passwordFromEnvironment()));
     while (!awaitSignal(stop_signals, server.keepHouse())) continue;
     writeLog(LogLevel::Information, "Stopping");
   }
@@ -45,7 +46,7 @@ int runServer(const Arguments& arguments) {
 
 Command serverCommand() {
   return {"server",
-          "Serve a data directory over HTTP, until SIGTERM or Ctrl-C.",
+          "Serve a data directory over HTTP or HTTPS, until SIGTERM or Ctrl-C.",
           {"stoa server --data-dir ./data", "stoa server --config configs/config.xml --set max_memory_usage=4Gi"},
           {{"--config", "FILE", "An XML configuration, which is reloaded when it changes"},
            {"--data-dir", "DIR", "Where tables are kept (default: stoa-data)"},

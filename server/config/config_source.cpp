@@ -1,110 +1,123 @@
 #include "server/config/config_source.h"
-#include <Poco/File.h>
-#include <Poco/Path.h>
-#include <Poco/String.h>
-#include <Poco/Util/XMLConfiguration.h>
-#include <sys/stat.h>
+#include <Poco/StringTokenizer.h>
 #include <algorithm>
+#include <filesystem>
+#include <utility>
 #include "common/error.h"
-#include "engine/context/setting_table.h"
 #include "server/config/log.h"
+#include "server/config/users_config.h"
 
 namespace stoa {
 namespace {
-using Tree = Poco::Util::AbstractConfiguration;
-constexpr std::string_view kProfilesKey = "profiles.";
+using std::filesystem::path;
 
-/// Lists the innermost elements in the order of the file, under keys such as `logger.level`.
-void listLeaves(const Tree& tree, const std::string& key, std::vector<SettingChange>& leaves) {
-  Tree::Keys children;
-  tree.keys(key, children);
-  if (children.empty() && !key.empty()) leaves.push_back({key, Poco::trim(tree.getRawString(key))});
-  const std::string prefix = key.empty() ? "" : key + ".";
-  for (const std::string& child : children) listLeaves(tree, prefix + child, leaves);
-}
+/// ClickHouse's names for settings that have another here.
+constexpr std::pair<std::string_view, std::string_view> kOtherNames[] = {
+    {"openSSL_server_certificateFile", "https_certificate_file"},
+    {"openSSL_server_privateKeyFile", "https_private_key_file"},
+    {"user_directories_users_xml_path", "users_config"}};
 
-void readFile(const std::string& path, std::vector<SettingChange>& leaves) {
-  try {
-    const Poco::AutoPtr<Tree> tree(new Poco::Util::XMLConfiguration(path));
-    listLeaves(*tree, "", leaves);
-  } catch (const Poco::Exception& error) {
-    throw Error(ErrorCode::CANNOT_LOAD_CONFIG, "Cannot load {}: {}", path, error.displayText());
+/// What asks for nothing: an empty section, or what Stoa does anyway. A star stands for any value.
+// clang-format off
+constexpr std::pair<std::string_view, std::string_view> kWithoutEffect[] = {
+    {"profiles", ""}, {"logger", ""}, {"query_log", ""}, {"openSSL", ""}, {"openSSL_server", ""},
+    {"openSSL_server_verificationMode", "none"}, {"openSSL_server_disableProtocols", "sslv2,sslv3"},
+    {"openSSL_server_loadDefaultCAFile", "*"}, {"openSSL_server_cacheSessions", "*"},
+    {"openSSL_server_preferServerCiphers", "*"}};
+// clang-format on
+
+std::string settingNameOf(const XmlLeaf& leaf) {
+  std::string name = leaf.name();
+  std::ranges::replace(name, '.', '_');
+  for (const auto& [other, own] : kOtherNames) {
+    if (name == other) return std::string(own);
   }
+  return name;
 }
 
-/// Files `profiles.NAME.SETTING` under its profile. False for any other key.
-bool addToProfile(const SettingChange& leaf, Configuration& configuration) {
-  if (!leaf.name.starts_with(kProfilesKey)) return false;
-  const std::string path = leaf.name.substr(kProfilesKey.size());
-  const size_t dot = path.find('.');
-  std::vector<SettingChange>& profile = configuration.profiles[path.substr(0, dot)];
-  if (dot != std::string::npos) profile.push_back({path.substr(dot + 1), leaf.value});
-  return true;
+bool hasNoEffect(const XmlLeaf& leaf) {
+  return std::ranges::any_of(kWithoutEffect, [&, name = settingNameOf(leaf)](const auto& known) {
+    return name == known.first && (known.second == "*" || leaf.value == known.second);
+  });
 }
 
-/// A fault in a profile that nobody has asked for yet is a fault of the file all the same.
-void checkProfiles(const Configuration& configuration) {
-  for (const auto& [profile, changes] : configuration.profiles) {
-    Settings settings;
-    for (const auto& [name, value] : configuration.expandProfiles(changes)) requireSetting(name).set(settings, value);
+/// ClickHouse's own users.xml has a quota that limits nothing.
+void requireNoQuota(const XmlLeaf& leaf) {
+  if (leaf.path.back() == "duration" || leaf.value.empty() || leaf.value == "0") return;
+  throw Error(ErrorCode::NOT_IMPLEMENTED, "Quotas are not implemented, so <{}> would limit nothing", leaf.name());
+}
+
+Configuration interpret(const XmlLeaves& leaves, const std::string& default_password) {
+  Configuration configuration;
+  XmlLeaves users;
+  std::vector<SettingChange> settings{{std::string(kProfileSetting), std::string(kDefaultProfile)}};
+  for (const XmlLeaf& leaf : leaves) {
+    if (leaf.path[0] == "users") {
+      users.push_back(leaf);
+    } else if (leaf.path[0] == "quotas") {
+      requireNoQuota(leaf);
+    } else if (leaf.path[0] == "profiles" && leaf.path.size() > 1) {
+      std::vector<SettingChange>& profile = configuration.profiles[leaf.path[1]];
+      if (leaf.path.size() > 2) profile.push_back({leaf.name(2), leaf.value});
+    } else if (!hasNoEffect(leaf)) {
+      settings.push_back({settingNameOf(leaf), leaf.value});
+    }
   }
+  configuration.checkProfiles();
+  for (const SettingChange& setting : settings) configuration.set(setting);
+  parseLogLevel(configuration.server.logger_level);
+  addUsers(users, default_password, configuration);
+  return configuration;
 }
 }  // namespace
 
-ConfigSource::ConfigSource(std::optional<std::string> path, const std::vector<std::string>& overrides)
-    : path_(std::move(path)) {
+ConfigSource::ConfigSource(std::optional<std::string> path, const std::vector<std::string>& overrides,
+                           std::string default_password)
+    : path_(std::move(path)), default_password_(std::move(default_password)) {
   for (const std::string& text : overrides) {
     const size_t equals = text.find('=');
-    if (equals == std::string::npos) throw Error(ErrorCode::BAD_ARGUMENTS, "--set takes KEY=VALUE, not '{}'", text);
-    overrides_.push_back({text.substr(0, equals), text.substr(equals + 1)});
+    if (equals == std::string::npos || equals == 0) {
+      throw Error(ErrorCode::BAD_ARGUMENTS, "--set takes KEY=VALUE, not '{}'", text.substr(0, equals));
+    }
+    const Poco::StringTokenizer names(text.substr(0, equals), ".");
+    overrides_.push_back({{names.begin(), names.end()}, text.substr(equals + 1)});
   }
+}
+
+Configuration ConfigSource::load(WatchedFiles& watched) const {
+  XmlLeaves leaves;
+  if (path_) {
+    watched.add(*path_);
+    readXmlLayer(*path_, leaves);
+    for (const std::string& file : watched.addFolder(path(*path_).replace_filename("config.d")))
+      readXmlLayer(file, leaves);
+  }
+  readUsersFiles(watched, leaves);
+  addLayer(overrides_, leaves);
+  return interpret(leaves, default_password_);
 }
 
 Configuration ConfigSource::load() const {
-  std::vector<SettingChange> leaves;
-  for (const std::string& path : files()) readFile(path, leaves);
-  leaves.insert(leaves.end(), overrides_.begin(), overrides_.end());
-
-  Configuration configuration;
-  std::erase_if(leaves, [&](const SettingChange& leaf) {
-    const bool empty_section =
-        leaf.value.empty() && (leaf.name == "profiles" || leaf.name == "logger" || leaf.name == "query_log");
-    return empty_section || addToProfile(leaf, configuration);
-  });
-  checkProfiles(configuration);
-  configuration.set({std::string(kProfileSetting), std::string(kDefaultProfile)});
-  for (SettingChange& leaf : leaves) {
-    std::replace(leaf.name.begin(), leaf.name.end(), '.', '_');
-    configuration.set(leaf);
-  }
-  parseLogLevel(configuration.server.logger_level);
-  return configuration;
+  WatchedFiles unused;
+  return load(unused);
 }
 
-std::vector<std::string> ConfigSource::files() const {
-  if (!path_) return {};
-  const std::string folder = Poco::Path(*path_).setFileName("config.d").toString();
-  std::vector<std::string> paths;
-  try {
-    if (Poco::File(folder).exists()) Poco::File(folder).list(paths);
-  } catch (const Poco::Exception& error) {
-    throw Error(ErrorCode::CANNOT_LOAD_CONFIG, "Cannot list {}: {}", folder, error.displayText());
+void ConfigSource::readUsersFiles(WatchedFiles& watched, XmlLeaves& leaves) const {
+  std::optional<std::string> named;
+  for (const XmlLeaves* layer : {&std::as_const(leaves), &overrides_}) {
+    for (const XmlLeaf& leaf : *layer) {
+      if (settingNameOf(leaf) == "users_config") named = leaf.value;
+    }
   }
-  std::erase_if(paths, [](const std::string& name) { return name.starts_with('.') || !name.ends_with(".xml"); });
-  std::sort(paths.begin(), paths.end());
-  for (std::string& name : paths) name.insert(0, folder + "/");
-  paths.insert(paths.begin(), *path_);
-  return paths;
-}
-
-std::string ConfigSource::fingerprint() const {
-  std::string print;
-  for (const std::string& path : files()) {
-    struct stat status{};
-    if (stat(path.c_str(), &status) != 0) continue;
-    print += fmt::format("{} {} {} {}.{}\n", path, status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                         status.st_ctim.tv_nsec);
-  }
-  return print;
+  if (!named && !path_) return;
+  if (named && named->empty()) throw Error(ErrorCode::INVALID_CONFIG_PARAMETER, "users_config names no file");
+  const path main = path(path_.value_or("")).parent_path() / named.value_or(ServerSettings().users_config);
+  // ClickHouse's way to keep users in the configuration itself is to name that file, which has been read.
+  if (path_ && main.lexically_normal() == path(*path_).lexically_normal()) return leaves.push_back({{"users"}});
+  std::vector<std::string> files = watched.addFolder(path(main).replace_extension(".d"));
+  if (watched.add(main) || named) files.insert(files.begin(), main);
+  for (const std::string& file : files) readXmlLayer(file, leaves);
+  // A file that has been emptied must not pass for none at all, which leaves the server open.
+  if (!files.empty()) leaves.push_back({{"users"}});
 }
 }  // namespace stoa

@@ -1,24 +1,26 @@
-// Reads a Configuration from its layers: an XML file, the files in config.d beside it, and the command line.
+// Reads a Configuration from its layers: an XML file, config.d beside it, users.xml and users.d, and the command line.
 #pragma once
 #include <optional>
 #include "engine/context/configuration.h"
+#include "server/config/watched_files.h"
+#include "server/config/xml_layers.h"
 
 namespace stoa {
 class ConfigSource {
  public:
-  /// `overrides` are KEY=VALUE, and win over the files.
-  ConfigSource(std::optional<std::string> path, const std::vector<std::string>& overrides);
+  /// `overrides` are KEY=VALUE, and win over the files. `default_password` is as for addUsers().
+  ConfigSource(std::optional<std::string> path, const std::vector<std::string>& overrides,
+               std::string default_password = "");
 
-  /// Throws on any fault, an unknown element included.
+  /// Throws on any fault, an unknown element included. Even then, `watched` has gained the files that it looked for.
+  Configuration load(WatchedFiles& watched) const;
   Configuration load() const;
-  /// Differs whenever one of the files has been changed, added or removed.
-  std::string fingerprint() const;
 
  private:
-  /// The later ones win.
-  std::vector<std::string> files() const;
+  void readUsersFiles(WatchedFiles& watched, XmlLeaves& leaves) const;
 
   std::optional<std::string> path_;
-  std::vector<SettingChange> overrides_;
+  XmlLeaves overrides_;
+  std::string default_password_;
 };
 }  // namespace stoa

@@ -31,6 +31,7 @@ std::unique_ptr<Exchange> makeFixedResponse(ResponseHead head, std::string body)
 ResponsePiece errorResponse(const Error& error, unsigned status) {
   ResponseHead head{.status = status};
   head.fields.emplace_back("X-ClickHouse-Exception-Code", std::to_string(static_cast<int>(error.code())));
+  if (status == 401) head.fields.emplace_back("WWW-Authenticate", R"(Basic realm="Stoa", charset="UTF-8")");
   return {std::move(head), error.displayText() + "\n", ResponsePiece::Ending::Complete};
 }
 
@@ -51,6 +52,7 @@ unsigned statusOf(ErrorCode code) {
                      UNKNOWN_FUNCTION, UNKNOWN_IDENTIFIER, UNKNOWN_SETTING, UNKNOWN_STORAGE, UNKNOWN_TABLE,
                      UNKNOWN_TYPE})) return 404;
   // clang-format on
+  if (code == REQUIRED_PASSWORD) return 401;
   if (code == TIMEOUT_EXCEEDED) return 408;
   return code == NOT_IMPLEMENTED ? 501 : 500;
 }

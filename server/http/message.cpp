@@ -1,7 +1,6 @@
 #include "server/http/message.h"
 #include <charconv>
 #include "common/text/ascii.h"
-#include "common/text/escaping.h"
 
 namespace stoa {
 namespace {
@@ -16,6 +15,7 @@ std::string_view reasonOf(unsigned status) {
   constexpr std::pair<unsigned, std::string_view> kReasons[] = {{200, "OK"},
                                                                 {302, "Found"},
                                                                 {400, "Bad Request"},
+                                                                {401, "Unauthorized"},
                                                                 {403, "Forbidden"},
                                                                 {404, "Not Found"},
                                                                 {405, "Method Not Allowed"},
@@ -43,8 +43,8 @@ std::string decodeUrlPart(std::string_view text) {
     const std::string_view digits = text.substr(at + 1, 2);
     unsigned char byte = 0;
     if (std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr - digits.data() != 2) {
-      throw HttpError(400, {ErrorCode::BAD_REQUEST_PARAMETER, "The URL has a broken escape, {}. Write % as %25",
-                            quoteExcerpt(text.substr(at, 3))});
+      // Not quoted, as it may be part of a password.
+      throw HttpError(400, {ErrorCode::BAD_REQUEST_PARAMETER, "The URL has a broken escape. Write % as %25"});
     }
     decoded += static_cast<char>(byte);
     at += 2;

@@ -74,7 +74,8 @@ RequestParser::~RequestParser() = default;
 
 size_t RequestParser::readHead(std::string_view bytes) {
   if (bytes.empty()) return 0;
-  if (bytes.front() < 'A' || bytes.front() > 'Z') refuse(400, "it does not begin with a method. Stoa has no TLS");
+  if (bytes.front() < 'A' || bytes.front() > 'Z')
+    refuse(400, "it does not begin with a method. HTTPS is on https_port");
   const size_t from = std::max<size_t>(std::exchange(searched_bytes_, bytes.size()), 2) - 2;
   if (line_bytes_ == std::string::npos) line_bytes_ = bytes.find('\n', from);
   if (std::min(line_bytes_, bytes.size()) > limits_.max_line_bytes) {

@@ -21,10 +21,10 @@ class NetworkThread {
 
   AsioExecutor executor() { return events_.get_executor(); }
 
-  void serve(AsioSocket socket, const TcpServer::Options& options, const std::function<void()>& on_close) {
+  void serve(AsioSocket socket, const TcpServer::Port& port, const std::function<void()>& on_close) {
     const auto channel = std::make_shared<SocketChannel>(std::move(socket));
     channels_.insert(channel);
-    channel->start(options.make_protocol, [this, weak = std::weak_ptr(channel), on_close] {
+    channel->start(port.make_protocol, [this, weak = std::weak_ptr(channel), on_close] {
       on_close();
       channels_.erase(weak.lock());
       if (stopping_ && channels_.empty()) keep_running_.reset();
@@ -58,25 +58,30 @@ class NetworkThread {
 /// The first thread also accepts.
 class TcpServer::State {
  public:
-  explicit State(Options options)
-      : options_(std::move(options)), threads_(options_.threads), acceptor_(home()), retry_(home()) {
-    try {
-      listen();
-    } catch (const boost::system::system_error& error) {
-      throw Error(ErrorCode::NETWORK_ERROR, "Cannot listen on {}:{}: {}", options_.host, options_.port,
-                  error.code().message());
+  explicit State(Options options) : options_(std::move(options)), threads_(options_.threads) {
+    for (const Port& port : options_.ports) {
+      try {
+        listen(listeners_.emplace_back(port, home()));
+      } catch (const boost::system::system_error& error) {
+        throw Error(ErrorCode::NETWORK_ERROR, "Cannot listen on {}:{}: {}", options_.host, port.number,
+                    error.code().message());
+      }
     }
-    asio::post(home(), [this] { accept(); });
+    asio::post(home(), [this] {
+      for (Listener& listener : listeners_) accept(listener);
+    });
   }
 
-  const std::string& address() const { return address_; }
+  const std::vector<std::string>& urls() const { return urls_; }
 
   void stop() {
     // From the accepting thread, so that the others hear of it after the last connection that it hands them.
     asio::post(home(), [this] {
-      AsioError ignored;
-      acceptor_.close(ignored);
-      retry_.cancel();
+      for (Listener& listener : listeners_) {
+        AsioError ignored;
+        listener.acceptor.close(ignored);
+        listener.retry.cancel();
+      }
       for (NetworkThread& thread : threads_) thread.stop();
     });
     for (NetworkThread& thread : threads_) thread.join();
@@ -85,51 +90,60 @@ class TcpServer::State {
  private:
   static constexpr std::chrono::milliseconds kRetryAfter{50};
 
+  struct Listener {
+    Listener(const Port& port, const AsioExecutor& executor) : port(port), acceptor(executor), retry(executor) {}
+    const Port& port;
+    Acceptor acceptor;
+    AsioTimer retry;
+  };
+
   AsioExecutor home() { return threads_.front().executor(); }
 
-  void listen() {
+  void listen(Listener& listener) {
     asio::ip::basic_resolver<asio::ip::tcp, AsioExecutor> resolver(home());
-    const asio::ip::tcp::endpoint endpoint = *resolver.resolve(options_.host, std::to_string(options_.port)).begin();
-    acceptor_.open(endpoint.protocol());
-    acceptor_.set_option(Acceptor::reuse_address(true));
-    acceptor_.bind(endpoint);
-    acceptor_.listen();
+    const asio::ip::tcp::endpoint endpoint =
+        *resolver.resolve(options_.host, std::to_string(listener.port.number)).begin();
+    Acceptor& acceptor = listener.acceptor;
+    acceptor.open(endpoint.protocol());
+    acceptor.set_option(Acceptor::reuse_address(true));
+    acceptor.bind(endpoint);
+    acceptor.listen();
     const std::string host = endpoint.address().to_string();
-    address_ = (endpoint.address().is_v6() ? "[" + host + "]" : host) + ":" +
-               std::to_string(acceptor_.local_endpoint().port());
+    urls_.push_back(fmt::format("{}://{}:{}", listener.port.scheme,
+                                endpoint.address().is_v6() ? "[" + host + "]" : host,
+                                acceptor.local_endpoint().port()));
   }
 
-  void accept() {
-    if (!acceptor_.is_open()) return;
-    if (connections_ >= options_.max_connections()) return acceptLater();
+  void accept(Listener& listener) {
+    if (!listener.acceptor.is_open()) return;
+    if (connections_ >= options_.max_connections()) return acceptLater(listener);
     NetworkThread& thread = threads_[accepted_++ % threads_.size()];
-    acceptor_.async_accept(thread.executor(), [this, &thread](AsioError error, AsioSocket socket) {
-      if (!acceptor_.is_open()) return;
-      if (error) return acceptLater();  // Most likely out of descriptors: trying again at once would spin.
+    listener.acceptor.async_accept(thread.executor(), [this, &listener, &thread](AsioError error, AsioSocket socket) {
+      if (!listener.acceptor.is_open()) return;
+      if (error) return acceptLater(listener);  // Most likely out of descriptors: trying again at once would spin.
       countEvent(ProfileEvent::HTTPServerConnectionsCreated);
       setGauge(Gauge::HTTPConnection, static_cast<int64_t>(++connections_));
-      asio::post(thread.executor(), [this, &thread, socket = std::move(socket)]() mutable {
-        thread.serve(std::move(socket), options_, [this] { asio::post(home(), [this] { noteClosed(); }); });
+      asio::post(thread.executor(), [this, &listener, &thread, socket = std::move(socket)]() mutable {
+        thread.serve(std::move(socket), listener.port, [this] { asio::post(home(), [this] { noteClosed(); }); });
       });
-      accept();
+      accept(listener);
     });
   }
 
-  void acceptLater() {
-    retry_.expires_after(kRetryAfter);
-    retry_.async_wait([this](AsioError /*cancelled*/) { accept(); });
+  void acceptLater(Listener& listener) {
+    listener.retry.expires_after(kRetryAfter);
+    listener.retry.async_wait([this, &listener](AsioError /*cancelled*/) { accept(listener); });
   }
 
   void noteClosed() {
     setGauge(Gauge::HTTPConnection, static_cast<int64_t>(--connections_));
-    retry_.cancel();
+    for (Listener& listener : listeners_) listener.retry.cancel();
   }
 
   const Options options_;
   std::deque<NetworkThread> threads_;
-  Acceptor acceptor_;
-  AsioTimer retry_;
-  std::string address_;
+  std::deque<Listener> listeners_;
+  std::vector<std::string> urls_;
   size_t connections_ = 0;
   size_t accepted_ = 0;
 };
@@ -141,5 +155,5 @@ TcpServer::~TcpServer() { stop(); }
 
 void TcpServer::stop() { state_->stop(); }
 
-std::string TcpServer::address() const { return state_->address(); }
+std::vector<std::string> TcpServer::urls() const { return state_->urls(); }
 }  // namespace stoa

@@ -1,17 +1,22 @@
 // Accepts connections and spreads them over the network threads.
 #pragma once
+#include <vector>
 #include "server/http/channel.h"
 
 namespace stoa {
 class TcpServer {
  public:
+  struct Port {
+    uint16_t number = 0;
+    std::string_view scheme;
+    std::function<std::unique_ptr<Protocol>(Channel&)> make_protocol;
+  };
   struct Options {
     std::string host;
-    uint16_t port = 0;
+    std::vector<Port> ports;
     size_t threads = 1;
-    /// Asked before each accept. Connections beyond it wait in the kernel's queue.
+    /// Asked before each accept. Connections beyond it, on all ports together, wait in the kernel's queue.
     std::function<size_t()> max_connections;
-    std::function<std::unique_ptr<Protocol>(Channel&)> make_protocol;
   };
 
   /// Listens, or throws NETWORK_ERROR.
@@ -21,8 +26,8 @@ class TcpServer {
   /// No waker of a channel may be called after this.
   ~TcpServer();
 
-  /// As `host:port`.
-  std::string address() const;
+  /// As `scheme://host:port`.
+  std::vector<std::string> urls() const;
 
  private:
   class State;

@@ -10,6 +10,7 @@ import subprocess
 import termios
 
 from tests.harness.server import ENVIRONMENT, binary
+from tests.harness.waiting import wait_until
 
 PATIENCE_SECONDS = 60
 
@@ -36,6 +37,11 @@ class Terminal:
 
     def type(self, keys: str) -> None:
         os.write(self._screen, keys.encode())
+
+    def type_unseen(self, keys: str) -> None:
+        """Types once the program has switched the terminal's echo off."""
+        wait_until(lambda: not termios.tcgetattr(self._screen)[3] & termios.ECHO, "the echo to go off")
+        self.type(keys)
 
     def expect(self, pattern: str) -> str:
         """Waits for output that matches, and returns all up to its end."""

@@ -4,16 +4,9 @@ import subprocess
 
 import pytest
 
+from tests.harness.logins import write_xml
 from tests.harness.server import ENVIRONMENT, ROOT, binary, cli
 from tests.harness.waiting import wait_until
-
-
-def write_config(path, body):
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_suffix(".draft")
-    draft.write_text(f"<stoa>{body}</stoa>")
-    draft.replace(path)
-    return path
 
 
 def comment_profile(text, name="default"):
@@ -31,9 +24,9 @@ def test_the_example_configuration_holds_only_defaults(start_server):
 
 
 def test_each_layer_of_settings_overrides_the_one_before(start_server, tmp_path):
-    config = write_config(tmp_path / "config.xml", comment_profile("file"))
-    write_config(tmp_path / "config.d/a.xml", comment_profile("layer"))
-    write_config(tmp_path / "config.d/b.xml", comment_profile("profile", "other"))
+    config = write_xml(tmp_path / "config.xml", comment_profile("file"))
+    write_xml(tmp_path / "config.d/a.xml", comment_profile("layer"))
+    write_xml(tmp_path / "config.d/b.xml", comment_profile("profile", "other"))
     assert comment(start_server("--config", config)) == "layer"
     server = start_server("--config", config, log_comment="flag")
     assert (comment(server), comment(server, profile="other")) == ("flag", "profile")
@@ -60,10 +53,10 @@ def test_a_session_keeps_its_database_until_it_expires_or_is_closed(start_server
 
 
 def test_a_changed_file_reaches_even_open_sessions(start_server, tmp_path):
-    config = write_config(tmp_path / "config.xml", comment_profile("old"))
+    config = write_xml(tmp_path / "config.xml", comment_profile("old"))
     server = start_server("--config", config, config_reload_interval_ms=20)
     server.query("SET format_tsv_null_representation = 'nil'", session_id="s")
-    write_config(config, comment_profile("new") + "<timezone>Asia/Tokyo</timezone>")
+    write_xml(config, comment_profile("new") + "<timezone>Asia/Tokyo</timezone>")
     wait_until(lambda: comment(server, session_id="s") == "new")
     assert server.query("SELECT NULL, timezone()", session_id="s") == "nil\tUTC\n"
     assert "timezone needs a restart" in server.log_text()
@@ -79,9 +72,9 @@ def test_a_changed_file_reaches_even_open_sessions(start_server, tmp_path):
     ],
 )
 def test_a_broken_file_is_logged_and_the_old_one_stays(start_server, tmp_path, broken, complaint):
-    config = write_config(tmp_path / "config.xml", comment_profile("old"))
+    config = write_xml(tmp_path / "config.xml", comment_profile("old"))
     server = start_server("--config", config, config_reload_interval_ms=0)
-    write_config(config, broken)
+    write_xml(config, broken)
     assert complaint in server.error("SYSTEM RELOAD CONFIG").message
     assert (comment(server), "Keeping the old configuration" in server.log_text()) == ("old", True)
     refused = cli("server", "--config", config, "--data-dir", tmp_path / "data")

@@ -9,6 +9,7 @@ import pyarrow.parquet
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.harness.logins import config_with_users, hashed
 from tests.harness.server import Server
 from tests.harness.waiting import wait_until
 
@@ -200,3 +201,38 @@ def test_the_dashboard_shows_history_and_disk_shares(page, server):
     expect(page.locator(".card", has_text="per namespace").locator(".share")).to_have_count(2)
     expect(page.locator("#dashboard .error")).to_be_hidden()
     choose(page, "query")
+
+
+def test_the_console_asks_for_a_password_and_keeps_it_in_memory_only(tab, start_server, tmp_path):
+    server = start_server("--config", config_with_users(tmp_path, ada=hashed("sésame")))
+    with tab.context.browser.new_page() as page:
+        page.goto(server.url + "/play")
+        for password in ("guess", "sésame"):
+            expect(page.locator("#login")).to_be_visible()
+            page.fill("[name=user]", "ada")
+            page.fill("[name=password]", password)
+            page.press("[name=password]", "Enter")
+            if password == "guess":
+                expect(page.locator("#login .error")).to_contain_text("Code: 516")
+        expect(page.locator("#schema summary").first).to_be_visible()
+        run(page, "SELECT currentUser()")
+        expect(cells(page)).to_have_text(["ada"])
+        assert "same" not in page.evaluate("JSON.stringify([localStorage, sessionStorage, document.cookie, location])")
+        page.reload()
+        expect(page.locator("#login")).to_be_visible()
+
+
+def test_a_page_of_another_origin_runs_no_query(tab, server, start_server):
+    attack = """async (url) => {
+        await fetch(url, { method: "POST", mode: "no-cors", body: "SELECT 'intruder'" });
+        const image = Object.assign(new Image(), { referrerPolicy: "no-referrer" });
+        image.src = `${url}/?query=SELECT+'intruder'`;
+        await new Promise((resolve) => (image.onerror = resolve));
+    }"""
+    with tab.context.browser.new_page() as page:
+        page.goto(start_server().url + "/ping")
+        page.evaluate(attack, server.url)
+        with page.expect_response(re.compile("intruder")) as link:
+            page.evaluate("(url) => location.assign(`${url}/?query=SELECT+'intruder'`)", server.url)
+        assert link.value.status == 403
+    assert server.query("SELECT count() FROM system.query_log WHERE query LIKE '%intrude_''%'") == "0\n"

@@ -1,6 +1,7 @@
-// Starts the console: its two pages, and the switch between light and dark.
+// Starts the console: its two pages, the login, and the switch between light and dark.
 import { Dashboard } from "./dashboard.js";
 import { byId } from "./dom.js";
+import { askLogin } from "./login.js";
 import { QueryPage } from "./query_page.js";
 import { select } from "./server.js";
 import { keywords } from "./sql.js";
@@ -31,7 +32,14 @@ const pages = new Tabs(byId("pages"), (page) => {
 });
 if (location.hash === "#dashboard") pages.select("dashboard");
 
-// If the server cannot be asked, the schema browser says why.
-for (const { keyword } of await select("SELECT keyword FROM system.keywords").catch(() => [])) keywords.add(keyword);
-queryPage.editor.paint();
-queryPage.schema.refresh();
+async function askServer() {
+  // If the server cannot be asked, the schema browser says why.
+  for (const { keyword } of await select("SELECT keyword FROM system.keywords").catch(() => [])) keywords.add(keyword);
+  queryPage.editor.paint();
+  queryPage.schema.refresh();
+}
+
+byId("user").addEventListener("click", async () => {
+  if (await askLogin()) askServer();
+});
+askServer();

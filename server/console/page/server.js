@@ -1,7 +1,9 @@
 // Requests to the server that the page came from.
+import { currentLogin, headersOf, replaceLogin } from "./login.js";
 
 const ENDPOINT = new URL("..", import.meta.url);
 const READONLY = 164;
+const AUTHENTICATION_FAILED = 516;
 
 export class ServerError extends Error {
   constructor(text) {
@@ -17,14 +19,18 @@ export function randomId() {
 
 /** The response to `sql`, once its status is known to be good. `parameters` go into the URL. */
 export async function post(sql, parameters, signal) {
+  const login = currentLogin();
+  const request = { method: "POST", headers: headersOf(login), body: sql, signal };
   let response;
   try {
-    response = await fetch(`${ENDPOINT}?${new URLSearchParams(parameters)}`, { method: "POST", body: sql, signal });
+    response = await fetch(`${ENDPOINT}?${new URLSearchParams(parameters)}`, request);
   } catch (error) {
     throw signal?.aborted ? error : new Error(`The server at ${ENDPOINT.host} does not answer.`);
   }
-  if (!response.ok) throw new ServerError(await response.text());
-  return response;
+  if (response.ok) return response;
+  const error = new ServerError(await response.text());
+  if (error.code === AUTHENTICATION_FAILED && (await replaceLogin(login, error))) return post(sql, parameters, signal);
+  throw error;
 }
 
 const escapeValue = (value) => String(value).replace(/[\\\t\n]/g, "\\$&");

@@ -1,4 +1,5 @@
 // The session in which the user's statements run, so that SET and USE last for as long as the page is open.
+import { currentLogin } from "./login.js";
 import { post, randomId } from "./server.js";
 
 const SESSION_NOT_FOUND = 372;
@@ -6,9 +7,12 @@ const SESSION_NOT_FOUND = 372;
 export class Session {
   #parameters = { session_id: randomId() };
   #changes = [];
+  /** Whose changes they are. */
+  #user;
 
   /** As post(). If the session has expired, or the server was restarted, its changes are made again first. */
   async post(sql, parameters, signal) {
+    if (this.#user !== currentLogin().user) this.#changes = [];
     try {
       return await post(
         sql,
@@ -24,6 +28,7 @@ export class Session {
 
   /** Notes a SET or USE that has succeeded. */
   remember(sql) {
+    this.#user = currentLogin().user;
     this.#changes.push(sql);
   }
 }

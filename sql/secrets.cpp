@@ -1,0 +1,52 @@
+#include "sql/secrets.h"
+#include <algorithm>
+#include "sql/lexer.h"
+
+namespace stoa {
+namespace {
+constexpr std::string_view kHidden = "[HIDDEN]";
+
+bool isText(const Token& token) { return token.kind == Token::Kind::String || token.kind == Token::Kind::Unclosed; }
+
+/// The first token that may be a secret, or the end.
+Token findSecret(std::string_view sql) {
+  Token before;
+  Token last;
+  Token token = nextToken(sql, 0);
+  for (; token.kind != Token::Kind::End; before = last, last = token, token = nextToken(sql, token.end())) {
+    if (before.is("IDENTIFIED") && last.isAnyOf({"BY", "WITH"})) break;
+    if (!isText(token)) continue;
+    if ((last.is("=") ? before : last).is("password")) break;
+    if (last.is("(") &&
+        before.isAnyOf({"azureBlobStorage", "decrypt", "encrypt", "gcs", "jdbc", "mongodb", "mysql", "odbc",
+                        "postgresql", "redis", "remote", "remoteSecure", "s3", "s3Cluster", "url"})) {
+      break;
+    }
+  }
+  return token;
+}
+}  // namespace
+
+std::string withoutSecrets(std::string_view sql) {
+  const Token secret = findSecret(sql);
+  if (secret.kind == Token::Kind::End) return std::string(sql);
+  return std::string(sql.substr(0, secret.offset)).append(kHidden);
+}
+
+std::string withoutSecretsOf(std::string_view sql, std::string message) {
+  // A message may quote only the start of a token, and escapes what is not plain. So its first plain bytes are sought.
+  constexpr size_t kTellingBytes = 4;
+  size_t end = std::string::npos;
+  const Token first = findSecret(sql);
+  for (Token token = first; token.kind != Token::Kind::End; token = nextToken(sql, token.end())) {
+    if (!isText(token) && token.kind != Token::Kind::QuotedName && token.offset != first.offset) continue;
+    const auto start = std::ranges::find_if(token.text, isWordByte);
+    const std::string_view plain(start, std::find_if_not(start, token.text.end(), isWordByte));
+    // Fewer would match any text, so the quote before them is sought too.
+    const size_t quote = plain.size() < kTellingBytes && start != token.text.begin() ? 1 : 0;
+    const std::string_view sought(start - quote, quote + std::min(plain.size(), kTellingBytes));
+    if (!plain.empty()) end = std::min(end, message.find(sought));
+  }
+  return end == std::string::npos ? message : message.substr(0, end).append(kHidden);
+}
+}  // namespace stoa
