@@ -141,6 +141,7 @@ void removeExpiredRows(const MergeTreePtr& table, BufferPool& pool) {
 
 void redefineTable(Catalog& catalog, const MergeTreePtr& table, BufferPool& pool, const TableDefinition& definition,
                    RowChanges changes) {
+  requireUnaltered(catalog.findTable(table->database(), table->name()).get(), *table);
   const bool all_parts = !changes.columns.empty();
   changes.for_next_schema = true;
   Mutation mutation(table, pool, changes.removed, changes);
@@ -167,7 +168,8 @@ void redefineTable(Catalog& catalog, const MergeTreePtr& table, BufferPool& pool
 
 void requireUnaltered(const Table* present, const Table& bound) {
   if (present == &bound) return;
-  throw Error(ErrorCode::ABORTED, "Table {} was altered, renamed or dropped meanwhile, so nothing was changed",
+  throw Error(ErrorCode::ABORTED,
+              "Table {} was altered, renamed or dropped meanwhile, so nothing was changed. Try again",
               bound.fullName());
 }
 }  // namespace stoa

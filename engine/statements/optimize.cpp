@@ -75,12 +75,12 @@ PreparedStatement prepare(const ast::Optimize& statement, StatementInput& input)
   const bool all_parts = statement.final || partition || statement.cleanup;
   const bool compares_rows = statement.deduplicate || (all_parts && table->layout().folding);
 
-  return rewriting(table, context, false, [=, &pool = context.bufferPool()] {
-    const PartsSnapshot snapshot = visibleParts(*user, *table);
+  return rewriting(table, context, false, [=, &pool = context.bufferPool()](const MergeTreePtr& present) {
+    const PartsSnapshot snapshot = visibleParts(*user, *present);
     const std::vector<PartPtr> parts =
         partition ? partsOfPartition(snapshot, *partition) : partsIn(snapshot, {0, snapshot.size()});
-    if (compares_rows) return mergeWholePartitions(table, pool, parts, changes);
-    mergeParts(table, pool, parts, all_parts ? groupForMerging(parts, mergeLimits()) : firstMerge(parts));
+    if (compares_rows) return mergeWholePartitions(present, pool, parts, changes);
+    mergeParts(present, pool, parts, all_parts ? groupForMerging(parts, mergeLimits()) : firstMerge(parts));
   });
 }
 }  // namespace stoa

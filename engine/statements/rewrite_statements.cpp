@@ -140,8 +140,9 @@ PreparedStatement prepare(const ast::Mutation& statement, StatementInput& input)
   const PartTest is_own = [table, user = context.user()](const PartEntry& part) {
     return seesPartition(*user, *table, part.partition);
   };
-  return rewriting(table, context, true,
-                   [=, &pool = context.bufferPool()] { mutateParts(table, pool, condition, changes, is_own); });
+  return rewriting(table, context, true, [=, &pool = context.bufferPool()](const MergeTreePtr& present) {
+    mutateParts(present, pool, condition, changes, is_own);
+  });
 }
 
 PreparedStatement prepare(const ast::ModifyColumn& statement, StatementInput& input) {
@@ -167,8 +168,9 @@ PreparedStatement prepare(const ast::ModifyColumn& statement, StatementInput& in
   if ((changes_type || changes_fallback) && old_column.isStored() && column.isStored()) {
     changes.columns[position] = converted(table->layout(), position, column, functions);
   }
-  return rewriting(table, context, true,
-                   [=, &context] { redefineTable(context.catalog(), table, context.bufferPool(), after, changes); });
+  return rewriting(table, context, true, [=, &context](const MergeTreePtr&) {
+    redefineTable(context.catalog(), table, context.bufferPool(), after, changes);
+  });
 }
 
 PreparedStatement prepare(const ast::Materialize& statement, StatementInput& input) {
@@ -195,7 +197,8 @@ PreparedStatement prepare(const ast::Materialize& statement, StatementInput& inp
     if (partition && part.partition != *partition) return false;
     return !changes.columns.empty() || !PartReader(part.file, pool).findColumn(id);
   };
-  return rewriting(table, context, true, [=, &pool] { mutateParts(table, pool, nullptr, changes, needs_it); });
+  return rewriting(table, context, true,
+                   [=, &pool](const MergeTreePtr& present) { mutateParts(present, pool, nullptr, changes, needs_it); });
 }
 
 PreparedStatement prepare(const ast::ModifyTtl& statement, StatementInput& input) {
@@ -209,7 +212,7 @@ PreparedStatement prepare(const ast::ModifyTtl& statement, StatementInput& input
   }
   checkDefinition(after, context.functionContext());
   const RowChanges changes{.removed = bindExpired(after)};
-  return rewriting(table, context, true, [=, &context] {
+  return rewriting(table, context, true, [=, &context](const MergeTreePtr&) {
     redefineTable(context.catalog(), table, context.bufferPool(), after, changes);
     if (const TablePtr next = context.catalog().findTable(table->database(), table->name()))
       context.shared().merges().review(*next);

@@ -6,6 +6,7 @@
 
 namespace stoa {
 /// Runs `rewrite` under the table's claim, and again whenever a part that it read was dropped before its commit.
+/// It is given the table as it is then, which may have other retention rules. After any other ALTER, throws ABORTED.
 PreparedStatement rewriting(const MergeTreePtr& table, const Context& context, bool is_mutation,
-                            std::function<void()> rewrite);
+                            std::function<void(const MergeTreePtr&)> rewrite);
 }  // namespace stoa

@@ -4,6 +4,7 @@ import datetime
 import os
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -217,3 +218,21 @@ def test_the_worked_example_backfills_10000_partitions_under_live_inserts(start_
     assert server.query(counts.format("events")) == server.query(counts.format("events_by_day"))
     assert server.query("SELECT sum(parts) FROM system.namespaces WHERE namespace LIKE 'tenant%'") == "10000\n"
     assert server.query("SELECT count() FROM events WHERE namespace = 'live'") == f"{len(live_rows)}\n"
+
+
+@pytest.mark.parametrize("statement", ["DELETE FROM t WHERE n = 1", "OPTIMIZE TABLE t FINAL DEDUPLICATE"])
+def test_a_new_rule_does_not_fail_a_rewrite_that_waits_its_turn(server, statement):
+    server.query(
+        "CREATE TABLE t (tenant String, day Date, n UInt8) ENGINE = MergeTree PARTITION BY (tenant, day) ORDER BY day"
+    )
+    server.query("INSERT INTO t VALUES ('a', today(), 0), ('a', today(), 1), ('a', today(), 1)")
+    with ThreadPoolExecutor(2) as pool:
+        pool.submit(server.error, "ALTER TABLE t UPDATE n = sleep(3) WHERE 1", query_id="ahead")
+        wait_until(lambda: server.query("SELECT 1 FROM system.merges"))
+        waiting = pool.submit(server.query, statement, query_id="waiting")
+        wait_until(lambda: server.query("SELECT 1 FROM system.processes WHERE query_id = 'waiting' AND elapsed > 0.1"))
+        server.query("ALTER TABLE t SET RETENTION 1 DAY FOR NAMESPACE 'b'")
+        server.query("INSERT INTO t VALUES ('a', today(), 1)")
+        server.query("KILL QUERY WHERE query_id = 'ahead'", kill_throw_if_noop=0)
+        waiting.result()
+    assert server.query("SELECT n FROM t ORDER BY n") == ("0\n" if "DELETE" in statement else "0\n1\n")
