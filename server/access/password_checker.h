@@ -8,8 +8,8 @@
 #include "server/access/password_hash.h"
 
 namespace stoa {
-/// Thread-safe. Addresses take turns, and so do the names tried from one address: a flood of guesses delays the first
-/// login of someone else by one hash. A hash takes memory only while a thread computes it.
+/// Thread-safe. Addresses take turns, and so do the names tried from one address: guesses at one password hardly delay
+/// someone else's first login. A hash takes memory only while a thread computes it.
 class PasswordChecker {
  public:
   struct Attempt {

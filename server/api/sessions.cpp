@@ -9,6 +9,12 @@ namespace stoa {
 namespace {
 using Clock = std::chrono::steady_clock;
 constexpr size_t kMaxIdBytes = 1024;
+
+void requireRoom(size_t sessions, size_t most, std::string_view limit) {
+  if (sessions < most) return;
+  throw Error(ErrorCode::TOO_MANY_SIMULTANEOUS_QUERIES,
+              "There are {} sessions ({}). Close some, or lower session_timeout", sessions, limit);
+}
 }  // namespace
 
 struct Sessions::Session {
@@ -43,26 +49,31 @@ class Sessions::Lease {
 std::shared_ptr<Context> Sessions::open(const Use& use, const Context& fresh, size_t max_sessions) {
   if (use.id.size() > kMaxIdBytes)
     throw Error(ErrorCode::BAD_ARGUMENTS, "session_id is longer than {} bytes", kMaxIdBytes);
-  const std::string key = fresh.user()->name + '\0' + use.id;  // No name has that byte.
+  const UserPtr user = fresh.user();
   const LockGuard lock(mutex_);
-  auto found = sessions_.find(key);
-  if (found == sessions_.end() || found->second->hasExpired(Clock::now())) {
+  ById& sessions = by_user_[user->name];
+  auto found = sessions.find(use.id);
+  if (found == sessions.end() || found->second->hasExpired(Clock::now())) {
     if (use.must_exist) throw Error(ErrorCode::SESSION_NOT_FOUND, "Session {} not found", quoteExcerpt(use.id));
-    if (found == sessions_.end() && sessions_.size() >= max_sessions) {
-      throw Error(ErrorCode::TOO_MANY_SIMULTANEOUS_QUERIES,
-                  "There are {} sessions (max_sessions). Close some, or lower session_timeout", sessions_.size());
+    const bool is_new = found == sessions.end();
+    if (is_new) requireRoom(count_, max_sessions, "max_sessions");
+    if (is_new && !user->is_admin) {
+      requireRoom(sessions.size(), std::max<size_t>(max_sessions / 10, 1), "a user's tenth of max_sessions");
     }
-    found = sessions_.insert_or_assign(key, std::make_shared<Session>(fresh)).first;
+    found = sessions.insert_or_assign(use.id, std::make_shared<Session>(fresh)).first;
+    count_ += is_new;
   }
   std::shared_ptr<Context> context(std::make_shared<Lease>(found->second, use.timeout_seconds),
                                    &found->second->context);
-  if (use.is_last) sessions_.erase(found);
+  if (use.is_last) count_ -= sessions.erase(use.id);
   return context;
 }
 
 void Sessions::sweep() {
   const Clock::time_point now = Clock::now();
   const LockGuard lock(mutex_);
-  std::erase_if(sessions_, [&](const auto& entry) { return entry.second->hasExpired(now); });
+  for (auto& [user, sessions] : by_user_) {
+    count_ -= std::erase_if(sessions, [&](const auto& entry) { return entry.second->hasExpired(now); });
+  }
 }
 }  // namespace stoa

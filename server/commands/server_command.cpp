@@ -2,6 +2,7 @@
 #include <csignal>
 #include "server/commands/command.h"
 #include "server/commands/password_input.h"
+#include "server/commands/service_manager.h"
 #include "server/config/log.h"
 #include "server/server.h"
 
@@ -36,6 +37,7 @@ int runServer(const Arguments& arguments) {
   const sigset_t stop_signals = blockStopSignals();
   {
     Server server(ConfigSource(arguments.text("--config"), overridesOf(arguments), passwordFromEnvironment()));
+    reportReady();
     while (!awaitSignal(stop_signals, server.keepHouse())) continue;
     writeLog(LogLevel::Information, "Stopping");
   }

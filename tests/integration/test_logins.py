@@ -106,6 +106,14 @@ def test_a_session_belongs_to_its_user(server):
     assert server.query("SELECT {p:String}, currentUser()", **ada) == "of ada\tada\n"
 
 
+def test_a_tenant_cannot_take_every_session(start_server, tmp_path):
+    server = start_server("--config", config_with_users(tmp_path, ada=hashed("a"), bob=hashed("b")), max_sessions=20)
+    for session in "12":
+        server.query("SELECT 1", user="ada", password="a", session_id=session)
+    assert server.error("SELECT 1", user="ada", password="a", session_id="3").code == 202
+    assert server.query("SELECT 1", user="bob", password="b", session_id="3") == "1\n"
+
+
 def test_networks_are_judged_by_the_socket_alone(start_server, tmp_path):
     ranges = {
         "one": ("<ip>127.0.0.2</ip>", [2]),
