@@ -1,4 +1,4 @@
-<!-- An example for `stoa server`. Every value shown is the default; system.server_settings lists the others.
+<!-- The configuration of `stoa server`. system.server_settings lists every setting, with its default.
      Files in config.d/ beside this one override it, in the order of their names, and the command line overrides both.
      A running server picks up changes, except to the first group and the log file. -->
 <stoa>

@@ -15,6 +15,7 @@ FENCED = re.compile(r"^(?P<indent> *)```(?P<language>\w*)\n(?P<text>.*?)^ *```$"
 EXCUSE = re.compile(r"(#|--) (Needs|Syntax)\b")
 FILE_NAME = re.compile(r"`([\w./-]+\.\w+)`:\s*\Z")
 PORT = re.compile(r"\b(812[3-9]|8443)\b")
+EVERY_ADDRESS = re.compile(r"(listen.host[ =>])(0\.0\.0\.0|::(?!1))")
 DEFAULT_PORT = "8123"
 TIMEOUT_SECONDS = 200
 
@@ -96,7 +97,7 @@ class Reader:
         return self._scratch / f"{block.line}.{extension}"
 
     def _on_loopback(self, text: str) -> str:
-        text = text.replace("0.0.0.0", HOST)
+        text = EVERY_ADDRESS.sub(rf"\g<1>{HOST}", text)
         return PORT.sub(lambda port: self._ports.setdefault(port[0], str(free_port())), text)
 
     def _commands_for(self, block: Block) -> str:
