@@ -1,4 +1,5 @@
 #include "engine/access/namespaces.h"
+#include <algorithm>
 #include "common/text/column_parser.h"
 #include "common/text/escaping.h"
 #include "common/vectors/sorting.h"
@@ -7,6 +8,7 @@
 #include "engine/catalog/merge_tree_table.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/retention/retention_key.h"
+#include "storage/merges/merge_selector.h"
 
 namespace stoa {
 namespace {
@@ -72,9 +74,9 @@ PartsSnapshot visibleParts(const User& user, const Table& table) {
   for (const std::string& text : user.confinement->namespaces) {
     const std::optional<Value> name = type.isString() ? Value(text) : parseValue(type, text);
     if (!name || namespaceText(*name) != text) continue;
-    size_t position = all.partitionPoint([&](const PartEntry& part) { return part.partition[0] < *name; });
-    for (; position < all.size() && all.at(position)->partition[0] == *name; ++position)
-      own.push_back(all.at(position));
+    const PartRange range{all.partitionPoint([&](const PartEntry& part) { return part.partition[0] < *name; }),
+                          all.partitionPoint([&](const PartEntry& part) { return part.partition[0] <= *name; })};
+    std::ranges::move(partsIn(all, range), std::back_inserter(own));
   }
   return PartsSnapshot().changed({}, std::move(own));
 }

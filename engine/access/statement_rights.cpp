@@ -16,7 +16,7 @@ class Check {
 
   template <class Kind>
   void operator()(const Kind& /*statement*/) const {
-    requireAdmin(user_, "This statement");
+    requireAdmin(user_, "this statement");
   }
 
   /// These come to tables only through the binder, and to queries only through system.processes.
@@ -106,6 +106,6 @@ void requireStatementRights(const ast::Statement& statement, const Context& cont
 }
 
 void requireTableSettingRights(const User& user, std::string_view name) {
-  if (name == "target_disk_utilization") requireAdmin(user, "The table setting target_disk_utilization");
+  if (name == "target_disk_utilization") requireAdmin(user, "the table setting target_disk_utilization");
 }
 }  // namespace stoa

@@ -9,7 +9,7 @@ namespace stoa {
 void requireRights(const User& user, Rights wanted, std::string_view database);
 /// Throws ACCESS_DENIED unless the user may create, alter and drop there. A confined one never may.
 void requireOwner(const User& user, std::string_view database);
-/// `what` begins a sentence: "BACKUP".
+/// `what` names the thing in the error: "this statement".
 void requireAdmin(const User& user, std::string_view what);
 
 /// One in which the user has any right, or `system`.

@@ -138,6 +138,8 @@ const SettingRow<Settings>& requireSetting(std::string_view name, std::span<cons
 }
 
 bool isReadOnly(const SettingRow<Settings>& row, const Settings& settings) {
+  // ClickHouse's drivers send these two to every server, as the URL's wait_end_of_query and buffer_size.
+  if (row.name == "http_wait_end_of_query" || row.name == "http_response_buffer_size") return false;
   return settings.readonly == 1 || (settings.readonly != 0 && row.name == "readonly");
 }
 }  // namespace stoa

@@ -13,7 +13,7 @@
 namespace stoa {
 namespace {
 std::shared_ptr<TableReader> openFileAsAdmin(std::span<const ExpressionPtr> arguments, const Context& context) {
-  requireAdmin(*context.user(), "The table function file");
+  requireAdmin(*context.user(), "the table function file");
   return openFile(arguments, context);
 }
 

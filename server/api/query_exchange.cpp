@@ -108,6 +108,9 @@ class QueryExchange : public Exchange {
     if (held_bytes_ == 0) return true;
     if (committed_) return held_bytes_ < kPieceBytes;
     const std::shared_ptr<const Settings> settings = query_->context().settings();
+    // Else asking for a buffer would be a way round the user's bound on memory.
+    const bool is_over_limit = settings->max_memory_usage != 0 && held_bytes_ >= settings->max_memory_usage;
+    if (is_over_limit && query_->context().user()->constraints.find("max_memory_usage")) return false;
     return settings->http_wait_end_of_query || held_bytes_ < settings->http_response_buffer_size;
   }
 
