@@ -1,4 +1,5 @@
 #include "server/server.h"
+#include "common/memory/process_memory.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/context/machine.h"
 #include "metrics/profile_events.h"
@@ -131,6 +132,7 @@ std::chrono::milliseconds Server::keepHouse() {
   if (now - ticked_at_ >= kTick) {
     ticked_at_ = now;
     sessions_.sweep();
+    releaseStaleMemory();
     shared_->logMetrics();
   }
   const milliseconds interval(std::min<UInt64>(routes_.settings()->config_reload_interval_ms, INT32_MAX));

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <utility>
 #include "common/error.h"
+#include "common/memory/process_memory.h"
 
 namespace stoa {
 namespace {
@@ -39,9 +40,8 @@ void MemoryBudget::chargeOwn(size_t bytes) {
 
 void MemoryBudget::charge(size_t bytes) {
   chargeOwn(bytes);
-  if (!parent_) return;
   try {
-    parent_->charge(bytes);
+    parent_ ? parent_->charge(bytes) : admitChargedBytes(bytes);
   } catch (...) {
     used_.fetch_sub(bytes, std::memory_order_relaxed);
     throw;

@@ -8,6 +8,7 @@
 #include "engine/binder/view_binder.h"
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
+#include "engine/pipeline/lane_limit.h"
 #include "engine/plan/projection.h"
 #include "engine/statements/table_names.h"
 #include "engine/views/view_query.h"
@@ -95,7 +96,7 @@ void SourceBinder::readTable(const TableReference& reference) {
   const std::shared_ptr<const Settings> settings = context.settings();
   ConditionCache& cache = context.shared().conditionCache();
   input_.node.step = ScanStep{opened.reader,
-                              {.max_block_rows = settings->max_block_size,
+                              {.max_block_rows = std::min<size_t>(settings->max_block_size, affordableBlockRows()),
                                .use_indexes = settings->use_primary_key,
                                .condition_cache = settings->use_query_condition_cache ? &cache : nullptr}};
   ScanStep& scan = *input_.node.as<ScanStep>();

@@ -1,6 +1,7 @@
 #include "engine/context/context_shared_part.h"
 #include <algorithm>
 #include "common/io/file_system.h"
+#include "common/memory/process_memory.h"
 #include "common/scheduler/worker_pool.h"
 #include "common/simd/instruction_set.h"
 #include "common/time/time_zone.h"
@@ -34,6 +35,15 @@ size_t memoryLimit(const ServerSettings& settings) {
                   settings.max_server_memory_usage ? settings.max_server_memory_usage : SIZE_MAX);
 }
 
+/// Above the limit lies what no budget is charged for: logs, the catalog, stacks, connections, the allocator's waste.
+size_t residentCeiling(const ServerSettings& settings) {
+  constexpr size_t kMinMarginBytes = size_t{128} << 20;
+  const size_t machine = availableMemoryBytes();
+  const size_t limit = memoryLimit(settings);
+  if (limit > machine) return SIZE_MAX;  // The operator counts on swap.
+  return std::min(limit + std::max(limit / 16, kMinMarginBytes), std::max(limit, machine - machine / 20));
+}
+
 size_t bufferPoolSize(const ServerSettings& settings) {
   if (settings.buffer_pool_size) return settings.buffer_pool_size;
   return std::min(memoryLimit(settings), availableMemoryBytes()) / 2;
@@ -56,7 +66,7 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
       catalog_(std::make_unique<Catalog>(CatalogOptions{configuration.server.path, &time_zone_,
                                                         std::min(open_file_limit_ / 4, kMaxOpenPartFiles), hooks_.warn,
                                                         buffer_pool_.get()})),
-      spill_space_(std::make_unique<SpillSpace>(catalog_->temporaryDirectory(), memory_, *buffer_pool_,
+      spill_space_(std::make_unique<SpillSpace>(catalog_->temporaryDirectory(), memory_,
                                                 threadCount(configuration.server.max_thread_pool_size))),
       merges_(std::make_unique<MergeScheduler>(*catalog_, *buffer_pool_, memory_, hooks_.warn)),
       retention_(std::make_unique<RetentionScheduler>(
@@ -81,6 +91,7 @@ std::shared_ptr<const Configuration> ContextSharedPart::configuration() const {
 void ContextSharedPart::reconfigure(Configuration configuration) {
   auto next = std::make_shared<const Configuration>(std::move(configuration));
   memory_->setLimit(memoryLimit(next->server));
+  limitProcessMemory(residentCeiling(next->server), memory_);
   spill_space_->setLimit(next->server.max_temporary_data_on_disk_size);
   buffer_pool_->setCapacity(bufferPoolSize(next->server));
   condition_cache_->setCapacity(next->server.query_condition_cache_size);

@@ -1,8 +1,9 @@
 #include "engine/operators/limits.h"
 #include <algorithm>
 #include <cmath>
+#include "common/vectors/columns_at.h"
 #include "common/vectors/vector_ops.h"
-#include "engine/operators/grouping/grouper.h"
+#include "engine/operators/first_rows.h"
 #include "engine/pipeline/block_source.h"
 #include "engine/pipeline/row_buffer.h"
 #include "engine/plan/pipeline_builder.h"
@@ -10,40 +11,6 @@
 
 namespace stoa {
 namespace {
-Block pickColumns(const Block& block, std::span<const size_t> positions) {
-  Block picked{.rows = block.rows};
-  for (const size_t position : positions) picked.columns.push_back(block.columns[position]);
-  return picked;
-}
-
-class LimitBy final : public Transform {
- public:
-  LimitBy(std::vector<size_t> positions, std::vector<DataType> types, LimitStep limit)
-      : positions_(std::move(positions)),
-        limit_(limit),
-        layout_(std::move(types)),
-        grouper_(layout_, layout_.keyWords() + 1, memory_) {}
-  std::string name() const override { return "LimitBy"; }
-
-  Flow apply(Block& block) override {
-    const Selection groups = grouper_.assign(pickColumns(block, positions_).columns, block.rows);
-    Selection kept;
-    for (UInt32 row = 0; row < block.rows; ++row) {
-      const UInt64 earlier = grouper_.table().row(groups[row])[layout_.keyWords()]++;
-      if (earlier >= limit_.offset && earlier - limit_.offset < *limit_.limit) kept.append(row);
-    }
-    block = gather(block, kept);
-    return Flow::More;
-  }
-
- private:
-  const std::vector<size_t> positions_;
-  const LimitStep limit_;
-  KeyLayout layout_;
-  KeyMemory memory_;
-  Grouper grouper_;  ///< The word after a group's key counts its rows.
-};
-
 class LimitWithTies final : public Transform {
  public:
   LimitWithTies(std::vector<size_t> positions, LimitStep limit)
@@ -51,7 +18,7 @@ class LimitWithTies final : public Transform {
   std::string name() const override { return "LimitWithTies"; }
 
   Flow apply(Block& block) override {
-    const Block keys = pickColumns(block, positions_);
+    const Block keys{columnsAt(block, positions_), block.rows};
     const size_t begin = std::min<UInt64>(to_skip_, block.rows);
     size_t end = begin + std::min<UInt64>(to_keep_, block.rows - begin);
     to_skip_ -= begin;
@@ -95,10 +62,14 @@ class KeyedLimit final : public StepOperator {
   }
 
   void build(PipelineBuilder& builder, const PlanNode& /*node*/, std::span<const ColumnId> input) const override {
-    builder.pipelines().back().keepOrder();
+    Pipeline& pipeline = builder.pipelines().back();
     if (kind_ == Kind::By) {
-      builder.add(std::make_shared<LimitBy>(positionsOf(keys_, input), builder.typesOf(keys_), limit_));
+      keepFirstRows(
+          pipeline,
+          {"LimitBy", input.size(), positionsOf(keys_, input), builder.typesOf(keys_), limit_.offset, *limit_.limit},
+          builder.spillSpace());
     } else {
+      pipeline.keepOrder();
       builder.add(std::make_shared<LimitWithTies>(positionsOf(keys_, input), limit_));
     }
   }

@@ -1,7 +1,6 @@
 #include "engine/operators/transforms.h"
 #include <algorithm>
 #include "common/vectors/vector_ops.h"
-#include "engine/operators/grouping/grouper.h"
 
 namespace stoa {
 namespace {
@@ -52,34 +51,6 @@ class Limit final : public Transform {
   UInt64 to_skip_;
   UInt64 to_keep_;
 };
-
-class Distinct final : public Transform {
- public:
-  Distinct(std::vector<size_t> positions, std::vector<DataType> types)
-      : positions_(std::move(positions)), layout_(std::move(types)), grouper_(layout_, layout_.keyWords(), memory_) {}
-  std::string name() const override { return "Distinct"; }
-
-  Flow apply(Block& block) override {
-    std::vector<Vector> keys;
-    keys.reserve(positions_.size());
-    for (const size_t position : positions_) keys.push_back(block.columns[position]);
-    const size_t old_groups = grouper_.table().size();
-    const Selection groups = grouper_.assign(keys, block.rows);
-    Buffer<UInt8> seen(grouper_.table().size() - old_groups, 0);
-    Selection firsts;
-    for (UInt32 row = 0; firsts.size() < seen.size(); ++row) {
-      if (groups[row] >= old_groups && !std::exchange(seen[groups[row] - old_groups], 1)) firsts.append(row);
-    }
-    block = gather(block, firsts);
-    return Flow::More;
-  }
-
- private:
-  std::vector<size_t> positions_;
-  KeyLayout layout_;
-  KeyMemory memory_;
-  Grouper grouper_;
-};
 }  // namespace
 
 std::shared_ptr<Transform> makeFilter(Evaluator condition) { return std::make_shared<Filter>(std::move(condition)); }
@@ -90,9 +61,5 @@ std::shared_ptr<Transform> makeProject(Evaluator expressions) {
 
 std::shared_ptr<Transform> makeLimit(UInt64 offset, std::optional<UInt64> limit) {
   return std::make_shared<Limit>(offset, limit.value_or(UINT64_MAX));
-}
-
-std::shared_ptr<Transform> makeDistinct(std::vector<size_t> positions, std::vector<DataType> types) {
-  return std::make_shared<Distinct>(std::move(positions), std::move(types));
 }
 }  // namespace stoa

@@ -7,8 +7,6 @@ namespace stoa {
 std::shared_ptr<Transform> makeFilter(Evaluator condition);
 std::shared_ptr<Transform> makeProject(Evaluator expressions);
 
-// These two keep state, and so stand behind the gate.
+/// It keeps state, and so stands behind the gate.
 std::shared_ptr<Transform> makeLimit(UInt64 offset, std::optional<UInt64> limit);
-/// Keeps the first row for each value of the columns at `positions`, which have these `types`.
-std::shared_ptr<Transform> makeDistinct(std::vector<size_t> positions, std::vector<DataType> types);
 }  // namespace stoa

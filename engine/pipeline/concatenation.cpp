@@ -46,10 +46,7 @@ class ConcatenatedSource final : public Source {
 }  // namespace
 
 Pipeline concatenatePipelines(std::string name, std::vector<Pipeline> parts, size_t max_lanes) {
-  for (Pipeline& part : parts) {
-    if (part.transforms.empty()) continue;
-    expandBlocks(part, "Pass", [](Block block) { return makeMorsel([rows = std::move(block)] { return rows; }); });
-  }
+  std::ranges::for_each(parts, foldTransforms);
   return {.source = std::make_shared<ConcatenatedSource>(std::move(name), std::move(parts)), .max_lanes = max_lanes};
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include "common/scheduler/worker_pool.h"
 #include "engine/pipeline/gate.h"
+#include "engine/pipeline/lane_limit.h"
 
 namespace stoa {
 namespace {
@@ -47,7 +48,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
 
   void open(Lane& first) {
     const size_t lanes = std::clamp<size_t>(std::min(pipeline_.source->start(), pipeline_.max_lanes), 1, pool_.size());
-    unsummoned_ = static_cast<Int64>(lanes) - 1;
+    lane_limit_.emplace(*group_->memory(), lanes);
     if (!pipeline_.gate || lanes == 1) {
       openSink(first);
     } else {
@@ -63,8 +64,8 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
   /// A lane counts only once a worker takes it up, so the pipeline never waits for one that had nothing to do. Each
   /// summons the next few, so that no lane has to wake them all, and a short pipeline is over before most are woken.
   void summonLanes(Lane& summoner) {
-    if (std::exchange(summoner.has_summoned, true)) return;
-    for (size_t i = 0; i < kLanesSummonedByEach && unsummoned_-- > 0; ++i) {
+    if (std::exchange(summoner.has_summoned, true) && !lane_limit_->holdsBack()) return;
+    for (size_t i = 0; i < kLanesSummonedByEach && lane_limit_->admit(); ++i) {
       pool_.submit(group_, [self = shared_from_this()] {
         if (Lane* lane = self->join()) self->work(*lane);
       });
@@ -75,6 +76,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
     const LockGuard lock(mutex_);
     if (exhausted_ || stopped_) return nullptr;
     ++active_lanes_;
+    ++staying_lanes_;
     return &lanes_.emplace_back();
   }
 
@@ -113,7 +115,9 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
     if (!pipeline_.sink->isReady(waker_) || (gate_ && !gate_->admits(lane.sequence))) return Step::Blocked;
     if (!gate_ && !lane.sink) openSink(lane);
     Block block;
-    if (!lane.morsel->next(block)) {
+    const bool goes_on = lane.morsel->next(block);
+    lane_limit_->noteBlock(block);
+    if (!goes_on) {
       lane.morsel.reset();
       if (gate_) gate_->endMorsel(lane.sequence);
       if (!pipeline_.gate) lane.sink->endMorsel(lane.sequence);
@@ -131,6 +135,10 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
     {
       const LockGuard lock(mutex_);
       if (exhausted_) return Step::Finished;
+      if (staying_lanes_ > 1 && lane_limit_->dismiss()) {
+        --staying_lanes_;
+        return Step::Finished;
+      }
       if (std::exchange(source_busy_, true)) {
         source_wanted_ = true;
         return Step::Blocked;
@@ -162,6 +170,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
     for (size_t i = begin; i < end && block.rows > 0; ++i) {
       if (pipeline_.transforms[i]->apply(block) == Flow::Enough) stop(nullptr);
     }
+    if (begin < end) lane_limit_->noteBlock(block);
     return block.rows > 0;
   }
 
@@ -231,7 +240,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
   Waker waker_;
   std::optional<Gate> gate_;  ///< A single lane needs none.
   std::unique_ptr<Sink::Lane> gated_sink_;
-  std::atomic<Int64> unsummoned_ = 0;
+  std::optional<LaneLimit> lane_limit_;
   std::atomic<bool> stopped_ = false;
   std::atomic<UInt64> wakes_ = 0;
 
@@ -240,6 +249,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
   std::list<Lane> lanes_ STOA_GUARDED_BY(mutex_);
   std::vector<Lane*> parked_ STOA_GUARDED_BY(mutex_);
   size_t active_lanes_ STOA_GUARDED_BY(mutex_) = 0;
+  size_t staying_lanes_ STOA_GUARDED_BY(mutex_) = 0;  ///< Those that were not dismissed, to save memory.
   UInt64 next_sequence_ STOA_GUARDED_BY(mutex_) = 0;
   bool source_busy_ STOA_GUARDED_BY(mutex_) = false;
   bool source_wanted_ STOA_GUARDED_BY(mutex_) = false;

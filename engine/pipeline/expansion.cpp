@@ -1,5 +1,6 @@
 #include "engine/pipeline/expansion.h"
 #include <atomic>
+#include "engine/pipeline/block_source.h"
 
 namespace stoa {
 namespace {
@@ -58,5 +59,10 @@ void expandBlocks(Pipeline& pipeline, std::string name, Expander expander) {
   Pipeline expanded{.max_lanes = pipeline.gate ? 1 : pipeline.max_lanes};
   expanded.source = std::make_shared<ExpandingSource>(std::move(pipeline), std::move(name), std::move(expander));
   pipeline = std::move(expanded);
+}
+
+void foldTransforms(Pipeline& pipeline) {
+  if (pipeline.transforms.empty()) return;
+  expandBlocks(pipeline, "Pass", [](Block block) { return makeMorsel([rows = std::move(block)] { return rows; }); });
 }
 }  // namespace stoa

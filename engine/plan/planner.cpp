@@ -3,6 +3,7 @@
 #include <numeric>
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
+#include "engine/operators/first_rows.h"
 #include "engine/operators/grouping/aggregate_sink.h"
 #include "engine/operators/grouping/aggregation.h"
 #include "engine/operators/grouping/group_source.h"
@@ -147,8 +148,8 @@ class Planner final : public PipelineBuilder {
 
   void build(const DistinctStep& step, const PlanNode& node, const TopHint& /*top*/) {
     const std::vector<ColumnId> input = buildInput(node, {});
-    pipelines().back().keepOrder();
-    add(makeDistinct(positionsOf(step.keys, input), typesOf(step.keys)));
+    keepFirstRows(pipelines().back(), {"Distinct", input.size(), positionsOf(step.keys, input), typesOf(step.keys)},
+                  spillSpace());
   }
 
   void build(const SortStep& step, const PlanNode& node, const TopHint& /*top*/) {

@@ -1,4 +1,5 @@
 #include "engine/query/query.h"
+#include "common/memory/process_memory.h"
 #include "common/scheduler/worker_pool.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/binder/subquery.h"
@@ -263,7 +264,8 @@ void Query::commit() {
 }
 
 void Query::finish(const std::exception_ptr& failure) {
-  commit_ = nullptr;  // Lets go of what an insert has written and not published.
+  const MemoryScope no_budget(nullptr);  // Nothing may refuse the memory that it takes to end a query.
+  commit_ = nullptr;                     // Lets go of what an insert has written and not published.
   group_->onCancel({});
   if (time_limit_) services_.deadlines.clear(*time_limit_);
   if (failure) {
@@ -274,6 +276,7 @@ void Query::finish(const std::exception_ptr& failure) {
   }
   log();
   statement_.reset();  // Here it is still in the cache, which it would not be on the connection's thread.
+  if (error_ && error_->code() == ErrorCode::MEMORY_LIMIT_EXCEEDED) releaseFreedMemory();
   running_.reset();
   if (listed_) services_.processes.remove(*record_);
   if (holds_slot_) services_.admission.leave();

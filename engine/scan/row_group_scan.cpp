@@ -11,14 +11,15 @@ namespace {
 /// the work on its dictionary is done once.
 size_t granulesPerBlock(const Scan& scan) {
   constexpr size_t kBlockBytes = size_t{128} << 10;
+  const size_t most = (scan.request.max_block_rows - 1) / kGranuleRows + 1;
   size_t row_bytes = 0;
   for (const ScanColumn& column : scan.request.columns) {
     const bool is_stored = column.content != ScanColumn::Content::RowIds;
     const PhysicalType type = is_stored ? scan.view.layout->schema[column.index].type.physical() : PhysicalType::UInt64;
-    if (!isNumber(type)) return SIZE_MAX;
+    if (!isNumber(type)) return most;
     row_bytes += widthOf(type);
   }
-  return std::max<size_t>(2, kBlockBytes / kGranuleRows / std::max<size_t>(1, row_bytes));
+  return std::min(most, std::max<size_t>(2, kBlockBytes / kGranuleRows / std::max<size_t>(1, row_bytes)));
 }
 }  // namespace
 

@@ -55,6 +55,8 @@ std::shared_ptr<const ServerSettings> Routes::settings() const {
   return {configuration, &configuration->server};
 }
 
+const std::shared_ptr<MemoryBudget>& Routes::memory() const { return shared_.memory(); }
+
 std::unique_ptr<Exchange> Routes::open(const RequestHead& head, const Channel& channel) {
   const std::string_view method = head.method == "HEAD" ? std::string_view("GET") : head.method;
   for (const Route& route : kRoutes) {

@@ -33,6 +33,7 @@ class Routes : public HttpService {
       : shared_(shared), sessions_(sessions), passwords_(passwords) {}
 
   std::shared_ptr<const ServerSettings> settings() const override;
+  const std::shared_ptr<MemoryBudget>& memory() const override;
   std::unique_ptr<Exchange> open(const RequestHead& head, const Channel& channel) override;
 
  private:

@@ -10,6 +10,8 @@ constexpr double kAbandonAfterSeconds = 0.05;
 /// Closing a socket with unread bytes resets it, and the client may lose the answer. So they are read and dropped
 /// until it closes its side, or has been silent for this long.
 constexpr double kLastBytesSeconds = 5;
+/// A server that is out of memory still reads so much of a request, which is enough to kill a query or drop a table.
+constexpr size_t kSmallRequestBytes = 2048;
 }  // namespace
 
 HttpConnection::HttpConnection(Channel& channel, HttpService& service) : channel_(channel), service_(service) {
@@ -42,6 +44,7 @@ void HttpConnection::awaitRequest() {
 }
 
 bool HttpConnection::readHead() {
+  chargeInput();
   channel_.consume(std::min(channel_.received().find_first_not_of("\r\n"), channel_.received().size()));
   const size_t used = request_->parser.readHead(channel_.received());
   if (used == 0) {
@@ -62,6 +65,15 @@ bool HttpConnection::readHead() {
   }
   state_ = &HttpConnection::exchange;
   return true;
+}
+
+void HttpConnection::chargeInput() {
+  // The channel's buffer grows fourfold. Later there are copies instead: the parsed head, or the body's queue.
+  constexpr size_t kHeldPerByte = 4;
+  const size_t bytes = channel_.received().size();
+  if (bytes <= kSmallRequestBytes || bytes * kHeldPerByte <= request_->memory.bytes()) return;
+  const MemoryScope scope(service_.memory());
+  request_->memory.resize(bytes * kHeldPerByte);
 }
 
 bool HttpConnection::exchange() {
@@ -91,6 +103,7 @@ bool HttpConnection::feedBody() {
     return taken > 0;
   }
   if (request.parser.isComplete()) return request.body_ended = request.exchange->endBody();
+  chargeInput();
   std::string_view piece;
   const size_t used = request.parser.readBody(channel_.received(), piece);
   channel_.consume(used);  // First: if the exchange throws, these bytes must not pass for the next request.

@@ -11,6 +11,7 @@ class HttpService {
  public:
   virtual ~HttpService() = default;
   virtual std::shared_ptr<const ServerSettings> settings() const = 0;
+  virtual const std::shared_ptr<MemoryBudget>& memory() const = 0;
   /// Throws to refuse. `head` and `channel` outlive the exchange.
   virtual std::unique_ptr<Exchange> open(const RequestHead& head, const Channel& channel) = 0;
 };
@@ -31,6 +32,8 @@ class HttpConnection : public Protocol {
   bool dropInput();
   bool close();
 
+  /// Throws if the server has no memory for what has arrived.
+  void chargeInput();
   bool feedBody();
   void watchClient();
   void send(ResponsePiece piece);
@@ -53,6 +56,7 @@ class HttpConnection : public Protocol {
     std::unique_ptr<Exchange> exchange;
     /// Body bytes that the exchange has had no room for.
     std::string untaken;
+    MemoryCharge memory;
     std::optional<ResponsePiece> refusal;
     bool body_ended = false;
     bool status_sent = false;

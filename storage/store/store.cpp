@@ -1,6 +1,7 @@
 #include "storage/store/store.h"
 
 #include <algorithm>
+#include "common/memory/memory_budget.h"
 #include "storage/store/manifest.h"
 #include "storage/store/recovery.h"
 #include "storage/store/stored_part.h"
@@ -105,6 +106,7 @@ void Store::endTurn(std::span<Waiter* const> group) {
 // Applying a checked commit can only run out of memory. Going on would leave the state behind the log, whereas a
 // restart replays it, so that ends the process.
 void Store::writeGroup(std::span<Waiter* const> group) noexcept {
+  const MemoryScope no_budget(nullptr);  // So no limit refuses it, least of all that of one query in the group.
   LockGuard lock(log_mutex_);
   std::vector<Commit*> commits;
   for (Waiter* waiter : group) {

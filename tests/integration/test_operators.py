@@ -136,7 +136,6 @@ def test_the_condition_cache_tells_time_zones_apart_and_leaves_random_filters_al
     [
         "SELECT length(groupArray(toString(number))) FROM numbers(50000000)",
         "SELECT count() FROM numbers(50000000) WHERE number IN (SELECT number * 2 FROM numbers(50000000))",
-        "SELECT number FROM numbers(50000000) LIMIT 1 BY number FORMAT Null",
     ],
 )
 def test_what_cannot_spill_gives_code_241_and_the_memory_back(start_server, sql):

@@ -6,7 +6,7 @@
 
 namespace stoa {
 namespace {
-static_assert(PartitionedSpill::kBits == Aggregation::kPartitionBits);
+static_assert(HashBits().count == Aggregation::kPartitionBits);
 
 void aggregate(const AggregationFeed& feed, const Block& block, Aggregator& aggregator) {
   std::vector<Aggregator::Input> inputs;
@@ -27,10 +27,11 @@ std::shared_ptr<PartitionedSpill> makeSpill(const AggregationFeed& feed, SpillSp
   return std::make_shared<PartitionedSpill>(space, feed.target->layout(), feed.keys, columns);
 }
 
-/// Pinned pages need no room to be worked on, so they count for only about as much as they lower the point of spilling.
-bool shouldSpill(const SpillSpace& space, const Aggregation::Totals& totals) {
-  const size_t pinned_bytes = totals.pinned_bytes;
-  return space.shouldSpill(totals.bytes + pinned_bytes, pinned_bytes / 5 * 3);
+/// The lanes' own tables may yet double, and are copied when they are handed over.
+bool shouldSpill(const SpillSpace& space, Aggregation& groups) {
+  const size_t bytes = groups.totals().bytes;
+  const size_t table_bytes = space.lanes() * kMaxBlockRows * groups.rowWords() * sizeof(UInt64);
+  return space.shouldSpill(bytes + groups.totals().pinned_bytes, 2 * std::min(bytes, table_bytes));
 }
 
 class AggregateSink final : public Sink {
@@ -46,12 +47,7 @@ class AggregateSink final : public Sink {
     for (size_t i = 0; i < feeds_.size(); ++i) {
       if (!spills_[i] || spills_[i]->empty()) continue;
       const AggregationFeed feed{.keys = feeds_[i].keys, .updates = feeds_[i].updates};
-      feeds_[i].target->addSpilled([feed, spill = spills_[i]](size_t partition, Aggregator& aggregator) {
-        for (const PartitionedSpill::Piece& piece : spill->take(partition)) {
-          checkCancelled();
-          aggregate(feed, spill->read(piece), aggregator);
-        }
-      });
+      feeds_[i].target->addSpilled({spills_[i], std::bind_front(aggregate, feed)});
     }
   }
 
@@ -81,7 +77,7 @@ class AggregateSink final : public Sink {
       if (block.rows == 0) return;
       if (writers_[feed]) return writers_[feed]->add(block);
       aggregate(sink_.feeds_[feed], block, *aggregators_[feed]);
-      if (sink_.spills_[feed] && shouldSpill(sink_.space_, sink_.feeds_[feed].target->totals())) {
+      if (sink_.spills_[feed] && shouldSpill(sink_.space_, *sink_.feeds_[feed].target)) {
         std::exchange(aggregators_[feed], nullptr)->finish();
         writers_[feed] = std::make_unique<PartitionedSpill::Writer>(*sink_.spills_[feed]);
       }

@@ -12,6 +12,7 @@
 namespace stoa {
 class Aggregator;
 class KeyOrder;
+class PartitionedSpill;
 class TopThreshold;
 
 /// What the lanes share. Thread-safe.
@@ -58,11 +59,14 @@ class Aggregation {
   void addFinished(Buffer<UInt64> rows) STOA_EXCLUDES(mutex_);
   RowChunks takeFinished() STOA_EXCLUDES(mutex_);
   Totals& totals() { return totals_; }
-  /// Gives one partition's share of some input that went to disk, and not into groups, to an aggregator.
-  using Replay = std::function<void(size_t partition, Aggregator&)>;
+  /// Some input that went to disk, and not into groups.
+  struct Spilled {
+    std::shared_ptr<const PartitionedSpill> rows;
+    std::function<void(const Block&, Aggregator&)> aggregate;
+  };
   /// Between pipelines.
-  void addSpilled(Replay replay) { spilled_.push_back(std::move(replay)); }
-  std::span<const Replay> spilled() const { return spilled_; }
+  void addSpilled(Spilled input) { spilled_.push_back(std::move(input)); }
+  std::span<const Spilled> spilled() const { return spilled_; }
   /// Once every lane has finished: all the rows, in sets that share no key. There is one set, of the lanes' tables,
   /// unless some lane had to partition or spill.
   std::vector<RowChunks> takePartitions() STOA_EXCLUDES(mutex_);
@@ -73,7 +77,7 @@ class Aggregation {
   std::vector<size_t> state_words_;  ///< Where in a row each function's state begins.
   size_t row_words_;
   Totals totals_;
-  std::vector<Replay> spilled_;
+  std::vector<Spilled> spilled_;
 
   mutable Mutex mutex_;
   std::shared_ptr<std::list<LaneMemory>> memory_ STOA_GUARDED_BY(mutex_) = std::make_shared<std::list<LaneMemory>>();

@@ -3,6 +3,7 @@
 #include <numeric>
 #include "engine/operators/grouping/aggregation.h"
 #include "engine/operators/grouping/count_bound.h"
+#include "engine/operators/grouping/spilled_groups.h"
 #include "engine/operators/sorting/top_threshold.h"
 
 namespace stoa {
@@ -30,20 +31,21 @@ struct GroupOutput {
 
 class MergeMorsel final : public Morsel {
  public:
-  /// `merged`: the rows are one chunk, and have distinct keys already. Otherwise, if some input was spilled, they are
-  /// all of one `partition`.
-  MergeMorsel(const GroupOutput& output, RowChunks chunks, bool merged, size_t partition)
-      : output_(output), shared_(*output.aggregation), partition_(partition), keys_owner_(output.memory) {
+  /// `merged`: the rows are one chunk, and have distinct keys already.
+  MergeMorsel(const GroupOutput& output, PartialGroups groups, bool merged)
+      : output_(output),
+        shared_(*output.aggregation),
+        bits_taken_(groups.bits_taken),
+        keys_owner_(std::move(groups.memory)) {
     if (merged) {
-      rows_ = std::move(chunks[0]);
+      rows_ = std::move(groups.chunks[0]);
     } else {
-      pending_.push_back(std::move(chunks));
+      pending_.push_back(std::move(groups.chunks));
     }
   }
 
   bool next(Block& block) override {
     if (!std::exchange(started_, true) && !pending_.empty()) {
-      if (!shared_.spilled().empty()) addSpilledGroups();
       dropLightGroups();
       splitIfLarge();
     }
@@ -62,15 +64,6 @@ class MergeMorsel final : public Morsel {
   }
 
  private:
-  void addSpilledGroups() {
-    const std::unique_ptr<Aggregation> later = shared_.emptyCopy();
-    Aggregator aggregator(*later, {});
-    for (const Aggregation::Replay& replay : shared_.spilled()) replay(partition_, aggregator);
-    aggregator.finish();
-    for (RowChunks& chunks : later->takePartitions()) std::ranges::move(chunks, std::back_inserter(pending_[0]));
-    keys_owner_ = std::make_shared<std::pair<Owner, Owner>>(output_.memory, later->memoryOwner());
-  }
-
   void dropLightGroups() {
     const GroupTop& top = output_.top;
     if (!top.is_greatest_count || !top.threshold->isSet()) return;
@@ -81,7 +74,7 @@ class MergeMorsel final : public Morsel {
     const size_t bytes = wordsOf(pending_[0]) * sizeof(UInt64);
     if (bytes <= kMaxMergeBytes || shared_.layout().keyCount() == 0) return;
     const unsigned bits = std::min<unsigned>(kMaxSplitBits, std::bit_width(bytes / kMaxMergeBytes) + 2);
-    RadixPartitions pieces(shared_.layout().fixedWords(), shared_.rowWords(), bits, Aggregation::kPartitionBits);
+    RadixPartitions pieces(shared_.layout().fixedWords(), shared_.rowWords(), bits, bits_taken_);
     for (const RowChunk& chunk : pending_[0]) pieces.scatter(chunk.words);
     pending_ = std::move(pieces).finish();
   }
@@ -134,8 +127,8 @@ class MergeMorsel final : public Morsel {
 
   const GroupOutput& output_;
   const Aggregation& shared_;
-  const size_t partition_;
-  Owner keys_owner_;
+  const unsigned bits_taken_;
+  const Owner keys_owner_;
   std::vector<RowChunks> pending_;
   RowChunk rows_;
   Arena arena_;
@@ -158,11 +151,12 @@ class GroupSource final : public Source {
 
   Next nextMorsel(const Waker& /*wake*/) override {
     if (next_finished_ < finished_.size()) {
-      return {std::make_unique<MergeMorsel>(output_, RowChunks{std::move(finished_[next_finished_++])}, true, 0)};
+      return {merge({{std::move(finished_[next_finished_++])}, output_.memory}, true)};
     }
     if (!output_.aggregation->spilled().empty() && next_ < partitions_.size()) {
       const size_t partition = next_++;
-      return {std::make_unique<MergeMorsel>(output_, std::move(partitions_[partition]), false, partition)};
+      return {mergeWithSpilled(*output_.aggregation, partition, std::move(partitions_[partition]),
+                               [this](PartialGroups groups) { return merge(std::move(groups), false); })};
     }
     RowChunks chunks;
     for (size_t words = 0; next_ < partitions_.size() && words < kMorselRows * output_.aggregation->rowWords();
@@ -172,10 +166,14 @@ class GroupSource final : public Source {
     }
     if (chunks.empty()) return {};
     const bool merged = partitions_.size() == 1 && chunks.size() == 1;
-    return {std::make_unique<MergeMorsel>(output_, std::move(chunks), merged, 0)};
+    return {merge({std::move(chunks), output_.memory}, merged)};
   }
 
  private:
+  std::unique_ptr<Morsel> merge(PartialGroups groups, bool merged) const {
+    return std::make_unique<MergeMorsel>(output_, std::move(groups), merged);
+  }
+
   GroupOutput output_;
   std::vector<RowChunks> partitions_;
   size_t next_ = 0;

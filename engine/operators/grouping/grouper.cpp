@@ -133,14 +133,13 @@ void Grouper::lookUp(size_t count, UInt32* groups) {
 }
 
 void Grouper::keepStrings(const KeyLayout::Prepared& keys, size_t first_new_group) {
-  const auto& budget = MemoryBudget::current();
-  const bool may_pin = table_.size() - first_new_group >= kMinKeysPerPin && !(budget && budget->underPressure());
+  const bool may_pin = table_.size() - first_new_group >= kMinKeysPerPin;
   size_t string = 0;
   for (const Vector& key : keys.values) {
     if (key.type() != PhysicalType::String) continue;
-    if (may_pin && key.stringOwner().pooled) {
+    if (Owner pin = may_pin ? pinPages(key) : nullptr) {
       memory_.pinned_bytes += pinnedBytes(key);
-      memory_.pinned_pages.push_back(key.stringOwner().owner);
+      memory_.pinned_pages.push_back(std::move(pin));
     } else {
       for (size_t group = first_new_group; group < table_.size(); ++group) {
         UInt64* row = table_.row(group);

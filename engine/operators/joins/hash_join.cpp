@@ -1,5 +1,6 @@
 #include "engine/operators/joins/hash_join.h"
 #include <algorithm>
+#include "engine/operators/joins/spilled_join.h"
 #include "engine/pipeline/block_source.h"
 #include "engine/pipeline/expansion.h"
 #include "engine/pipeline/wrapped_morsels.h"
@@ -45,64 +46,15 @@ class OnDisk final : public JoinMethod {
     return nullptr;
   }
 
-  size_t laterMorsels() const override { return PartitionedSpill::kPartitions; }
+  size_t laterMorsels() const override { return left_->bits().partitions(); }
 
   std::unique_ptr<Morsel> laterMorsel(size_t number) override {
     while (const Writer writer = takeWriter()) writer->flush();
-    return std::make_unique<PartitionMorsel>(*this, number);
+    return joinSpilled(join_, right_, left_, number);
   }
 
  private:
   using Writer = std::unique_ptr<PartitionedSpill::Writer>;
-
-  class PartitionMorsel final : public Morsel {
-   public:
-    PartitionMorsel(const OnDisk& method, size_t partition)
-        : method_(method),
-          partition_(partition),
-          table_(withoutFilters(method.right_.table->options())),
-          left_(method.left_->take(partition)) {}
-
-    bool next(Block& block) override {
-      if (!probe_) buildTable();
-      if (joined_ && joined_->next(block)) return true;
-      joined_.reset();
-      if (next_left_ < left_.size()) {
-        joined_ = probe_->joinBlock(method_.left_->read(left_[next_left_++]));
-        return true;
-      }
-      if (next_unmatched_ == probe_->unmatchedBlocks()) return false;
-      block = probe_->unmatchedBlock(next_unmatched_++);
-      return true;
-    }
-
-   private:
-    static JoinTable::Options withoutFilters(JoinTable::Options options) {
-      options.filters.clear();
-      return options;
-    }
-
-    void buildTable() {
-      PartitionedSpill& right = *method_.right_.spill;
-      std::vector<JoinTable::Chunk> chunks;
-      for (const PartitionedSpill::Piece& piece : right.take(partition_)) {
-        checkCancelled();
-        chunks.push_back(table_.prepare(right.read(piece)));
-      }
-      table_.add(std::move(chunks));
-      for (const auto& job : table_.indexTasks().jobs) job();
-      probe_ = std::make_unique<JoinProbe>(method_.join_, table_);
-    }
-
-    const OnDisk& method_;
-    const size_t partition_;
-    JoinTable table_;
-    const std::vector<PartitionedSpill::Piece> left_;
-    std::unique_ptr<JoinProbe> probe_;
-    std::unique_ptr<Morsel> joined_;
-    size_t next_left_ = 0;
-    size_t next_unmatched_ = 0;
-  };
 
   static std::vector<size_t> leftColumns(const HashJoin& join) {
     std::vector<size_t> positions = join.left.never_null;
@@ -125,7 +77,7 @@ class OnDisk final : public JoinMethod {
 
   const HashJoin& join_;
   const RightSide& right_;
-  const std::unique_ptr<PartitionedSpill> left_;
+  const std::shared_ptr<PartitionedSpill> left_;
   Mutex mutex_;
   std::vector<Writer> idle_writers_ STOA_GUARDED_BY(mutex_);
 };

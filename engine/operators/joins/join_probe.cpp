@@ -24,8 +24,12 @@ JoinRules::JoinRules(const HashJoin& join) {
 
 class JoinProbe::ProbeMorsel final : public Morsel {
  public:
-  ProbeMorsel(JoinProbe& probe, Block left)
-      : probe_(probe), join_(probe.join_), left_(std::move(left)), matcher_(probe.table_, left_, join_.left) {
+  ProbeMorsel(JoinProbe& probe, Block left, JoinPass pass)
+      : probe_(probe),
+        join_(probe.join_),
+        left_(std::move(left)),
+        pass_(pass),
+        matcher_(probe.table_, left_, join_.left) {
     if (!join_.asof) return;
     const Vector& own = left_.columns[join_.asof->left];
     const Vector& others = probe.table_.column(join_.asof->right);
@@ -55,17 +59,22 @@ class JoinProbe::ProbeMorsel final : public Morsel {
   RowPairs applyRules(const RowPairs& matches) {
     const JoinRules& rules = probe_.rules_;
     RowPairs result;
-    const auto pass_unmatched = [&](UInt32 end) {
-      for (UInt32 row = first_open_; rules.keeps_left && row < end; ++row) result.append(row, probe_.noRow());
+    UInt8* const matched = pass_.left_matched;
+    const auto pass_unmatched = [&, keeps_left = rules.keeps_left && pass_.is_last](UInt32 end) {
+      for (UInt32 row = first_open_; keeps_left && row < end; ++row) {
+        if (!matched || !matched[row]) result.append(row, probe_.noRow());
+      }
       first_open_ = std::max(first_open_, end);
     };
     for (size_t i = 0; i < matches.size(); ++i) {
       const UInt32 left = matches.left[i];
-      if (rules.once_per_left && left < first_open_) {
+      if (rules.once_per_left && (left < first_open_ || (matched && matched[left]))) {
         if (join_.matches != Matches::Single) continue;
         throw Error(ErrorCode::INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned more than one row");
       }
       const bool is_first = probe_.right_matched_.empty() || probe_.matchRight(matches.right[i]);
+      // A row that gets only one try has had it, even if another row came first.
+      if (matched && (is_first || !rules.once_per_right || !join_.condition)) matched[left] = 1;
       if (rules.once_per_right && !is_first) continue;
       pass_unmatched(left);
       first_open_ = left + 1;
@@ -102,6 +111,7 @@ class JoinProbe::ProbeMorsel final : public Morsel {
   JoinProbe& probe_;
   const HashJoin& join_;
   const Block left_;
+  const JoinPass pass_;
   KeyMatcher matcher_;
   UInt32 first_open_ = 0;  ///< The left rows before this one have had a match, or are known to have none.
 };
@@ -110,8 +120,8 @@ JoinProbe::JoinProbe(const HashJoin& join, const JoinTable& table) : join_(join)
   if (rules_.keeps_right || rules_.once_per_right) right_matched_ = Buffer<UInt8>(table.rows(), 0);
 }
 
-std::unique_ptr<Morsel> JoinProbe::joinBlock(Block left) {
-  return std::make_unique<ProbeMorsel>(*this, std::move(left));
+std::unique_ptr<Morsel> JoinProbe::joinBlock(Block left, JoinPass pass) {
+  return std::make_unique<ProbeMorsel>(*this, std::move(left), pass);
 }
 
 size_t JoinProbe::unmatchedBlocks() const {

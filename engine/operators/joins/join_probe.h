@@ -42,13 +42,20 @@ struct JoinRules {
   UInt32 pairs_per_row = UINT32_MAX;  ///< That need be looked at.
 };
 
+/// For left rows that meet the right side in several passes, a stretch of its rows in each.
+struct JoinPass {
+  /// For each left row, whether an earlier pass has matched it; this pass adds to it. Null if that does not matter.
+  UInt8* left_matched = nullptr;
+  bool is_last = true;
+};
+
 /// Thread-safe. The join and the table, which is built, must outlive it, and it must outlive its morsels.
 class JoinProbe {
  public:
   JoinProbe(const HashJoin& join, const JoinTable& table);
 
   /// Left rows keep their order.
-  std::unique_ptr<Morsel> joinBlock(Block left);
+  std::unique_ptr<Morsel> joinBlock(Block left, JoinPass pass = {});
   /// How many blocks of right rows without a match follow those of the left side. Some may be empty.
   size_t unmatchedBlocks() const;
   /// Once every left block has been joined.

@@ -6,6 +6,7 @@
 #include "engine/expressions/masks.h"
 #include "engine/operators/grouping/packed_rows.h"
 #include "engine/operators/joins/key_filter.h"
+#include "engine/operators/spilling/spill_space.h"
 
 namespace stoa {
 namespace {
@@ -15,23 +16,26 @@ constexpr size_t kRowsPerJob = 16384;
 constexpr size_t kMinRowsPerPin = 4096;
 
 /// Flat, and keeping little more than its own rows alive.
-Vector keep(const Vector& column) {
+Vector keep(const Vector& column, std::vector<Owner>& pins) {
   if (isFixedWidth(column.type())) return flatten(column);
-  const auto& budget = MemoryBudget::current();
-  const bool may_pin = column.type() == PhysicalType::String && column.stringOwner().pooled &&
-                       column.size() >= kMinRowsPerPin && !(budget && budget->underPressure());
-  return may_pin ? flatten(column) : detach(column);
+  Owner pin = column.size() >= kMinRowsPerPin ? pinPages(column) : nullptr;
+  if (!pin) return detach(column);
+  pins.push_back(std::move(pin));
+  return flatten(column);
 }
 }  // namespace
+
+size_t JoinTable::Chunk::bytes() const { return sizeof(Chunk) + byteSize(block) + entries.size() * sizeof(UInt64); }
 
 JoinTable::JoinTable(Options options)
     : options_(std::move(options)), layout_(options_.key_types), columns_(options_.kept.size()) {}
 
 JoinTable::Chunk JoinTable::prepare(const Block& block) const {
   Block flat{std::vector<Vector>(block.columns.size()), block.rows};
+  std::vector<Owner> pins;
   for (const std::vector<size_t>* positions : {&options_.kept, &options_.columns.keys}) {
     for (const size_t position : *positions) {
-      if (!flat.columns[position]) flat.columns[position] = keep(block.columns[position]);
+      if (!flat.columns[position]) flat.columns[position] = keep(block.columns[position], pins);
     }
   }
   KeyLayout::Prepared keys = layout_.prepare(columnsAt(flat, options_.columns.keys));
@@ -39,7 +43,7 @@ JoinTable::Chunk JoinTable::prepare(const Block& block) const {
   Buffer<UInt64> packed(block.rows * key_words);
   layout_.pack(keys, 0, block.rows, packed.data());
 
-  Chunk chunk{.block = std::move(flat), .keys = std::move(keys.values)};
+  Chunk chunk{.block = std::move(flat), .keys = std::move(keys.values), .pins = std::move(pins)};
   const Buffer<UInt8> left_out = markNullKeys(block, options_.columns.never_null);
   Buffer<UInt16> partitions(block.rows);
   std::array<UInt32, kPartitions + 1> next{};  // The last takes the rows that are left out.

@@ -37,6 +37,9 @@ class JoinTable {
     Buffer<UInt64> entries;
     std::array<UInt32, kPartitions + 1> starts{};
     UInt32 first_row = 0;
+    std::vector<Owner> pins;
+
+    size_t bytes() const;
   };
   /// Entries, by number.
   struct Range {

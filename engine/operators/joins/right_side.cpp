@@ -28,9 +28,8 @@ class RightSideSink final : public Sink {
       }
       JoinTable::Chunk& chunk = chunks_.emplace_back(side_.table->prepare(block));
       chunk.sequence = UINT64_MAX;  // Unless endMorsel() says otherwise, blocks arrive in order.
-      const size_t bytes = byteSize(chunk.block) + chunk.entries.size() * sizeof(UInt64);
       // Indexing takes as much memory again, which is better found missing now.
-      const size_t held = sink_.held_bytes_ += bytes;
+      const size_t held = sink_.held_bytes_ += chunk.bytes();
       if (side_.spill && side_.space->shouldSpill(held, held)) sink_.spills_ = true;
       return Flow::More;
     }
@@ -64,13 +63,11 @@ class RightSideSink final : public Sink {
 RightSide::RightSide(JoinTable::Options options, SpillSpace* spill_space)
     : space(spill_space),
       table(std::make_shared<JoinTable>(std::move(options))),
-      spill(!space || table->options().key_types.empty()
-                ? nullptr
-                : makeSpill(table->options().columns.keys, table->options().kept)) {}
+      spill(space ? makeSpill(table->options().columns.keys, table->options().kept) : nullptr) {}
 
-std::unique_ptr<PartitionedSpill> RightSide::makeSpill(std::vector<size_t> keys, std::span<const size_t> others) const {
-  constexpr unsigned kBitsOfTables = 32;  // A partition's own table needs its keys to differ in these.
-  return std::make_unique<PartitionedSpill>(*space, table->layout(), std::move(keys), others, kBitsOfTables);
+std::shared_ptr<PartitionedSpill> RightSide::makeSpill(std::vector<size_t> keys, std::span<const size_t> others) const {
+  constexpr HashBits kBits{.taken = 32};  // A partition's own table needs its keys to differ in the higher ones.
+  return std::make_shared<PartitionedSpill>(*space, table->layout(), std::move(keys), others, kBits);
 }
 
 std::shared_ptr<Sink> makeRightSideSink(std::shared_ptr<RightSide> side) {

@@ -5,15 +5,15 @@
 
 namespace stoa {
 struct RightSide {
-  /// It does not spill without a space, or without keys.
+  /// It does not spill without a space.
   RightSide(JoinTable::Options options, SpillSpace* spill_space);
 
   /// For rows of either side.
-  std::unique_ptr<PartitionedSpill> makeSpill(std::vector<size_t> keys, std::span<const size_t> others) const;
+  std::shared_ptr<PartitionedSpill> makeSpill(std::vector<size_t> keys, std::span<const size_t> others) const;
 
   SpillSpace* const space;
   const std::shared_ptr<JoinTable> table;  ///< Empty if the rows are spilled.
-  const std::unique_ptr<PartitionedSpill> spill;
+  const std::shared_ptr<PartitionedSpill> spill;
 };
 
 std::shared_ptr<Sink> makeRightSideSink(std::shared_ptr<RightSide> side);

@@ -1,5 +1,6 @@
 #include "engine/operators/sorting/sort_sink.h"
 #include "common/vectors/vector_ops.h"
+#include "engine/operators/sorting/run_spiller.h"
 #include "engine/operators/sorting/top_threshold.h"
 
 namespace stoa {
@@ -9,19 +10,26 @@ constexpr size_t kRunRows = size_t{1} << 19;
 
 class SortLane : public Sink::Lane {
  public:
-  explicit SortLane(SortedRuns& runs) : runs_(runs) {}
+  explicit SortLane(SortedRuns& runs) : runs_(runs), spiller_(runs) {}
 
   Flow consume(Block block) override {
     add(std::move(block));
-    if (rows_ >= kRunRows || bytes_ >= runs_.space().bufferBytes()) finish();
+    if (rows_ >= kRunRows || bytes_ >= runs_.space().bufferBytes()) endRun();
     return Flow::More;
   }
 
   void finish() override {
-    if (rows_ > 0) runs_.add(takeSorted(), file_);
+    endRun();
+    runs_.add(spiller_.take());
   }
 
  protected:
+  void endRun() {
+    if (rows_ > 0) runs_.add(takeSorted());
+    while (const std::optional<Block> sorted = runs_.takeToSpill()) spiller_.add(*sorted);
+    spiller_.mergeFullLevels();
+  }
+
   void add(Block block) {
     rows_ += block.rows;
     bytes_ += byteSize(block);
@@ -43,7 +51,7 @@ class SortLane : public Sink::Lane {
   std::vector<Block> blocks_;
   size_t rows_ = 0;
   size_t bytes_ = 0;
-  std::shared_ptr<SpillFile> file_;
+  RunSpiller spiller_;
 };
 
 class TopLane final : public SortLane {
@@ -53,7 +61,7 @@ class TopLane final : public SortLane {
 
   Flow consume(Block block) override {
     if (limit_ == 0) return Flow::Enough;
-    if (bytes() >= runs().space().bufferBytes()) finish();  // So large a top is left to the merge, and may spill.
+    if (bytes() >= runs().space().bufferBytes()) endRun();  // So large a top is left to the merge, and may spill.
     const size_t key = runs().keys()[0].position;
     if (threshold_.isSet()) {
       const Selection passing = threshold_.select(block.columns[key]);

@@ -5,9 +5,6 @@
 namespace stoa {
 namespace {
 constexpr size_t kResidentPieceRows = 2048;
-/// A morsel of the merge reads about two pieces of every run, and should take no more memory than one run did.
-constexpr size_t kPiecesPerSpilledRun = 256;
-constexpr size_t kMinPieceRows = 16;
 }  // namespace
 
 Block SortedRun::read(size_t begin, size_t end) const {
@@ -25,24 +22,41 @@ Block SortedRuns::sort(const Block& block) const {
   return rows.size() == block.rows && std::ranges::is_sorted(rows) ? block : gather(block, rows);
 }
 
-void SortedRuns::add(Block sorted, std::shared_ptr<SpillFile>& file) {
-  const bool spills = space_.shouldSpill(added_bytes_ += byteSize(sorted));
-  SortedRun run{sorted.rows, spills ? std::max(kMinPieceRows, sorted.rows / kPiecesPerSpilledRun) : kResidentPieceRows};
+Block SortedRuns::keysOf(const Block& block, Rows rows) const {
+  Block keys{std::vector<Vector>(block.columns.size()), rows.size()};
+  for (const Key& key : keys_) keys.columns[key.position] = detach(gather(block.columns[key.position], rows));
+  return keys;
+}
+
+void SortedRuns::add(Block sorted) {
+  size_t pinned_bytes = 0;
+  for (const Vector& column : sorted.columns) {
+    pinned_bytes += std::max(pinnedBytes(column), size_t{column.stringOwner().page_kibibytes} << 10);
+  }
+  if (space_.shouldSpill(added_bytes_ += byteSize(sorted), pinned_bytes)) spills_ = true;
+  SortedRun run{sorted.rows, kResidentPieceRows};
   Selection heads;
   for (size_t row = 0; row < run.rows; row += run.piece_rows) heads.append(static_cast<UInt32>(row));
-  run.heads = {std::vector<Vector>(sorted.columns.size()), heads.size()};
-  for (const Key& key : keys_) run.heads.columns[key.position] = detach(gather(sorted.columns[key.position], heads));
-  if (spills) {
-    if (!file) file = std::make_shared<SpillFile>(space_);
-    run.file = file;
-    for (const size_t row : heads)
-      run.extents.push_back(file->write(slice(sorted, row, std::min(run.piece_rows, run.rows - row))));
-  } else {
-    for (const Vector& column : sorted.columns) run.pinned.resize(run.pinned.bytes() + pinnedBytes(column));
-    run.resident = std::move(sorted);
-  }
+  run.heads = keysOf(sorted, heads);
+  if (!spills_) run.pinned.resize(pinned_bytes);
+  run.resident = std::move(sorted);
   const LockGuard lock(mutex_);
   runs_.push_back(std::move(run));
+}
+
+void SortedRuns::add(std::vector<SortedRun> runs) {
+  const LockGuard lock(mutex_);
+  std::ranges::move(runs, std::back_inserter(runs_));
+}
+
+std::optional<Block> SortedRuns::takeToSpill() {
+  if (!spills_) return std::nullopt;
+  const LockGuard lock(mutex_);
+  const auto run = std::ranges::find(runs_, nullptr, &SortedRun::file);
+  if (run == runs_.end()) return std::nullopt;
+  Block rows = std::move(run->resident);
+  runs_.erase(run);
+  return rows;
 }
 
 std::vector<SortedRun> SortedRuns::take() {

@@ -11,15 +11,20 @@ namespace stoa {
 struct SortedRun {
   size_t rows = 0;
   size_t piece_rows = 0;
+  // Of a run on disk, on average: a row, and what stays in memory of a piece.
+  size_t row_bytes = 0;
+  size_t key_bytes = 0;
   Block heads;  ///< The keys of each piece's first row.
   Block resident;
   MemoryCharge pinned;
   /// If there is a file, the pieces are there and not resident.
   std::shared_ptr<const SpillFile> file;
-  std::vector<SpillFile::Extent> extents;
+  Buffer<SpillFile::Extent> extents;
 
   /// Of the pieces from `begin` up to `end`.
   Block read(size_t begin, size_t end) const;
+  /// What a merge must hold of this run, two or three times over, whatever range of keys it works on.
+  size_t spilledPieceBytes() const { return file ? piece_rows * row_bytes : 0; }
 };
 
 /// What the two halves of a sort share. Thread-safe.
@@ -40,8 +45,14 @@ class SortedRuns {
   /// The block's rows in order, up to the limit. If they are in order already, none is moved.
   Block sort(const Block& block) const;
 
-  /// If memory is short, writes the rows to `file`, which is the calling lane's and is made when first needed.
-  void add(Block sorted, std::shared_ptr<SpillFile>& file) STOA_EXCLUDES(mutex_);
+  /// The key columns of some rows, in memory of their own and at their positions.
+  Block keysOf(const Block& block, Rows rows) const;
+
+  /// Keeps the rows in memory, as a run.
+  void add(Block sorted) STOA_EXCLUDES(mutex_);
+  void add(std::vector<SortedRun> runs) STOA_EXCLUDES(mutex_);
+  /// Once memory has run short, and from then on: a run that is in memory, to be written to disk.
+  std::optional<Block> takeToSpill() STOA_EXCLUDES(mutex_);
   std::vector<SortedRun> take() STOA_EXCLUDES(mutex_);
 
  private:
@@ -49,6 +60,7 @@ class SortedRuns {
   const std::optional<UInt64> limit_;
   SpillSpace& space_;
   std::atomic<size_t> added_bytes_ = 0;
+  std::atomic<bool> spills_ = false;
   Mutex mutex_;
   std::vector<SortedRun> runs_ STOA_GUARDED_BY(mutex_);
 };

@@ -7,6 +7,8 @@
 namespace stoa {
 namespace {
 constexpr size_t kMinPiecesPerMorsel = 16;
+/// A morsel holds some three pieces of every spilled run, in two copies. All lanes should take a third of the room.
+constexpr size_t kRoomPerPieceByte = 18;
 
 class SortedSource final : public Source {
  public:
@@ -24,7 +26,9 @@ class SortedSource final : public Source {
     const auto spilled = std::ranges::count_if(runs_, [](const SortedRun& run) { return run.file != nullptr; });
     const size_t step = std::max<size_t>(kMinPiecesPerMorsel, spilled);
     for (size_t i = step; i < heads.size(); i += step) splitters_.push_back(heads[i]);
-    return splitters_.size() + 1;
+    size_t lane_bytes = 1;
+    for (const SortedRun& run : runs_) lane_bytes += run.spilledPieceBytes() * kRoomPerPieceByte;
+    return std::min(splitters_.size(), shared_->space().roomBytes() / lane_bytes) + 1;
   }
 
   Next nextMorsel(const Waker& /*wake*/) override {

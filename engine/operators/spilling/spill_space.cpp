@@ -5,8 +5,8 @@
 #include "common/io/file_system.h"
 #include "common/scheduler/task_group.h"
 #include "common/vectors/vector_ops.h"
+#include "engine/pipeline/lane_limit.h"
 #include "metrics/profile_events.h"
-#include "storage/buffer_pool.h"
 #include "storage/encodings/column_decoder.h"
 #include "storage/encodings/column_encoder.h"
 
@@ -14,24 +14,41 @@ namespace stoa {
 namespace {
 /// What stays in memory must leave room to work on what does not.
 constexpr double kSpillAtShare = 0.55;
-constexpr size_t kSmallOperatorsPerLimit = 16;
-constexpr size_t kBuffersPerLimit = 8;
-constexpr size_t kMinBufferBytes = size_t{256} << 10;
+/// An operator is left alone while the room is this many times its size. However many there are, some room stays.
+constexpr size_t kRoomPerSmallOperator = 8;
+/// The lanes of an operator share this fraction of the limit, or of the room if that is less.
+constexpr size_t kWorkingSharesPerLimit = 4;
+constexpr size_t kWorkingSharesPerRoom = 2;
+constexpr size_t kMinWorkingBytes = size_t{1} << 20;
 constexpr size_t kMaxBufferBytes = size_t{64} << 20;
 
-bool isPastShare(size_t used, size_t limit) {
-  return static_cast<double>(used) > static_cast<double>(limit) * kSpillAtShare;
-}
+struct Pin {
+  Pin(Owner its_pages, std::shared_ptr<MemoryBudget> its_budget, size_t its_bytes)
+      : pages(std::move(its_pages)), budget(std::move(its_budget)), bytes(its_bytes) {}
+  ~Pin() { budget->unpin(bytes); }
+  Pin(const Pin&) = delete;
+  Pin& operator=(const Pin&) = delete;
 
-const MemoryBudget& queryMemory(const MemoryBudget& otherwise) {
-  const TaskGroup* query = TaskGroup::current();
-  return query ? *query->memory() : otherwise;
-}
+  const Owner pages;
+  const std::shared_ptr<MemoryBudget> budget;
+  const size_t bytes;
+};
 }  // namespace
 
-SpillSpace::SpillSpace(std::string directory, std::shared_ptr<MemoryBudget> server_memory, const BufferPool& pool,
-                       size_t workers)
-    : directory_(std::move(directory)), server_memory_(std::move(server_memory)), pool_(pool), workers_(workers) {}
+SpillSpace::SpillSpace(std::string directory, std::shared_ptr<MemoryBudget> server_memory, size_t workers)
+    : directory_(std::move(directory)), server_memory_(std::move(server_memory)), workers_(workers) {
+  // A file has a name only between its creation and the next call.
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(directory_, ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("spill-") || name.starts_with("spool-")) std::filesystem::remove(entry, ignored);
+  }
+}
+
+const MemoryBudget& SpillSpace::memory() const {
+  const TaskGroup* query = TaskGroup::current();
+  return query ? *query->memory() : *server_memory_;
+}
 
 void SpillSpace::setLimit(UInt64 bytes) {
   std::error_code unknown;  // Then all sizes are the largest number.
@@ -40,18 +57,21 @@ void SpillSpace::setLimit(UInt64 bytes) {
 }
 
 bool SpillSpace::shouldSpill(size_t held_bytes, size_t further_bytes) const {
-  const MemoryBudget& query = queryMemory(*server_memory_);
-  const size_t limit = query.effectiveLimit();
-  if (held_bytes < limit / kSmallOperatorsPerLimit) return false;
-  const size_t in_all = server_memory_->usedBytes();
-  const size_t by_queries = in_all - std::min(in_all, pool_.usedBytes());  // The pool gives way to them.
-  return isPastShare(query.usedBytes() + further_bytes, limit) ||
-         isPastShare(by_queries + further_bytes, server_memory_->effectiveLimit());
+  const size_t bytes = held_bytes + further_bytes;
+  return bytes >= kMinWorkingBytes && further_bytes >= memory().roomBytes(kSpillAtShare) &&
+         bytes >= roomBytes() / kRoomPerSmallOperator;
 }
 
-size_t SpillSpace::bufferBytes() const {
-  return std::clamp(queryMemory(*server_memory_).effectiveLimit() / kBuffersPerLimit / workers_, kMinBufferBytes,
-                    kMaxBufferBytes);
+size_t SpillSpace::bufferBytes() const { return std::min(workingBytes() / 2, kMaxBufferBytes); }
+
+size_t SpillSpace::workingBytes() const {
+  const size_t limit = memory().effectiveLimit();
+  return std::max(std::min(limit / kWorkingSharesPerLimit, roomBytes() / kWorkingSharesPerRoom) / lanes(),
+                  kMinWorkingBytes);
+}
+
+size_t SpillSpace::lanes() const {
+  return std::clamp<size_t>(memory().effectiveLimit() / LaneLimit::kMinLaneBytes, 1, workers_);
 }
 
 void SpillShare::grow(UInt64 bytes) {
@@ -108,6 +128,16 @@ Block SpillFile::read(Extent extent) const {
         ColumnDecoder::open(streams, rows, strings.size())->read({0, rows}, {strings.data(), {bytes}}));
   }
   return block;
+}
+
+Owner pinPages(const Vector& strings) {
+  if (strings.type() != PhysicalType::String || !strings.stringOwner().pooled) return nullptr;
+  const StringOwner& pages = strings.stringOwner();
+  const std::shared_ptr<MemoryBudget>& budget = MemoryBudget::current();
+  if (!budget) return pages.owner;
+  const size_t bytes = size_t{pages.page_kibibytes} << 10;
+  if (budget->underPressure() || !budget->tryPin(bytes)) return nullptr;
+  return std::make_shared<Pin>(pages.owner, budget, bytes);
 }
 
 size_t pinnedBytes(const Vector& vector) {

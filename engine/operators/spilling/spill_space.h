@@ -5,29 +5,35 @@
 #include "common/vectors/vector.h"
 
 namespace stoa {
-class BufferPool;
 class File;
 
 /// One for the server. Thread-safe. Its questions are about the query that the calling thread works for.
 class SpillSpace {
  public:
-  SpillSpace(std::string directory, std::shared_ptr<MemoryBudget> server_memory, const BufferPool& pool,
-             size_t workers);
+  /// Removes what a crash may have left in `directory`.
+  SpillSpace(std::string directory, std::shared_ptr<MemoryBudget> server_memory, size_t workers);
 
   /// 0 is half of what the disk has free now.
   void setLimit(UInt64 bytes);
-  /// Whether an operator that holds this much should put what comes next on disk. One that holds little never does.
-  /// `further_bytes` is what it will need later if it does not.
+  /// Whether an operator that holds this much should put what comes next on disk. One that holds little, compared with
+  /// what is left, does not. `further_bytes` is what it will need later if it does not.
   bool shouldSpill(size_t held_bytes, size_t further_bytes = 0) const;
-  /// What one lane may gather before it writes.
+  /// What one lane may gather before it writes. It falls as memory runs short.
   size_t bufferBytes() const;
+  /// What one lane may use to work on rows that come back from the disk.
+  size_t workingBytes() const;
+  /// The most that the query can run at once.
+  size_t lanes() const;
+  /// What the query could still take.
+  size_t roomBytes() const { return memory().roomBytes(); }
 
  private:
   friend class SpillFile;
   friend class SpillShare;
+  const MemoryBudget& memory() const;
+
   const std::string directory_;
   const std::shared_ptr<MemoryBudget> server_memory_;
-  const BufferPool& pool_;
   const size_t workers_;
   std::atomic<UInt64> limit_bytes_ = 0;
   std::atomic<UInt64> used_bytes_ = 0;
@@ -65,12 +71,16 @@ class SpillFile {
   /// By one thread at a time. Throws TOO_MANY_ROWS_OR_BYTES at the space's limit.
   Extent write(const Block& block);
   Block read(Extent extent) const;
+  UInt64 size() const { return share_.bytes(); }
 
  private:
   SpillShare share_;
   std::unique_ptr<File> file_;
 };
 
+/// Keeps the pages of the buffer pool in memory that a vector's strings lie in, on the query's account.
+/// Null if they lie elsewhere, or if memory is short: then the strings are better copied.
+Owner pinPages(const Vector& strings);
 /// The bytes of the buffer pool that holding the vector keeps there, roughly. They are not charged to the query.
 size_t pinnedBytes(const Vector& vector);
 }  // namespace stoa
