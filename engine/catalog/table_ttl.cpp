@@ -4,27 +4,19 @@
 #include <ctime>
 #include "common/time/time_zone.h"
 #include "engine/binder/binder.h"
+#include "engine/catalog/lasting_times.h"
 #include "engine/functions/function_context.h"
 #include "sql/parser.h"
 
 namespace stoa {
-namespace {
-/// The `start` of a TTL of the form `start + period`, where the period is a positive constant; otherwise null.
-ExpressionPtr startOf(const Expression& ttl) {
-  if (ttl.arguments.size() < 2 || !(ttl.name == "plus" || ttl.name.starts_with("add"))) return nullptr;
-  const ExpressionPtr& start = ttl.arguments[0];
-  const Expression& period = *ttl.arguments[1];
-  return start->type.isDateOrTime() && period.isConstant() && Value(0) < period.value ? start : nullptr;
-}
-}  // namespace
-
 ExpressionPtr bindExpired(const TableDefinition& definition) {
   const auto ttl = definition.extras.find(kTtlExtra);
   if (ttl == definition.extras.end()) return nullptr;
   const TimeZone& zone = TimeZone::byName(definition.time_zone);
   const FunctionContext context{
       .time_zone = &zone, .server_time_zone = &zone, .now = clampToDateTime(std::time(nullptr))};
-  const ExpressionPtr written = bindExpression(*parseExpression(ttl->second), definition.schema(), context);
+  const ast::ExprPtr parsed = parseExpression(ttl->second);
+  const ExpressionPtr written = bindExpression(*parsed, definition.schema(), context);
   if (!written->type.isDateOrTime() || written->type.isNullable()) {
     throw Error(ErrorCode::BAD_TTL_EXPRESSION, "A TTL must be a Date or DateTime, and {} is {}", ttl->second,
                 written->type.name());
@@ -34,14 +26,13 @@ ExpressionPtr bindExpired(const TableDefinition& definition) {
                 ttl->second);
   }
   const ExpressionPtr time = makeCast(written, TypeId::DateTime, context);
-  const auto compare = [&](std::string_view function, UInt32 seconds) {
-    return makeCall(function, {time, makeConstant(Value(seconds), TypeId::DateTime)}, context);
+  const auto is_due = [&](const ExpressionPtr& when) {
+    return makeCall("lessOrEquals", {when, makeConstant(Value(context.now), TypeId::DateTime)}, context);
   };
   // A time of zero stands for never.
-  ExpressionPtr expired = makeCall("and", {compare("lessOrEquals", context.now), compare("greater", 0)}, context);
-  const ExpressionPtr start = startOf(*written);
-  if (!start) return expired;
-  // A sum beyond the end of its type wraps around into the past.
-  return makeCall("and", {expired, makeCall("greaterOrEquals", {written, start}, context)}, context);
+  const ExpressionPtr is_set = makeCall("greater", {time, makeConstant(Value(0U), TypeId::DateTime)}, context);
+  // The lasting time is the true one, but only the plain one rules out parts by their minima and maxima.
+  return makeCall("and", {is_due(bindLastingTime(parsed, definition.schema(), context)), is_due(time), is_set},
+                  context);
 }
 }  // namespace stoa

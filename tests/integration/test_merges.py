@@ -88,14 +88,34 @@ def test_optimize_stays_within_its_memory_limit(server):
     assert server.query("SELECT count(), uniqExact(n) FROM t") == "300000\t300000\n"
 
 
-@pytest.mark.parametrize(("column", "years"), [("DateTime", 100), ("Date", 150)])
-def test_a_ttl_beyond_the_end_of_time_removes_nothing(server, column, years):
-    server.query(f"CREATE TABLE t (at {column}) ENGINE = MergeTree ORDER BY at")
-    server.query("INSERT INTO t VALUES ('2025-01-01')")
-    server.query(f"ALTER TABLE t MODIFY TTL at + INTERVAL {years} YEAR")
-    assert server.query("SELECT count() FROM t") == "1\n"
-    server.query("ALTER TABLE t MODIFY TTL at + INTERVAL 1 HOUR")
-    assert server.query("SELECT count() FROM t") == "0\n"
+@pytest.mark.parametrize(
+    ("column", "ttl", "long"),
+    [
+        ("DateTime", "at + INTERVAL n YEAR", 100),
+        ("DateTime", "at + INTERVAL n YEAR", 137),
+        ("DateTime", "at + toIntervalDay(n)", 49711),
+        ("DateTime", "n + at", 2**32 - 1),
+        ("DateTime", "addSeconds(at, n)", 2**64 - 1),
+        ("DateTime", "at - INTERVAL -n YEAR", 100),
+        ("DateTime", "toStartOfDay(at + INTERVAL n YEAR) + INTERVAL 1 HOUR", 100),
+        ("DateTime", "at + INTERVAL n YEAR - INTERVAL 10 YEAR", 137),
+        ("DateTime", "if(n = 1, at, at + INTERVAL 137 YEAR)", 2),
+        ("DateTime", "least(at + INTERVAL 100 YEAR, at + INTERVAL n YEAR)", 60),
+        ("DateTime", "toDateTime(toUInt32(at) + n)", 2**32),
+        ("Date", "at + INTERVAL n YEAR", 150),
+        ("Date", "at + INTERVAL n YEAR", 100),
+        ("Date", "if(n = 1, at, at + 65537)", 2),
+        ("Date32", "at + INTERVAL n YEAR", 137),
+        ("DateTime64(3)", "at + INTERVAL n YEAR", 137),
+        ("DateTime64(3)", "toDateTime(at + INTERVAL n YEAR)", 137),
+    ],
+)
+def test_a_ttl_beyond_the_end_of_time_spares_its_row(server, column, ttl, long):
+    server.query(f"CREATE TABLE t (at {column}, n UInt64) ENGINE = MergeTree ORDER BY at")
+    server.query(f"INSERT INTO t VALUES ('2020-01-01', {long})")
+    server.query("INSERT INTO t VALUES ('2020-01-01', 1)")
+    server.query(f"ALTER TABLE t MODIFY TTL {ttl}")
+    assert server.query("SELECT n FROM t") == f"{long}\n"
 
 
 def test_merges_go_on_around_a_damaged_part(server):
