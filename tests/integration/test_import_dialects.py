@@ -77,6 +77,8 @@ TWINS = {
     "spaces": joined(" ").replace("Bad Ems", '"Bad Ems"'),
     "row of types": HEADER + "\nInt64,String,Float64,Date\n" + BODY,
     "JSON lines": lines(OBJECTS),
+    "JSON sequence": "".join(f"\x1e{json.dumps(row)}\n" for row in OBJECTS),
+    "JSON sequence of arrays": "".join(f"\x1e{json.dumps(row)}" for row in [CELLS[0], *ARRAYS]),
     "JSON array": json.dumps(OBJECTS, indent=2),
     "JSON arrays": lines([CELLS[0], *ARRAYS]),
     "JSON array of arrays": json.dumps([CELLS[0], *ARRAYS]),
@@ -154,6 +156,8 @@ REFUSED = [
     ("id,kg,cm\n,kg,cm\n1,2,3\n2,3,4\n", None, "line 2: the row"),
     ("id,kg\n1,2\n2,3\nTotal,5\n", None, "line 4, column 'id': 'Total'"),
     ("id,city\n1,Москва\n".encode("cp1251"), None, "line 2: its text is neither"),
+    ("id,name\n1,山田\n2,テスト\n".encode("shift_jis"), None, "line 2: its text is neither"),
+    ("id,city\n1,台北\n".encode("big5"), None, "line 2: its text is neither"),
     (CLEAN.encode("utf-16")[:-1], None, "cut short"),
     (gzip.compress(CLEAN.encode())[:-9], None, "truncated"),
     ('{"data": [{"a": 1}, {"a": 2}', None, "never closed"),
@@ -186,7 +190,8 @@ def described(server):
 @pytest.mark.parametrize("twin", TWINS)
 def test_a_twin_gives_the_clean_rows(server, twin, columns):
     for piece_bytes in (7, 1 << 20):
-        upload(server, TWINS[twin], columns=columns, min_chunk_bytes_for_parallel_parsing=piece_bytes)
+        report = upload(server, TWINS[twin], columns=columns, min_chunk_bytes_for_parallel_parsing=piece_bytes)
+        assert "read as data" not in report
         assert described(server) == COLUMNS
         assert server.query("SELECT * FROM t ORDER BY id") == ROWS
 
@@ -274,6 +279,28 @@ def test_a_file_without_a_header_continues_the_one_before(server):
 
 def test_doubtful_points_between_semicolons_are_reported(server):
     assert "The points in column 'n' were read as decimal marks" in upload(server, "id;n\n1;1.234\n")
+
+
+@pytest.mark.parametrize("text", ["Žižek", "“I’m in”", "¡Más!", "l’été", "m²·K", "5 °C"])  # noqa: RUF001
+def test_western_symbols_are_not_taken_for_double_bytes(server, text):
+    upload(server, f"id,s\n1,{text}\n".encode("cp1252"))
+    assert server.query("SELECT s FROM t") == text + "\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "columns", "hint"),
+    [
+        ("Raum,Farbe\nHall,Grey\nStudy,Green\n", "room String, colour String", {"input_format_title_rows": 1}),
+        ("id,s,ratio,n\n,,-,\n1,a,0.5,2\n2,b,0.7,3\n", None, {"input_format_header": 2}),
+        ("id,kg,ratio\n-,kg,-\n1,2,0.5\n2,3,0.7\n", None, {"input_format_header": 2}),
+        ("id,ratio\n,-\n1,0.5\n2,0.7\n", "id Nullable(UInt8), ratio Nullable(Float64)", {"input_format_header": 2}),
+    ],
+)
+def test_a_row_that_may_be_a_header_is_reported(server, data, columns, hint):
+    assert "was read as data" in upload(server, data, columns=columns)
+    assert server.query("SELECT count() FROM t") == "3\n"
+    assert "was read as data" not in upload(server, data, columns=columns, **hint)
+    assert server.query("SELECT count() FROM t") == "2\n"
 
 
 def test_truth_values_go_into_integers(server):

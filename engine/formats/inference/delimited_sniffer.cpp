@@ -71,6 +71,7 @@ class DelimitedSniffer {
       dialect_.may_have_header = stated != 0;
       if (!file_.target) dialect_.names = tidyNames(std::vector<std::string>(table[0].fields.size()));
     }
+    if (!stated) dialect_.doubt = findDoubt(layout, header_rows);
     if (file_.target) findSpellings(table.subspan(header_rows));
   }
 
@@ -113,6 +114,17 @@ class DelimitedSniffer {
         "{}: the row {} looks like a second row of the header, such as one of units. Say --header 2 to leave it "
         "out, or --header 1 if it is data",
         file_.describe(fmt::format("line {}", lineOf(table[1]))), quoteExcerpt(table[1].text));
+  }
+
+  /// A row that is as likely to be data as part of a header is loaded, but not in silence.
+  const char* findDoubt(const TableLayout& layout, size_t header_rows) const {
+    if (header_rows == 0 && layout.hasHeader() && file_.target && file_.options.input.hints.title_rows.empty()) {
+      return "its first row does not name the table's columns, and was read as data. If it is a header, correct its "
+             "names, or say --title-rows 1 to leave it out";
+    }
+    if (header_rows != 1 || !layout.hasDoubtfulFirstRow()) return "";
+    return "the row under its header has no number or date, but was read as data. If it holds units, say --header 2 "
+           "to leave it out";
   }
 
   bool statesTypes(SampleRows table) const {

@@ -69,7 +69,7 @@ bool looksLikeJson(Sample sample) {
   if (openings.find(firstElement(text.substr(1))) == std::string_view::npos) return false;
   const std::optional<std::string_view> after = afterValue(text);
   if (!after) return true;
-  const std::string_view next = skipAnyOf(*after, " \r\n,;");
+  const std::string_view next = skipAnyOf(*after, " \r\n\x1E,;");
   return next.empty() || next[0] == text[0] || skipAnyOf(*after, " \r,").starts_with('\n');
 }
 

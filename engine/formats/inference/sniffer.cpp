@@ -17,7 +17,8 @@ constexpr size_t kNotFound = std::string_view::npos;
 
 bool isBinary(std::string_view bytes) {
   const std::string_view start = bytes.substr(0, 1024);
-  const auto is_control = [](unsigned char byte) {
+  const auto is_control = [&](unsigned char byte) {
+    if (byte == '\x1E') return start[0] != '\x1E';  // It starts each value of a JSON text sequence.
     return byte < ' ' && byte != '\x01' && byte != '\x1B' && !isAsciiSpace(static_cast<char>(byte));
   };
   const size_t controls = std::ranges::count_if(start, is_control);
@@ -54,7 +55,6 @@ size_t hintedCount(const std::string& hint, std::string_view what) {
 
 /// The sample as the file's reader will see it, without the lines that the user said to skip.
 Buffer<char> decodeSample(const InputFile& file, Sample sample, Dialect& dialect) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const DialectHints& hints = file.options.input.hints;
   dialect.encoding = hints.encoding.empty() ? evidentEncoding(sample.bytes) : hints.encoding;
   TextDecoder decoder(dialect);

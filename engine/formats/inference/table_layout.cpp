@@ -80,6 +80,9 @@ TableLayout::TableLayout(SampleRows rows, bool may_have_titles) {
     const Filling second = fillingOf(table[1]);
     has_second_header_ =
         second.values == 0 && (second.words > 1 || (second.words == 1 && width() > 2 && distinctFields(table[1]) == 1));
+    const auto is_null = [](const std::string& field) { return kindOf(field) == Kind::Nothing; };
+    has_doubtful_first_row_ =
+        second.values == 0 && width() > 1 && (second.words > 0 || std::ranges::all_of(table[1].fields, is_null));
   }
   const auto regular = std::ranges::count_if(table, [&](const SampleRow& row) { return fits(row); });
   regularity_ = static_cast<double>(regular) / static_cast<double>(table.size());

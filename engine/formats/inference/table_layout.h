@@ -14,6 +14,8 @@ class TableLayout {
   bool hasHeader() const { return has_header_; }
   /// Whether the row under the header has words, and no values, where the rows below have values: units, perhaps.
   bool hasSecondHeader() const { return has_second_header_; }
+  /// Whether that row may be one of units all the same: it has no such value, and either a word or nothing but NULLs.
+  bool hasDoubtfulFirstRow() const { return has_doubtful_first_row_; }
   /// The fields that most rows have.
   size_t width() const { return kinds_.size(); }
   /// The share of the table's rows that have that many.
@@ -42,6 +44,7 @@ class TableLayout {
   size_t first_ = 0;
   bool has_header_ = false;
   bool has_second_header_ = false;
+  bool has_doubtful_first_row_ = false;
   double regularity_ = 0;
 };
 

@@ -53,5 +53,7 @@ struct Dialect {
   bool surveying = false;
   /// For people, such as "CSV, UTF-8, separator ';', header on line 4".
   std::string description;
+  /// What else its first rows may have meant, for the report; or empty.
+  std::string doubt;
 };
 }  // namespace stoa

@@ -5,6 +5,7 @@
 #include "common/text/text_cursor.h"
 #include "engine/formats/input/dialect.h"
 #include "engine/formats/input/import_notes.h"
+#include "engine/formats/input/text/text_decoder.h"
 
 namespace stoa {
 namespace {
@@ -49,7 +50,6 @@ bool isRule(std::string_view line, char separator) {
 }
 
 const char* skipFiller(std::string_view text, const InputFile& file) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const Dialect& dialect = *file.dialect;
   const std::string_view blanks = dialect.fields.separator == '\t' ? " " : dialect.fields.separator == ' ' ? "" : " \t";
   while (!text.empty()) {

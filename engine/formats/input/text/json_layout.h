@@ -4,9 +4,10 @@
 #include <string_view>
 
 namespace stoa {
-constexpr std::string_view kJsonSpaces = " \t\r\n";
+/// With the mark that starts each value of a JSON text sequence (RFC 7464).
+constexpr std::string_view kJsonSpaces = " \t\r\n\x1E";
 /// What may stand between two rows.
-constexpr std::string_view kJsonRowSeparators = " \t\r\n,;";
+constexpr std::string_view kJsonRowSeparators = " \t\r\n\x1E,;";
 /// What simdjson allocates for each byte of its largest document: an index entry, and room to unescape strings.
 constexpr size_t kJsonParserBytesPerByte = 6;
 

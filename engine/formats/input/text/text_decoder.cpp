@@ -16,7 +16,7 @@ using namespace std::string_view_literals;
 constexpr size_t kEvidenceBytes = 64 << 10;
 constexpr std::string_view kRemedy = "Name its encoding with --encoding (input_format_encoding)";
 
-constexpr std::pair<std::string_view, const char*> kMarks[] = {{"\xEF\xBB\xBF", "UTF-8"},
+constexpr std::pair<std::string_view, const char*> kMarks[] = {{kByteOrderMark, "UTF-8"},
                                                                {"\xFF\xFE\0\0"sv, "UTF-32LE"},
                                                                {"\0\0\xFE\xFF"sv, "UTF-32BE"},
                                                                {"\xFF\xFE", "UTF-16LE"},
@@ -43,6 +43,26 @@ bool isMostlyUtf8(std::string_view bytes) {
     bytes.remove_prefix(std::max<size_t>(length, 1));
   }
   return good >= bad;
+}
+
+/// In Shift-JIS and Big5 a character's second byte may be ASCII, so that a word looks like symbols among letters.
+bool isLikeDoubleBytes(std::string_view bytes) {
+  constexpr UInt8 kLeastSecondByte = 0x40;
+  constexpr UInt8 kFirstLatinLetter = 0xC0;
+  size_t in_words = 0;
+  size_t others = 0;
+  for (size_t at = 0; (at += asciiLength(bytes.substr(at))) + 1 < bytes.size();) {
+    const bool follows_letter = at > 0 && isAsciiLetter(bytes[at - 1]);
+    size_t pairs = 0;
+    size_t symbols = 0;
+    for (; at + 1 < bytes.size() && !isAscii(bytes[at]); at += 2, ++pairs) {
+      if (static_cast<UInt8>(bytes[at + 1]) < kLeastSecondByte) return false;
+      symbols += static_cast<UInt8>(bytes[at]) < kFirstLatinLetter ? 1 : 0;
+    }
+    const bool stands_alone = !follows_letter && (at == bytes.size() || !isAsciiLetter(bytes[at]));
+    (stands_alone && pairs > 1 && 2 * symbols > pairs ? in_words : others) += pairs;
+  }
+  return in_words > 0 && in_words >= others;
 }
 
 /// Other scripts make whole words of such bytes, and binary data has control characters.
@@ -100,7 +120,7 @@ void TextDecoder::use(std::string encoding) {
 
 void TextDecoder::decide(std::string_view bytes) {
   if (isMostlyUtf8(bytes)) return use("UTF-8");
-  if (isLikeWindows1252(bytes)) {
+  if (isLikeWindows1252(bytes) && !isLikeDoubleBytes(bytes)) {
     note_ = "its text is not UTF-8, and was read as Windows-1252";
     return use("Windows-1252");
   }

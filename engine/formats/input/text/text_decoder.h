@@ -5,6 +5,9 @@
 #include "engine/formats/input/dialect.h"
 
 namespace stoa {
+/// Of UTF-8.
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 /// The encoding that a byte order mark, or the zeros of UTF-16, give away; else empty.
 std::string evidentEncoding(std::string_view first_bytes);
 

@@ -8,8 +8,6 @@
 
 namespace stoa {
 namespace {
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 /// Counts in bytes, which the compiler turns into wide instructions.
 UInt64 countLineBreaks(std::string_view text) {
   constexpr size_t kRunBytes = 224;
@@ -97,6 +95,7 @@ class TextReader final : public FormatReader {
     if (!file_->dialect) return;
     decoder_.emplace(*file_->dialect);
     line_ += file_->dialect->skipped_lines;
+    note(file_->dialect->doubt);
   }
 
   void write(std::string_view bytes) override { decoder_ ? decode(bytes) : store(bytes); }
@@ -121,10 +120,13 @@ class TextReader final : public FormatReader {
  private:
   std::string_view uncut() const { return {buffer_->data() + cut_bytes_, buffer_->size() - cut_bytes_}; }
 
+  void note(const std::string& text) const {
+    if (!text.empty() && file_->notes) file_->notes->add(file_->name, text);
+  }
+
   void decode(std::string_view bytes) {
     store(decoder_->decode(bytes, finished_));
-    if (const std::string note = decoder_->takeNote(); !note.empty() && file_->notes)
-      file_->notes->add(file_->name, note);
+    note(decoder_->takeNote());
     if (decoder_->failure().empty()) return;
     throw Error(ErrorCode::CANNOT_CONVERT_CHARSET, "{}: {}",
                 file_->describe(fmt::format("line {}", line_ + countLineBreaks(uncut()))), decoder_->failure());
