@@ -1,6 +1,7 @@
-"""Includes point only downward, and sql/ and storage/ never meet."""
+"""Includes point only downward, sql/ and storage/ never meet, and no class name is taken twice."""
 
 import re
+from collections import Counter
 
 import pytest
 
@@ -29,3 +30,15 @@ def test_includes_point_only_downward(layer):
         if folder in forbidden or "../" in header
     ]
     assert not upward
+
+
+def test_no_two_headers_define_a_class_of_one_name():
+    """The linker would give both the inline members of one, such as its destructor, without a word."""
+    headers = [path.read_text() for layer in MAY_INCLUDE for path in (ROOT / layer).rglob("*.h")]
+    names = Counter(
+        (re.search(r"^namespace (\S+)", text, re.MULTILINE)[1], name)
+        for text in headers
+        for name in re.findall(r"^(?:struct|class) (\w+)(?: final)?(?: :.*)? \{", text, re.MULTILINE)
+    )
+    assert len(names) > 100
+    assert [name for name, count in names.items() if count > 1] == []

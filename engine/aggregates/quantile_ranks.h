@@ -11,34 +11,34 @@ struct Rank {
 };
 
 /// One or more values.
-struct Sample {
+struct QuantileSample {
   size_t count;
   /// For each value, the sum of the weights up to and with its own. Empty for functions without weights.
   std::span<const Float64> weights_so_far;
 };
 
-using Method = Rank (*)(Float64 level, Sample sample);
+using Method = Rank (*)(Float64 level, QuantileSample sample);
 
 // These mind weights, as if each value were there that many times.
 
 /// At level * (n - 1), between two values.
-Rank interpolated(Float64 level, Sample sample);
+Rank interpolated(Float64 level, QuantileSample sample);
 /// The first value with more than `level` of all at or below it.
-Rank above(Float64 level, Sample sample);
+Rank above(Float64 level, QuantileSample sample);
 /// The first value with at least `level` of all at or below it.
-Rank reaching(Float64 level, Sample sample);
+Rank reaching(Float64 level, QuantileSample sample);
 /// The value that interpolated() starts from.
-Rank below(Float64 level, Sample sample);
+Rank below(Float64 level, QuantileSample sample);
 
 /// As above(), but of two in the middle the lower.
-Rank lowMedian(Float64 level, Sample sample);
+Rank lowMedian(Float64 level, QuantileSample sample);
 /// As PERCENTILE.INC and PERCENTILE.EXC of spreadsheets.
-Rank inclusive(Float64 level, Sample sample);
-Rank exclusive(Float64 level, Sample sample);
+Rank inclusive(Float64 level, QuantileSample sample);
+Rank exclusive(Float64 level, QuantileSample sample);
 
 // These need weights. Each value stands at the middle of its weight, and the quantile lies between two such points.
 
-Rank betweenMiddles(Float64 level, Sample sample);
+Rank betweenMiddles(Float64 level, QuantileSample sample);
 /// As a t-digest, in which a value of weight 1 holds for all its width.
-Rank betweenCentroids(Float64 level, Sample sample);
+Rank betweenCentroids(Float64 level, QuantileSample sample);
 }  // namespace stoa::quantile_ranks

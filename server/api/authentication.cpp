@@ -21,7 +21,7 @@ bool mayComeFrom(const Login& login, const std::string& address) {
 }
 
 /// Only the log tells why. It leaves out an unknown name, which may be a password in the wrong place.
-[[noreturn]] void refuse(const Call& call, const Credentials& credentials) {
+[[noreturn]] void refuse(const HttpCall& call, const Credentials& credentials) {
   const std::string& address = call.channel.peerAddress();
   if (!credentials.are_given) {
     throw Error(ErrorCode::REQUIRED_PASSWORD, "Authentication failed: the request needs a user and a password");
@@ -49,7 +49,7 @@ std::optional<PasswordHash> decoyFor(const Configuration& configuration) {
 /// Holds a request back while its password is hashed, and then passes all on to the exchange that serves it.
 class AwaitedLogin final : public Exchange {
  public:
-  AwaitedLogin(Call call, Handler serve, Credentials credentials, const PasswordHash& hash)
+  AwaitedLogin(HttpCall call, Handler serve, Credentials credentials, const PasswordHash& hash)
       : call_(std::move(call)),
         serve_(serve),
         credentials_(std::move(credentials)),
@@ -86,7 +86,7 @@ class AwaitedLogin final : public Exchange {
     return true;
   }
 
-  const Call call_;
+  const HttpCall call_;
   const Handler serve_;
   const Credentials credentials_;
   const std::shared_ptr<PasswordChecker::Check> check_;
@@ -95,7 +95,7 @@ class AwaitedLogin final : public Exchange {
 };
 }  // namespace
 
-std::unique_ptr<Exchange> serveUser(Call call, Handler serve) {
+std::unique_ptr<Exchange> serveUser(HttpCall call, Handler serve) {
   call.configuration = call.shared.configuration();
   const ServerSettings& settings = call.configuration->server;
   refuseOtherOrigins(call.head, settings);

@@ -5,5 +5,5 @@
 namespace stoa {
 /// Answers as `serve` does for the request's user, or with a refusal. Until the password is known to be right, none of
 /// the body is taken. A wrong password, an unknown name and a forbidden address get the same answer, after as long.
-std::unique_ptr<Exchange> serveUser(Call call, Handler serve);
+std::unique_ptr<Exchange> serveUser(HttpCall call, Handler serve);
 }  // namespace stoa

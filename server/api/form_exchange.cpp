@@ -10,7 +10,7 @@ namespace stoa {
 namespace {
 class FormExchange final : public Exchange {
  public:
-  FormExchange(const Call& call, size_t max_bytes)
+  FormExchange(const HttpCall& call, size_t max_bytes)
       : head_(call.head),
         call_{head_, call.channel, call.shared, call.sessions, call.passwords},
         max_bytes_(max_bytes),
@@ -73,7 +73,7 @@ class FormExchange final : public Exchange {
 
   /// As if all had come in the URL.
   RequestHead head_;
-  const Call call_;
+  const HttpCall call_;
   const size_t max_bytes_;
   const size_t max_fields_;
   Upload upload_;
@@ -84,7 +84,7 @@ class FormExchange final : public Exchange {
 };
 }  // namespace
 
-std::unique_ptr<Exchange> makeFormExchange(const Call& call, size_t max_bytes) {
+std::unique_ptr<Exchange> makeFormExchange(const HttpCall& call, size_t max_bytes) {
   return std::make_unique<FormExchange>(call, max_bytes);
 }
 }  // namespace stoa

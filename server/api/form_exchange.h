@@ -4,5 +4,5 @@
 
 namespace stoa {
 /// Gathers the fields, which may take `max_bytes` in all once decompressed, and then answers as serveQuery() does.
-std::unique_ptr<Exchange> makeFormExchange(const Call& call, size_t max_bytes);
+std::unique_ptr<Exchange> makeFormExchange(const HttpCall& call, size_t max_bytes);
 }  // namespace stoa

@@ -16,7 +16,7 @@ void appendMetric(std::string_view prefix, const MetricDescription& metric, std:
 }
 }  // namespace
 
-std::unique_ptr<Exchange> serveMetrics(const Call& call) {
+std::unique_ptr<Exchange> serveMetrics(const HttpCall& call) {
   if (!call.user->is_admin) {
     throw Error(ErrorCode::ACCESS_DENIED, "Only an administrator may read /metrics, which tells of everyone's queries");
   }

@@ -32,9 +32,9 @@ bool isSwitchedOn(const RequestHead& head, std::string_view parameter) {
   return setting_types::parseBool(parameter, head.parameter(parameter).value_or("0"));
 }
 
-Context freshContext(const Call& call) { return {call.shared, call.configuration, call.user}; }
+Context freshContext(const HttpCall& call) { return {call.shared, call.configuration, call.user}; }
 
-std::shared_ptr<Context> openSession(const Call& call) {
+std::shared_ptr<Context> openSession(const HttpCall& call) {
   Sessions::Use use{.id = std::string(call.head.parameter("session_id").value_or(""))};
   if (use.id.empty()) return nullptr;
   const ServerSettings& server = call.configuration->server;
@@ -73,7 +73,7 @@ std::vector<SettingChange> settingsOf(const RequestHead& head, std::initializer_
 }
 
 /// Block frames go inside the Content-Encoding.
-std::unique_ptr<Exchange> compressAsAsked(const Call& call, const Settings& settings,
+std::unique_ptr<Exchange> compressAsAsked(const HttpCall& call, const Settings& settings,
                                           std::unique_ptr<Exchange> exchange) {
   const auto level = [](UInt64 asked) { return static_cast<int>(std::clamp<UInt64>(asked, 1, 9)); };
   const auto wrap = [&](std::unique_ptr<Compressor> compressor, std::string_view encoding) {
@@ -90,7 +90,7 @@ std::unique_ptr<Exchange> compressAsAsked(const Call& call, const Settings& sett
   return exchange;
 }
 
-std::unique_ptr<Exchange> serveForm(const Call& call) {
+std::unique_ptr<Exchange> serveForm(const HttpCall& call) {
   constexpr std::string_view kLimit = "http_max_multipart_form_data_size";
   Context context = freshContext(call);
   if (const auto asked = call.head.parameter(kLimit)) {
@@ -100,7 +100,7 @@ std::unique_ptr<Exchange> serveForm(const Call& call) {
 }
 
 /// Fills in all of `request` but its text.
-std::unique_ptr<Exchange> serve(const Call& call, QueryRequest request,
+std::unique_ptr<Exchange> serve(const HttpCall& call, QueryRequest request,
                                 std::initializer_list<std::string_view> own_parameters) {
   const RequestHead& head = call.head;
   request.session = openSession(call);
@@ -129,7 +129,7 @@ std::unique_ptr<Exchange> serve(const Call& call, QueryRequest request,
 }
 }  // namespace
 
-std::unique_ptr<Exchange> serveQuery(const Call& call) {
+std::unique_ptr<Exchange> serveQuery(const HttpCall& call) {
   const std::string_view content_type = call.head.field("content-type").value_or("");
   if (call.head.has_body && toLowerCase(content_type).starts_with("multipart/form-data")) return serveForm(call);
   QueryRequest request{.text = std::string(call.head.parameter("query").value_or("")), .input_continues_text = true};
@@ -137,7 +137,7 @@ std::unique_ptr<Exchange> serveQuery(const Call& call) {
   return serve(call, std::move(request), {});
 }
 
-std::unique_ptr<Exchange> serveImport(const Call& call) {
+std::unique_ptr<Exchange> serveImport(const HttpCall& call) {
   const std::optional<std::string_view> table = call.head.parameter("table");
   if (!table || !call.head.has_body) {
     throw Error(ErrorCode::BAD_ARGUMENTS, "POST /import needs ?table=NAME, and files in a multipart/form-data body");

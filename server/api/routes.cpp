@@ -8,14 +8,14 @@
 
 namespace stoa {
 namespace {
-std::unique_ptr<Exchange> servePing(const Call& /*call*/) { return makeFixedResponse({}, "Ok.\n"); }
+std::unique_ptr<Exchange> servePing(const HttpCall& /*call*/) { return makeFixedResponse({}, "Ok.\n"); }
 
-std::unique_ptr<Exchange> serveQueryOrPing(const Call& call) {
+std::unique_ptr<Exchange> serveQueryOrPing(const HttpCall& call) {
   return call.head.parameters.empty() && !call.head.has_body ? servePing(call) : serveUser(call, serveQuery);
 }
 
 template <Handler kServe>
-std::unique_ptr<Exchange> forUsers(const Call& call) {
+std::unique_ptr<Exchange> forUsers(const HttpCall& call) {
   return serveUser(call, kServe);
 }
 

@@ -10,7 +10,7 @@ struct Configuration;
 struct User;
 
 /// All that the function behind a path is given.
-struct Call {
+struct HttpCall {
   const RequestHead& head;
   const Channel& channel;
   ContextSharedPart& shared;
@@ -20,12 +20,12 @@ struct Call {
   std::shared_ptr<const User> user;
   std::shared_ptr<const Configuration> configuration;
 };
-using Handler = std::unique_ptr<Exchange> (*)(const Call&);
+using Handler = std::unique_ptr<Exchange> (*)(const HttpCall&);
 
-std::unique_ptr<Exchange> serveQuery(const Call& call);
-std::unique_ptr<Exchange> serveImport(const Call& call);
-std::unique_ptr<Exchange> serveMetrics(const Call& call);
-std::unique_ptr<Exchange> serveConsole(const Call& call);
+std::unique_ptr<Exchange> serveQuery(const HttpCall& call);
+std::unique_ptr<Exchange> serveImport(const HttpCall& call);
+std::unique_ptr<Exchange> serveMetrics(const HttpCall& call);
+std::unique_ptr<Exchange> serveConsole(const HttpCall& call);
 
 class Routes : public HttpService {
  public:

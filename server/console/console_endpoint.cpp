@@ -23,7 +23,7 @@ std::string contentTypeOf(std::string_view name) {
 }
 }  // namespace
 
-std::unique_ptr<Exchange> serveConsole(const Call& call) {
+std::unique_ptr<Exchange> serveConsole(const HttpCall& call) {
   const std::string_view path = call.head.path;
   // The page's links are relative, so that it also works below a proxy's prefix. They need it to be at /play.
   if (path == kFolder) return makeFixedResponse({.status = 302, .fields = {{"Location", "../play"}}}, "");
