@@ -2,6 +2,7 @@
 #include "engine/pruning/scan_pruner.h"
 #include "engine/scan/key_order.h"
 #include "engine/scan/row_ids.h"
+#include "engine/scan/scan_filters.h"
 #include "engine/scan/scan_source.h"
 
 namespace stoa {
@@ -46,7 +47,12 @@ class MergeTreeReader final : public TableReader {
   }
 
   std::vector<std::string> explainIndexes(const ScanRequest& request) const override {
-    return explainPruning(view_, request);
+    std::vector<std::string> lines = explainPruning(view_, request);
+    for (const ExpressionPtr& filter : request.filters) {
+      if (mayTestRuns(*filter, request))
+        lines.push_back("Tests stored runs and sparse values once: " + toString(*filter));
+    }
+    return lines;
   }
 
  private:

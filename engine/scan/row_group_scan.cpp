@@ -132,13 +132,30 @@ void RowGroupScan::selectGranules(Granules granules) {
 bool RowGroupScan::applyFilters(std::span<const ScanFilter* const> filters) {
   bool only_own = true;
   for (size_t i = 0; i < filters.size() && block_.rows > 0; ++i) {
-    for (const size_t column : filters[i]->columns()) load(column);
-    Selection passing = filters[i]->select(block_);
+    Selection passing = select(*filters[i]);
+    filters[i]->noteOutcome(block_.rows, passing.size());
     if (passing.size() == block_.rows) continue;
     only_own &= !filters[i]->isThreshold();
     narrow(std::move(passing), filters.subspan(i + 1));
   }
   return only_own;
+}
+
+Selection RowGroupScan::select(const ScanFilter& filter) {
+  if (filter.takesRuns() && !rows_.listed) {
+    const size_t column = filter.columns()[0];
+    const auto test = [&](const Vector& values) {
+      Block runs{std::vector<Vector>(block_.columns.size()), values.size()};
+      runs.columns[column] = values;
+      countEvent(ProfileEvent::SelectedBytes, storedBytes(column) * block_.rows / group_.rows);
+      return filter.select(runs);
+    };
+    if (const std::optional<size_t> position = part_->positions[column]) {
+      if (auto passing = part_->reader.select(*position, index_, rows_, std::cref(test))) return std::move(*passing);
+    }
+  }
+  for (const size_t column : filter.columns()) load(column);
+  return filter.select(block_);
 }
 
 void RowGroupScan::narrow(Selection passing, std::span<const ScanFilter* const> later_filters) {

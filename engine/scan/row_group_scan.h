@@ -48,6 +48,7 @@ class RowGroupScan {
   void selectGranules(Granules granules);
   /// Returns whether only the request's own filters removed rows.
   bool applyFilters(std::span<const ScanFilter* const> filters);
+  Selection select(const ScanFilter& filter);
   void narrow(Selection passing, std::span<const ScanFilter* const> later_filters);
   void load(size_t column);
   size_t storedBytes(size_t column) const;

@@ -3,8 +3,16 @@
 #include "engine/operators/sorting/top_threshold.h"
 
 namespace stoa {
-ScanFilter::ScanFilter(const ExpressionPtr& condition, std::span<const ColumnId> layout)
-    : condition_(std::in_place, std::span(&condition, 1), layout), can_throw_(condition->can_throw) {
+bool mayTestRuns(const Expression& condition, const ScanRequest& request) {
+  const std::vector<ColumnId> columns = columnsOf(condition);
+  if (!request.use_indexes || columns.size() != 1 || !condition.deterministic || condition.can_throw) return false;
+  return std::ranges::find(request.columns, columns[0], &ScanColumn::id)->content == ScanColumn::Content::Values;
+}
+
+ScanFilter::ScanFilter(const ExpressionPtr& condition, std::span<const ColumnId> layout, bool takes_runs)
+    : condition_(std::in_place, std::span(&condition, 1), layout),
+      can_throw_(condition->can_throw),
+      takes_runs_(takes_runs) {
   for (const ColumnId id : columnsOf(*condition))
     columns_.push_back(std::find(layout.begin(), layout.end(), id) - layout.begin());
 }
@@ -12,10 +20,12 @@ ScanFilter::ScanFilter(const ExpressionPtr& condition, std::span<const ColumnId>
 ScanFilter::ScanFilter(const TopThreshold& threshold, size_t column) : threshold_(&threshold), columns_{column} {}
 
 Selection ScanFilter::select(const Block& block) const {
-  Selection rows = condition_ ? condition_->select(block) : threshold_->select(block.columns[columns_[0]]);
-  rows_seen_.fetch_add(block.rows, std::memory_order_relaxed);
-  rows_removed_.fetch_add(block.rows - rows.size(), std::memory_order_relaxed);
-  return rows;
+  return condition_ ? condition_->select(block) : threshold_->select(block.columns[columns_[0]]);
+}
+
+void ScanFilter::noteOutcome(size_t rows, size_t passing_rows) const {
+  rows_seen_.fetch_add(rows, std::memory_order_relaxed);
+  rows_removed_.fetch_add(rows - passing_rows, std::memory_order_relaxed);
 }
 
 double ScanFilter::removedShare() const {
@@ -28,7 +38,8 @@ ScanFilters::ScanFilters(const ScanRequest& request) : threshold_(request.thresh
   std::vector<ColumnId> layout;
   layout.reserve(request.columns.size());
   for (const ScanColumn& column : request.columns) layout.push_back(column.id);
-  for (const ExpressionPtr& condition : request.filters) filters_.emplace_back(condition, layout);
+  for (const ExpressionPtr& condition : request.filters)
+    filters_.emplace_back(condition, layout, mayTestRuns(*condition, request));
   if (threshold_) filters_.emplace_back(*threshold_, request.threshold_column);
 }
 

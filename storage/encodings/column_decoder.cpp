@@ -63,6 +63,14 @@ class NumberDecoder final : public ColumnDecoder {
     return Vector::flat(type_, rows.size(), readStream(*values_, rows).release());
   }
 
+  std::optional<Selection> select(const RowSubset& rows, const StringBytes& /*strings*/,
+                                  const ValueTest& test) const override {
+    return values_->select(rows.begin, rows.end, [&](Buffer<T> values) {
+      const size_t count = values.size();
+      return test(Vector::flat(type_, count, std::move(values).release()));
+    });
+  }
+
  private:
   PhysicalType type_;
   std::unique_ptr<IntegerStream<T>> values_;
@@ -103,11 +111,15 @@ class StringDecoder final : public ColumnDecoder {
   }
 
   Vector read(const RowSubset& rows, const StringBytes& strings) const override {
-    return readEntries(rows, [&](const RowSubset& entries) {
-      const auto view = [offsets = offsets_.data(), bytes = strings.data](size_t entry) {
-        return std::string_view(bytes + offsets[entry], offsets[entry + 1] - offsets[entry]);
-      };
-      return Vector::strings(mapRows<std::string_view>(entries, view), strings.owner);
+    return readEntries(rows, [&](const RowSubset& entries) { return viewsOf(entries, strings); });
+  }
+
+  std::optional<Selection> select(const RowSubset& rows, const StringBytes& strings,
+                                  const ValueTest& test) const override {
+    if (!codes_) return std::nullopt;
+    return codes_->select(rows.begin, rows.end, [&](Buffer<UInt32> codes) {
+      const auto read = [&](const RowSubset& entries) { return viewsOf(entries, strings); };
+      return test(lookUp(std::move(codes), rows.size() == rows_, read));
     });
   }
 
@@ -119,14 +131,25 @@ class StringDecoder final : public ColumnDecoder {
   }
 
  private:
+  Vector viewsOf(const RowSubset& entries, const StringBytes& strings) const {
+    const auto view = [offsets = offsets_.data(), bytes = strings.data](size_t entry) {
+      return std::string_view(bytes + offsets[entry], offsets[entry + 1] - offsets[entry]);
+    };
+    return Vector::strings(mapRows<std::string_view>(entries, view), strings.owner);
+  }
+
   template <class Read>
   Vector readEntries(const RowSubset& rows, const Read& read) const {
     if (!codes_) return read(rows);
     if (entries_ == 1) return Vector::constant(read({0, 1}), rows.size());
-    Buffer<UInt32> codes = readStream(*codes_, rows);
+    return lookUp(readStream(*codes_, rows), rows.size() == rows_, read);
+  }
+
+  template <class Read>
+  Vector lookUp(Buffer<UInt32> codes, bool all_used, const Read& read) const {
     // For a few rows, looking each one up costs less than listing the dictionary.
-    if (rows.size() * 16 < entries_) return read({.listed = codes});
-    return Vector::dictionary(Vector::flat(std::move(codes)), read({0, entries_}), rows.size() == rows_);
+    if (codes.size() * 16 < entries_) return read({.listed = codes});
+    return Vector::dictionary(Vector::flat(std::move(codes)), read({0, entries_}), all_used);
   }
 
   size_t rows_;
@@ -233,6 +256,11 @@ DecoderPtr openNode(Opening& opening, size_t rows) {
 std::unique_ptr<ColumnDecoder> ColumnDecoder::open(BinaryReader& streams, size_t rows, size_t string_bytes) {
   Opening opening{streams, string_bytes};
   return openNode(opening, rows);
+}
+
+std::optional<Selection> ColumnDecoder::select(const RowSubset& /*rows*/, const StringBytes& /*strings*/,
+                                               const ValueTest& /*test*/) const {
+  return std::nullopt;
 }
 
 Vector ColumnDecoder::readLengths(const RowSubset& /*rows*/) const {

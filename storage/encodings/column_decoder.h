@@ -1,5 +1,6 @@
 // Turns some rows of an encoded column back into a vector.
 #pragma once
+#include <functional>
 #include <optional>
 #include "common/io/binary.h"
 #include "common/vectors/vector.h"
@@ -20,6 +21,9 @@ struct StringBytes {
   StringOwner owner;
 };
 
+/// Says which of some values pass a test, in order.
+using ValueTest = std::function<Selection(const Vector&)>;
+
 /// Points into the encoded streams, which must outlive it. Thread-safe.
 class ColumnDecoder {
  public:
@@ -30,5 +34,9 @@ class ColumnDecoder {
   virtual Vector read(const RowSubset& rows, const StringBytes& strings) const = 0;
   /// Of a string column, as UInt64.
   virtual Vector readLengths(const RowSubset& rows) const;
+  /// The rows of a range that pass, counted from its beginning, if the column is stored as long runs or as a usual
+  /// value with exceptions: then each of those is tested once, and no row is decoded.
+  virtual std::optional<Selection> select(const RowSubset& rows, const StringBytes& strings,
+                                          const ValueTest& test) const;
 };
 }  // namespace stoa

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include "common/simd/bit_packing.h"
 #include "common/simd/runs.h"
+#include "common/simd/selection.h"
 #include "storage/encodings/integer_encoding.h"
 
 namespace stoa {
@@ -127,6 +128,26 @@ class SparseStream final : public IntegerStream<T> {
     for (size_t i = 0; i < rows.size(); ++i) out[i] = rows_[indexes[i]] == rows[i] ? out[i] : usual_;
   }
 
+  std::optional<Selection> select(size_t begin, size_t end, const IntegerStream<T>::Test& test) const override {
+    const UInt32* first = std::lower_bound(rows_.begin(), rows_.end(), begin);
+    const size_t count = std::lower_bound(first, rows_.end(), end) - first;
+    if (count == end - begin) return std::nullopt;
+    Buffer<T> values(count + 1);
+    if (count > 0) values_->decode(first - rows_.begin(), first - rows_.begin() + count, values.data());
+    values[count] = usual_;
+    Selection passing = test(std::move(values));
+    if (passing.empty() || passing.back() != count) {
+      for (UInt32& row : passing) row = first[row] - begin;
+      return passing;
+    }
+    Buffer<UInt8> marks(end - begin, 1);
+    for (const UInt32 row : Rows(first, count)) marks[row - begin] = 0;
+    for (const UInt32 kept : Rows(passing).first(passing.size() - 1)) marks[first[kept] - begin] = 1;
+    Selection rows(marks.size());
+    rows.resize(selectNonZero(marks, rows.data()));
+    return rows;
+  }
+
  private:
   T usual_;
   Buffer<UInt32> rows_;
@@ -155,6 +176,23 @@ class LongRunsStream final : public IntegerStream<T> {
   void fetch(Rows rows, T* out) const override {
     if (areDense(rows)) return fetchByDecoding(*this, rows, out);
     values_->fetch(locate(starts_, rows), out);
+  }
+
+  std::optional<Selection> select(size_t begin, size_t end, const IntegerStream<T>::Test& test) const override {
+    using Eight __attribute__((vector_size(8 * sizeof(UInt32)))) = UInt32;
+    const UInt32* first = std::upper_bound(starts_.begin(), starts_.end(), begin) - 1;
+    const UInt32* last = std::lower_bound(first, starts_.end(), end);
+    Selection rows(end - begin);
+    UInt32* out = rows.data();
+    for (const UInt32 run : test(values_->decode(first - starts_.begin(), last - starts_.begin()))) {
+      const auto first_row = static_cast<UInt32>(std::max<size_t>(first[run], begin) - begin);
+      UInt32* run_end = out + (std::min<size_t>(first[run + 1], end) - begin - first_row);
+      for (Eight next = Eight{0, 1, 2, 3, 4, 5, 6, 7} + first_row; out < run_end; out += 8, next += 8)
+        std::memcpy(out, &next, sizeof next);
+      out = run_end;
+    }
+    rows.resize(out - rows.data());
+    return rows;
   }
 
  private:

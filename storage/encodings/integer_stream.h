@@ -1,6 +1,8 @@
 // Decodes a stream of integers: a range of it, or single rows.
 #pragma once
+#include <functional>
 #include <memory>
+#include <optional>
 #include "common/io/binary.h"
 #include "common/vectors/vector.h"
 
@@ -18,6 +20,14 @@ class IntegerStream {
   /// `rows` is not empty and never descends.
   virtual void fetch(Rows rows, T* out) const = 0;
   virtual bool isConstant() const { return false; }
+
+  /// Says which of some values pass a test, in order.
+  using Test = std::function<Selection(Buffer<T>)>;
+  /// The rows of a range that pass, counted from its beginning, if they can be found by testing far fewer values than
+  /// there are rows.
+  virtual std::optional<Selection> select(size_t /*begin*/, size_t /*end*/, const Test& /*test*/) const {
+    return std::nullopt;
+  }
 
   Buffer<T> decode(size_t begin, size_t end) const {
     Buffer<T> values(end - begin);

@@ -186,7 +186,7 @@ std::shared_ptr<const PartReader::Streams> PartReader::streams(size_t column, si
   return std::static_pointer_cast<const Streams>(pool_->get({id(), chunk.streams.offset}, std::cref(load)));
 }
 
-Vector PartReader::read(size_t column, size_t row_group, const RowSubset& rows) const {
+StringBytes PartReader::stringBytes(size_t column, size_t row_group) const {
   const Segment& segment = footer_->chunk(column, row_group).strings;
   StringBytes strings{""};
   if (segment.bytes > 0) {
@@ -198,7 +198,16 @@ Vector PartReader::read(size_t column, size_t row_group, const RowSubset& rows) 
                      static_cast<UInt32>(segment.bytes >> 10)};
     strings.data = static_cast<const Buffer<char>*>(strings.owner.owner.get())->data();
   }
-  return streams(column, row_group)->decoder->read(rows, strings);
+  return strings;
+}
+
+Vector PartReader::read(size_t column, size_t row_group, const RowSubset& rows) const {
+  return streams(column, row_group)->decoder->read(rows, stringBytes(column, row_group));
+}
+
+std::optional<Selection> PartReader::select(size_t column, size_t row_group, const RowSubset& rows,
+                                            const ValueTest& test) const {
+  return streams(column, row_group)->decoder->select(rows, stringBytes(column, row_group), test);
 }
 
 Vector PartReader::readLengths(size_t column, size_t row_group, const RowSubset& rows) const {

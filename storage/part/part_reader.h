@@ -55,6 +55,8 @@ class PartReader {
   Vector read(size_t column, size_t row_group, const RowSubset& rows) const;
   /// The lengths of a string column as UInt64, without reading its bytes.
   Vector readLengths(size_t column, size_t row_group, const RowSubset& rows) const;
+  /// See ColumnDecoder::select(). `rows` are a range.
+  std::optional<Selection> select(size_t column, size_t row_group, const RowSubset& rows, const ValueTest& test) const;
   /// Starts fetching from the disk what read(), or else readLengths(), would not find in the pool.
   void readAhead(size_t column, size_t row_group, bool lengths_only) const;
   /// Of a PartContent::Summary, which is found like a column: a flat string for each granule of the row group.
@@ -69,6 +71,7 @@ class PartReader {
   struct Streams;
   std::optional<ColumnBounds> bounds(size_t column, size_t index) const;
   std::shared_ptr<const Streams> streams(size_t column, size_t row_group) const;
+  StringBytes stringBytes(size_t column, size_t row_group) const;
 
   std::shared_ptr<const PartFile> file_;
   BufferPool* pool_;
