@@ -46,7 +46,7 @@ size_t residentCeiling(const ServerSettings& settings) {
 
 size_t bufferPoolSize(const ServerSettings& settings) {
   if (settings.buffer_pool_size) return settings.buffer_pool_size;
-  return std::min(memoryLimit(settings), availableMemoryBytes()) / 2;
+  return std::min(memoryLimit(settings), availableMemoryBytes()) / 5 * 4;  // It gives way to queries.
 }
 
 size_t threadCount(size_t setting) { return std::min(setting ? setting : availableCores(), kMaxThreads); }
