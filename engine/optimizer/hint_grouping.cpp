@@ -16,10 +16,7 @@ void boundByCount(PlanNode& node, const SortStep& sort) {
   const std::optional<ColumnId> column = originOf(sort.keys[0].column, node.inputs[0]);
   if (aggregate == nullptr || aggregate->keys.empty() || !column) return;
   const auto item = std::ranges::find(aggregate->items, *column, &AggregateStep::Item::id);
-  if (item == aggregate->items.end() || item->aggregate.name != "count" ||
-      item->aggregate.function->stateBytes() != sizeof(UInt64) || item->aggregate.result.isNullable()) {
-    return;
-  }
+  if (item == aggregate->items.end() || !isBareCount(item->aggregate)) return;
   GroupingHints hints = hintsOf(*aggregate);
   hints.top_count = column;
   aggregate->hints = std::make_shared<GroupingHints>(std::move(hints));
@@ -71,6 +68,16 @@ void findKeyOrder(std::span<const ColumnId> columns, PlanNode& input, const Tabl
     hints.sorted_columns.push_back(columns[std::ranges::find(indexes, index) - indexes.begin()]);
 }
 
+bool mayPartitionInputs(const AggregateStep& step, const Plan& plan) {
+  const auto is_number = [&](ColumnId id) { return isNumber(plan.columns[id].type.physical()); };
+  const auto is_plain = [&](const AggregateStep::Item& item) {
+    const BoundAggregate& call = item.aggregate;
+    return !call.distinct && !call.filtered && !call.order_sensitive && std::ranges::all_of(item.arguments, is_number);
+  };
+  return !step.in_order && !step.items.empty() && std::ranges::all_of(step.keys, is_number) &&
+         std::ranges::all_of(step.items, is_plain);
+}
+
 void useTable(AggregateStep& step, PlanNode& input, const Plan& plan) {
   const auto* scan = belowRowSteps(input).as<ScanStep>();
   const std::vector<ColumnId> columns = hashedColumns(step);
@@ -78,6 +85,7 @@ void useTable(AggregateStep& step, PlanNode& input, const Plan& plan) {
   GroupingHints hints = hintsOf(step);
   narrowKeys(columns, input, *scan->table, plan, hints);
   findKeyOrder(columns, input, *scan->table, hints);
+  hints.partitions_inputs = mayPartitionInputs(step, plan);
   step.hints = std::make_shared<GroupingHints>(std::move(hints));
 }
 }  // namespace

@@ -82,6 +82,7 @@ class StepDescriber final : public ColumnNames {
     if (hints.top_count) lines.push_back("  Skips hash bins too light for the top by: " + names_[*hints.top_count]);
     if (hints.order)
       lines.push_back("  Finishes groups as it reads, in the order of: " + namesOf(hints.sorted_columns));
+    if (hints.partitions_inputs) lines.emplace_back("  Partitions rows instead of states while keys do not repeat");
     if (hints.ranges.empty()) return;
     lines.push_back("  Packs by min/max: " + listOf(hints.ranges, [this](auto& range) { return names_[range.first]; }));
   }

@@ -96,6 +96,7 @@ class Planner final : public PipelineBuilder {
     std::vector<std::shared_ptr<const AggregateFunction>> functions;
     for (const AggregateStep::Item& item : step.items) functions.push_back(item.aggregate.function);
     const auto main = std::make_shared<Aggregation>(layoutOf(step.keys, hints), std::move(functions));
+    if (hints.partitions_inputs) allowInputRows(step, *main);
 
     AggregationFeed direct{.target = main, .keys = positionsOf(step.keys, input), .bound = bound};
     std::vector<AggregationFeed> feeds;
@@ -110,7 +111,8 @@ class Planner final : public PipelineBuilder {
         arguments = arguments.first(arguments.size() - 1);
       }
       if (!aggregate.distinct) {
-        direct.updates.push_back({function, positionsOf(arguments, input), filter});
+        const bool counts_rows = isBareCount(aggregate) && arguments.empty() && !filter;
+        direct.updates.push_back({function, positionsOf(arguments, input), filter, counts_rows});
         continue;
       }
       std::vector<ColumnId> pair = step.keys;
@@ -136,6 +138,18 @@ class Planner final : public PipelineBuilder {
     if (!top.threshold) return begin(makeGroupSource(main), node);
     const GroupTop group_top{top.threshold, positionOf(top.column, node.outputs()), hints.top_count == top.column};
     begin(makeGroupSource(main, group_top), node);
+  }
+
+  void allowInputRows(const AggregateStep& step, Aggregation& aggregation) const {
+    std::vector<ColumnId> values;
+    std::vector<std::vector<size_t>> arguments;
+    for (const AggregateStep::Item& item : step.items) {
+      for (const ColumnId id : item.arguments) {
+        if (std::ranges::count(values, id) == 0) values.push_back(id);
+      }
+      arguments.push_back(positionsOf(item.arguments, values));
+    }
+    aggregation.allowInputRows(typesOf(values), std::move(arguments));
   }
 
   KeyLayout layoutOf(std::span<const ColumnId> keys, const GroupingHints& hints) const {

@@ -1,6 +1,7 @@
 #include "engine/operators/grouping/aggregation.h"
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include "common/vectors/vector_ops.h"
 #include "engine/operators/sorting/top_threshold.h"
 #include "engine/scan/key_order.h"
@@ -28,6 +29,12 @@ std::vector<Vector> sliceAll(std::span<const Vector> vectors, size_t begin, size
   return slices;
 }
 
+void countRuns(States counts, const KeyRuns& runs, Rows groups) {
+  const Rows heads = runs.heads();
+  for (size_t run = 0; run + 1 < heads.size(); ++run) counts.at<UInt64>(groups[run]) += heads[run + 1] - heads[run];
+  counts.at<UInt64>(groups.back()) += runs.rows() - heads.back();
+}
+
 void appendChunks(std::vector<RowChunks>& partitions, std::vector<RowChunks> more) {
   partitions.resize(more.size());
   for (size_t i = 0; i < more.size(); ++i) std::move(more[i].begin(), more[i].end(), std::back_inserter(partitions[i]));
@@ -40,6 +47,10 @@ Aggregation::Aggregation(KeyLayout keys, std::vector<std::shared_ptr<const Aggre
     state_words_.push_back(row_words_);
     row_words_ += function->stateBytes() / sizeof(UInt64);
   }
+}
+
+void Aggregation::allowInputRows(std::vector<DataType> types, std::vector<std::vector<size_t>> arguments) {
+  input_rows_.emplace(layout_.keyWords(), std::move(types), std::move(arguments));
 }
 
 std::unique_ptr<Aggregation> Aggregation::emptyCopy() const {
@@ -119,9 +130,23 @@ void Aggregator::add(std::span<const Vector> keys, size_t rows, std::span<const 
 void Aggregator::addToTable(std::span<const Vector> keys, std::span<const Input> inputs, size_t begin, size_t end) {
   if (!partitions_ && grouper_.table().size() == 0 && !shared_.totals().probing_pays && !bound_.threshold)
     flush(kManyGroups);
+  if (input_rows_pay_ && groups_until_probing_ > 0) return addInputRows(keys, inputs, begin, end);
   aggregate(grouper_, keys, inputs, begin, end);
+  rows_in_table_ += end - begin;
   if (bound_.threshold && groups_until_probing_ == 0) tightenBound();
   flushIfDue();
+}
+
+void Aggregator::addInputRows(std::span<const Vector> keys, std::span<const Input> inputs, size_t begin, size_t end) {
+  const InputRows& rows = *shared_.inputRows();
+  if (!input_partitions_)
+    input_partitions_.emplace(shared_.layout().fixedWords(), rows.rowWords(), Aggregation::kPartitionBits);
+  std::vector<std::span<const Vector>> arguments(shared_.functionCount());
+  for (const Input& input : inputs) arguments[input.function] = input.arguments;
+  rows.scatter(shared_.layout(), keys, arguments, begin, end, *input_partitions_);
+  input_rows_ += end - begin;
+  groups_until_probing_ -= std::min(groups_until_probing_, end - begin);
+  grouper_.restart(groups_until_probing_ == 0);
 }
 
 void Aggregator::addFinished(std::span<const Vector> keys, std::span<const Input> inputs, size_t begin, size_t end) {
@@ -138,10 +163,16 @@ void Aggregator::aggregate(Grouper& grouper, std::span<const Vector> keys, std::
                            size_t end) {
   const size_t rows = end - begin;
   // Without keys there is one group, which the functions update without a list.
-  Selection groups;
+  Assignment assigned;
   if (!keys.empty() || grouper.table().size() == 0)
-    groups = grouper.assign(sliceAll(keys, begin, end), keys.empty() ? 1 : rows);
+    assigned = grouper.assignRuns(sliceAll(keys, begin, end), keys.empty() ? 1 : rows);
+  Selection groups;
   for (const Input& input : inputs) {
+    if (assigned.runs && input.counts_rows) {
+      countRuns(shared_.states(input.function, grouper.table().row(0)), *assigned.runs, assigned.groups);
+      continue;
+    }
+    if (groups.empty()) groups = assigned.takeRows();
     const Input part{input.function, sliceAll(input.arguments, begin, end),
                      input.filter ? input.filter.slice(begin, rows) : Vector()};
     update(grouper.table(), part, keys.empty() ? Rows() : Rows(groups), rows);
@@ -154,10 +185,11 @@ void Aggregator::report() {
   };
   Aggregation::Totals& totals = shared_.totals();
   const size_t groups = flushed_groups_ + grouper_.table().size();
-  add(totals.groups, reported_groups_, groups);
+  const size_t words =
+      groups * shared_.rowWords() + (input_rows_ > 0 ? input_rows_ * shared_.inputRows()->rowWords() : 0);
+  add(totals.groups, reported_groups_, groups + input_rows_);
   add(totals.bytes, reported_bytes_,
-      groups * shared_.rowWords() * sizeof(UInt64) + memory_.keys.copies.allocatedBytes() +
-          memory_.states.allocatedBytes());
+      words * sizeof(UInt64) + memory_.keys.copies.allocatedBytes() + memory_.states.allocatedBytes());
   add(totals.pinned_bytes, reported_pinned_bytes_, memory_.keys.pinned_bytes);
 }
 
@@ -203,6 +235,8 @@ void Aggregator::flush(size_t unprobed_groups) {
   if (!partitions_) partitions_.emplace(shared_.layout().fixedWords(), table.rowWords(), Aggregation::kPartitionBits);
   partitions_->scatter({table.row(0), table.size() * table.rowWords()});
   flushed_groups_ += table.size();
+  const InputRows* inputs = shared_.inputRows();
+  input_rows_pay_ = inputs && std::exchange(rows_in_table_, 0) * inputs->rowWords() < table.size() * table.rowWords();
   groups_at_last_bound_ = 0;
   groups_until_probing_ = unprobed_groups;
   grouper_.restart(unprobed_groups == 0);
@@ -215,5 +249,9 @@ void Aggregator::finish() {
   }
   flush(0);
   shared_.addPartitions(std::move(partitions_.value()).finish());
+  if (!input_partitions_) return;
+  std::vector<RowChunks> inputs = std::move(*input_partitions_).finish();
+  for (RowChunk& chunk : inputs | std::views::join) chunk.holds_inputs = true;
+  shared_.addPartitions(std::move(inputs));
 }
 }  // namespace stoa

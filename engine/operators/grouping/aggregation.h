@@ -6,7 +6,7 @@
 #include <optional>
 #include "engine/aggregates/aggregate_function.h"
 #include "engine/operators/grouping/grouper.h"
-#include "engine/operators/grouping/radix_partitions.h"
+#include "engine/operators/grouping/input_rows.h"
 #include "metrics/mutex.h"
 
 namespace stoa {
@@ -36,11 +36,16 @@ class Aggregation {
 
   explicit Aggregation(KeyLayout keys, std::vector<std::shared_ptr<const AggregateFunction>> functions = {});
 
+  /// Lets lanes partition InputRows. Only if each block updates every function with all its rows, in any order.
+  void allowInputRows(std::vector<DataType> types, std::vector<std::vector<size_t>> arguments);
+  /// Null unless they are allowed.
+  const InputRows* inputRows() const { return input_rows_ ? &*input_rows_ : nullptr; }
   /// Another with the same keys and functions, and no groups.
   std::unique_ptr<Aggregation> emptyCopy() const;
 
   const KeyLayout& layout() const { return layout_; }
   size_t rowWords() const { return row_words_; }
+  size_t rowWords(const RowChunk& chunk) const { return chunk.holds_inputs ? inputRows()->rowWords() : row_words_; }
   size_t functionCount() const { return functions_.size(); }
   const AggregateFunction& function(size_t index) const { return *functions_[index]; }
   States states(size_t function, UInt64* rows) const {
@@ -76,6 +81,7 @@ class Aggregation {
   std::vector<std::shared_ptr<const AggregateFunction>> functions_;
   std::vector<size_t> state_words_;  ///< Where in a row each function's state begins.
   size_t row_words_;
+  std::optional<InputRows> input_rows_;
   Totals totals_;
   std::vector<Spilled> spilled_;
 
@@ -107,7 +113,8 @@ class Aggregator {
   struct Input {
     size_t function;
     std::vector<Vector> arguments;
-    Vector filter;  ///< If there is one, only rows where it is true count.
+    Vector filter;             ///< If there is one, only rows where it is true count.
+    bool counts_rows = false;  ///< The function is a plain count(), whose state is its number.
   };
 
   Aggregator(Aggregation& shared, KeyBound bound, SortedKeys sorted = {});
@@ -117,8 +124,9 @@ class Aggregator {
   void finish();
 
  private:
-  /// These two take only the rows from `begin` up to `end`.
+  /// These take only the rows from `begin` up to `end`.
   void addToTable(std::span<const Vector> keys, std::span<const Input> inputs, size_t begin, size_t end);
+  void addInputRows(std::span<const Vector> keys, std::span<const Input> inputs, size_t begin, size_t end);
   void addFinished(std::span<const Vector> keys, std::span<const Input> inputs, size_t begin, size_t end);
   void aggregate(Grouper& grouper, std::span<const Vector> keys, std::span<const Input> inputs, size_t begin,
                  size_t end);
@@ -135,7 +143,11 @@ class Aggregator {
   SortedKeys sorted_;
   Grouper block_grouper_;  ///< For the groups that one block has to itself.
   std::optional<RadixPartitions> partitions_;
+  std::optional<RadixPartitions> input_partitions_;
   size_t groups_until_probing_ = 0;
+  size_t rows_in_table_ = 0;
+  bool input_rows_pay_ = false;  ///< They would have been smaller than the groups that were flushed last.
+  size_t input_rows_ = 0;
   KeyBound bound_;
   size_t groups_at_last_bound_ = 0;
   size_t flushed_groups_ = 0;

@@ -18,16 +18,18 @@ struct Share {
   UInt32 count;
 };
 
-/// Returns the sum of the counts.
+/// Returns the sum of the counts. A row of inputs counts once at the most.
 size_t readShares(const RowChunks& chunks, const Aggregation& aggregation, size_t function, UInt64 least,
                   Share* __restrict out) {
-  const size_t row_words = aggregation.rowWords();
+  UInt64 one = 1;
   size_t total = 0;
   for (const RowChunk& chunk : chunks) {
+    const size_t row_words = aggregation.rowWords(chunk);
     const UInt64* rows = chunk.words.data();
     // A chunk is too short for the CPU's own prefetcher to get up to speed.
     const UInt64* next_chunk = (&chunk == &chunks.back() ? chunk : (&chunk)[1]).words.data();
-    const States counts = aggregation.states(function, chunk.words.data());
+    const States counts = chunk.holds_inputs ? States{reinterpret_cast<char*>(&one), 0}
+                                             : aggregation.states(function, chunk.words.data());
     dispatchWords(aggregation.layout().fixedWords(), [&, size = chunk.words.size() / row_words](auto words) {
       for (size_t row = 0; row < size; ++row) {
         __builtin_prefetch(next_chunk + row * row_words, 0, 2);
@@ -40,12 +42,15 @@ size_t readShares(const RowChunks& chunks, const Aggregation& aggregation, size_
   return total;
 }
 
-Selection rowsInHeavyBins(std::span<const Share> shares, size_t total, UInt16 least) {
-  Buffer<UInt16> bins(std::min(kMaxBins, std::bit_ceil(kHeadroom * total / least + 1)), 0);
-  UInt16* __restrict sums = bins.data();
+template <class Sum>
+Selection rowsInHeavyBins(std::span<const Share> shares, size_t total, Sum least) {
+  Buffer<Sum> bins(std::min(kMaxBins, std::bit_ceil(kHeadroom * total / least + 1)), 0);
+  Sum* __restrict sums = bins.data();
   const size_t mask = bins.size() - 1;
-  for (const Share share : shares)
-    sums[share.hash & mask] = std::min<UInt32>(sums[share.hash & mask] + share.count, least);
+  for (const Share share : shares) {
+    const UInt32 sum = sums[share.hash & mask] + share.count;
+    sums[share.hash & mask] = __builtin_unpredictable(sum < least) ? sum : least;
+  }
   Selection rows(shares.size());
   UInt32* __restrict out = rows.data();
   size_t kept = 0;
@@ -58,25 +63,34 @@ Selection rowsInHeavyBins(std::span<const Share> shares, size_t total, UInt16 le
 }
 
 /// `rows` ascend, and are numbered through all the chunks.
-RowChunk pickRows(const RowChunks& chunks, size_t row_words, Rows rows) {
-  Buffer<UInt64> picked(rows.size() * row_words);
-  UInt64* target = picked.data();
-  auto chunk = chunks.begin();
-  size_t words_before = 0;
-  for (const UInt32 row : rows) {
-    while (row * row_words >= words_before + chunk->words.size()) words_before += chunk++->words.size();
-    copyRow(std::exchange(target, target + row_words), &chunk->words[row * row_words - words_before], row_words);
+RowChunks pickRows(const RowChunks& chunks, const Aggregation& aggregation, Rows rows) {
+  Buffer<UInt64> groups;
+  Buffer<UInt64> inputs;
+  size_t rows_before = 0;
+  for (const RowChunk& chunk : chunks) {
+    const size_t row_words = aggregation.rowWords(chunk);
+    const size_t end = rows_before + chunk.words.size() / row_words;
+    const Rows own = rows.first(std::ranges::lower_bound(rows, end) - rows.begin());
+    UInt64* target = (chunk.holds_inputs ? inputs : groups).extend(own.size() * row_words);
+    for (const UInt32 row : own)
+      copyRow(std::exchange(target, target + row_words), &chunk.words[(row - rows_before) * row_words], row_words);
+    rows = rows.subspan(own.size());
+    rows_before = end;
   }
-  return RowChunk::of(std::move(picked));
+  return RowChunk::both(std::move(groups), std::move(inputs));
 }
 }  // namespace
 
 void dropLightBins(RowChunks& chunks, const Aggregation& aggregation, size_t function, UInt64 least) {
   if (least <= 1) return;
   const auto wanted = static_cast<UInt16>(std::min<UInt64>(least, UINT16_MAX));
-  Buffer<Share> shares(wordsOf(chunks) / aggregation.rowWords());
+  size_t rows = 0;
+  for (const RowChunk& chunk : chunks) rows += chunk.words.size() / aggregation.rowWords(chunk);
+  Buffer<Share> shares(rows);
   const size_t total = readShares(chunks, aggregation, function, wanted, shares.data());
-  const Selection kept = rowsInHeavyBins(shares, total, wanted);
-  if (kept.size() <= shares.size() / 4 * 3) chunks = {pickRows(chunks, aggregation.rowWords(), kept)};
+  // The less is asked for, the more bins there are, and the more it matters that they fit in the cache.
+  const Selection kept = wanted <= UINT8_MAX ? rowsInHeavyBins(shares, total, static_cast<UInt8>(wanted))
+                                             : rowsInHeavyBins(shares, total, wanted);
+  if (kept.size() <= shares.size() / 4 * 3) chunks = pickRows(chunks, aggregation, kept);
 }
 }  // namespace stoa

@@ -47,6 +47,7 @@ class MergeMorsel final : public Morsel {
   bool next(Block& block) override {
     if (!std::exchange(started_, true) && !pending_.empty()) {
       dropLightGroups();
+      makeGroupsOfInputs();
       splitIfLarge();
     }
     while (emitted_ * shared_.rowWords() == rows_.words.size()) {
@@ -68,6 +69,12 @@ class MergeMorsel final : public Morsel {
     const GroupTop& top = output_.top;
     if (!top.is_greatest_count || !top.threshold->isSet()) return;
     dropLightBins(pending_[0], shared_, top.column - shared_.layout().keyCount(), top.threshold->leastCount());
+  }
+
+  void makeGroupsOfInputs() {
+    for (RowChunk& chunk : pending_[0]) {
+      if (chunk.holds_inputs) chunk = shared_.inputRows()->toGroups(chunk, shared_, arena_);
+    }
   }
 
   void splitIfLarge() {

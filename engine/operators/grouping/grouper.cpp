@@ -2,7 +2,6 @@
 #include <algorithm>
 #include "common/simd/extremes.h"
 #include "common/vectors/vector_ops.h"
-#include "engine/operators/grouping/key_runs.h"
 #include "engine/operators/spilling/spill_space.h"
 
 namespace stoa {
@@ -64,11 +63,12 @@ class DirectIndex {
 };
 }  // namespace
 
-Selection Grouper::assign(std::span<const Vector> keys, size_t rows) {
-  if (rows < kMinDirectRows) return assignEach(keys, rows);
-  const KeyRuns runs(keys, rows);
-  if (runs.heads().size() > rows / 4 * 3) return assignEach(keys, rows);
-  return runs.expand(assignEach(gather(Block{{keys.begin(), keys.end()}}, runs.heads()).columns, runs.heads().size()));
+Assignment Grouper::assignRuns(std::span<const Vector> keys, size_t rows) {
+  if (rows < kMinDirectRows) return {.groups = assignEach(keys, rows)};
+  KeyRuns runs(keys, rows);
+  if (runs.heads().size() > rows / 4 * 3) return {.groups = assignEach(keys, rows)};
+  Selection groups = assignEach(gather(Block{{keys.begin(), keys.end()}}, runs.heads()).columns, runs.heads().size());
+  return {std::move(runs), std::move(groups)};
 }
 
 void Grouper::restart(bool probing) {

@@ -111,8 +111,11 @@ KeyLayout::Prepared KeyLayout::prepare(std::span<const Vector> keys) const {
 }
 
 void KeyLayout::pack(const Prepared& keys, size_t first_row, size_t count, UInt64* out) const {
-  const size_t stride = keyWords();
-  std::fill_n(out, count * stride, 0);
+  std::fill_n(out, count * keyWords(), 0);
+  packInto(keys, first_row, count, out, keyWords());
+}
+
+void KeyLayout::packInto(const Prepared& keys, size_t first_row, size_t count, UInt64* out, size_t stride) const {
   for (size_t key = 0; key < fields_.size(); ++key) {
     const Field& field = fields_[key];
     const Vector& vector = keys.values[key];

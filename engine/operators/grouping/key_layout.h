@@ -31,6 +31,8 @@ class KeyLayout {
   Prepared prepare(std::span<const Vector> keys) const;
   /// Writes keyWords() for each of `count` rows.
   void pack(const Prepared& keys, size_t first_row, size_t count, UInt64* out) const;
+  /// The same, into rows of zeros that lie `stride` words apart.
+  void packInto(const Prepared& keys, size_t first_row, size_t count, UInt64* out, size_t stride) const;
   /// One key of the listed rows, which lie `stride` words apart. `strings` keeps what they point to alive.
   Vector unpack(size_t key, const UInt64* rows, size_t stride, Rows listed, const Owner& strings) const;
 

@@ -11,6 +11,7 @@ class KeyRuns {
 
   /// The first row of each run.
   Rows heads() const { return heads_; }
+  size_t rows() const { return begins_run_.size(); }
   /// Gives each row the number that its run has in `of_runs`.
   Selection expand(const Selection& of_runs) const;
 

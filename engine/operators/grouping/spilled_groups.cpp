@@ -5,15 +5,17 @@
 
 namespace stoa {
 namespace {
-RowChunk residentRowsOf(const SpilledPartition& piece, const RowChunks& resident, const Aggregation& aggregation) {
-  Buffer<UInt64> rows;
+RowChunks residentRowsOf(const SpilledPartition& piece, const RowChunks& resident, const Aggregation& aggregation) {
+  Buffer<UInt64> groups;
+  Buffer<UInt64> inputs;
   for (const RowChunk& chunk : resident) {
-    for (size_t first = 0; first < chunk.words.size(); first += aggregation.rowWords()) {
-      const std::span<const UInt64> row = chunk.words.subspan(first, aggregation.rowWords());
+    Buffer<UInt64>& rows = chunk.holds_inputs ? inputs : groups;
+    for (size_t first = 0; first < chunk.words.size(); first += aggregation.rowWords(chunk)) {
+      const std::span<const UInt64> row = chunk.words.subspan(first, aggregation.rowWords(chunk));
       if (piece.takes(hashWords(row.data(), aggregation.layout().fixedWords()))) rows.append(row);
     }
   }
-  return RowChunk::of(std::move(rows));
+  return RowChunk::both(std::move(groups), std::move(inputs));
 }
 
 PartialGroups gatherGroups(const SpilledPartition& piece, const RowChunks& resident, const Aggregation& aggregation) {
@@ -25,7 +27,7 @@ PartialGroups gatherGroups(const SpilledPartition& piece, const RowChunks& resid
   }
   aggregator.finish();
   // In the order of the input, which some functions keep.
-  RowChunks chunks{residentRowsOf(piece, resident, aggregation)};
+  RowChunks chunks = residentRowsOf(piece, resident, aggregation);
   for (RowChunks& more : later->takePartitions()) std::ranges::move(more, std::back_inserter(chunks));
   return {std::move(chunks), std::make_shared<std::pair<Owner, Owner>>(aggregation.memoryOwner(), later->memoryOwner()),
           piece.bitsTaken()};
