@@ -33,7 +33,7 @@ std::string withoutSecrets(std::string_view sql) {
   return std::string(sql.substr(0, secret.offset)).append(kHidden);
 }
 
-std::string withoutSecretsOf(std::string_view sql, std::string message) {
+std::string withoutSecretsOf(std::string_view sql, const std::string& message) {
   // A message may quote only the start of a token, and escapes what is not plain. So its first plain bytes are sought.
   constexpr size_t kTellingBytes = 4;
   size_t end = std::string::npos;

@@ -8,5 +8,5 @@ namespace stoa {
 /// that logs in somewhere or takes a key. It need not parse.
 std::string withoutSecrets(std::string_view sql);
 /// A message about `sql`, cut where it quotes one of those secrets.
-std::string withoutSecretsOf(std::string_view sql, std::string message);
+std::string withoutSecretsOf(std::string_view sql, const std::string& message);
 }  // namespace stoa

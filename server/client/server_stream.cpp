@@ -26,7 +26,7 @@ void ServerStream::write(std::string_view bytes) {
   writeRaw(tls_->takeOutput());
 }
 
-bool ServerStream::awaitMore(Poco::Timespan timeout) {
+bool ServerStream::awaitMore(const Poco::Timespan& timeout) {
   return has_ended_ || (socket_.poll(timeout, Poco::Net::Socket::SELECT_READ) && receive());
 }
 

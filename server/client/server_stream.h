@@ -14,7 +14,7 @@ class ServerStream : public std::streambuf {
 
   void write(std::string_view bytes);
   /// Whether more bytes, or the end, arrived within `timeout`. It may give up sooner.
-  bool awaitMore(Poco::Timespan timeout);
+  bool awaitMore(const Poco::Timespan& timeout);
 
  private:
   int_type underflow() override;
