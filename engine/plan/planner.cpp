@@ -10,6 +10,7 @@
 #include "engine/operators/sorting/sort_sink.h"
 #include "engine/operators/sorting/top_threshold.h"
 #include "engine/operators/transforms.h"
+#include "engine/pipeline/block_source.h"
 #include "engine/plan/grouping_hints.h"
 #include "engine/plan/pipeline_builder.h"
 #include "engine/plan/plan_profile.h"
@@ -180,6 +181,10 @@ class Planner final : public PipelineBuilder {
   }
 
   void build(const LimitStep& step, const PlanNode& node, const TopHint& /*top*/) {
+    // Drivers learn a query's columns by wrapping it in LIMIT 0 or WHERE 1 = 0, which must not run it.
+    if (step.limit == 0 && !plan().totals && !plan().rows_before_limit) {
+      return begin(makeBlockSource("NoRows", [] { return std::vector<Block>(); }), node);
+    }
     buildInput(node, {});
     pipelines().back().keepOrder();
     pipelines().back().start_alone |= step.limit && *step.limit <= kMaxBlockRows;

@@ -135,3 +135,12 @@ def test_rewritten_plans_answer_as_plain_ones_do(table):
     for seed in range(300):
         sql = Queries(seed).query() + " FORMAT TSVWithNamesAndTypes"
         assert table.query(sql) == table.query(sql, query_plan_enable_optimizations=0), sql
+
+
+@pytest.mark.parametrize("nothing", ["WHERE 1 = 0", "LIMIT 0"])
+def test_a_query_that_only_asks_for_its_columns_is_not_run(table, nothing):
+    sql = f"SELECT * FROM (SELECT k, sum(id) AS total FROM t JOIN t AS u USING id GROUP BY k ORDER BY k) {nothing}"
+    assert table.query(f"{sql} FORMAT TSVWithNamesAndTypes", query_id="probe") == "k\ttotal\nInt16\tUInt64\n"
+    assert table.query("SELECT sum(read_rows) FROM system.query_log WHERE query_id = 'probe'") == "0\n"
+    assert table.query(f"SELECT count() FROM ({sql} UNION ALL SELECT 1, 2)") == "1\n"
+    assert "[rows: 0," in table.query(f"EXPLAIN ANALYZE {sql}")
