@@ -1,0 +1,1 @@
+"""Loads and queries namespaces that are sharded over independent Stoa servers, from PySpark. See docs/scaling.md."""
