@@ -2,6 +2,7 @@
 
 #include "common/suggest.h"
 #include "engine/catalog/merge_tree_table.h"
+#include "engine/catalog/suitable_parts.h"
 #include "engine/catalog/table_engines.h"
 #include "engine/retention/retention_key.h"
 #include "sql/formatter.h"
@@ -99,7 +100,9 @@ Catalog::Databases Catalog::load() const {
 TablePtr Catalog::loadTable(const TableState& state) const {
   if (state.damage) return std::make_shared<DamagedTable>(state, *state.damage);
   try {
-    return makeTable(state.table, state.name, decodeDefinition(state.definition, "Its definition"));
+    TablePtr table = makeTable(state.table, state.name, decodeDefinition(state.definition, "Its definition"));
+    requireSuitableParts(table);
+    return table;
   } catch (const Error& error) {
     if (options_.warn) {
       options_.warn(fmt::format("Table {} is disabled: {}", state.table->folder->tableName(), error.message()));

@@ -2,6 +2,7 @@
 #include "engine/pruning/scan_conditions.h"
 #include <algorithm>
 #include "engine/catalog/merge_tree_view.h"
+#include "engine/catalog/suitable_parts.h"
 #include "engine/pruning/filter_translator.h"
 
 namespace stoa {
@@ -98,7 +99,8 @@ std::optional<ProvenFilters> ScanConditions::checkGranules(const PartReader& par
     const MergeTreeLayout& layout = operands_.layout();
     const std::optional<size_t> column =
         operand.column ? part.findColumn(layout.column_ids[*operand.column]) : std::nullopt;
-    std::optional<ColumnBounds> bounds = column ? min_max(*column) : std::nullopt;
+    std::optional<ColumnBounds> bounds =
+        column ? checked(min_max(*column), layout.schema[*operand.column].type, part) : std::nullopt;
     // Exact min/max are at least as tight as the primary index, whose range ends in the next granule's first row.
     if ((bounds && bounds->exact) || !operand.sorting_position) return bounds;
 

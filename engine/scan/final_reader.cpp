@@ -6,6 +6,7 @@
 #include <numeric>
 #include <ranges>
 #include "common/vectors/vector_ops.h"
+#include "engine/catalog/suitable_parts.h"
 #include "engine/merges/row_folding.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/pruning/operands.h"
@@ -214,7 +215,7 @@ class FinalSource final : public Source {
 
  private:
   SlicedPart open(const ScanPruner& pruner, const ScanPruner::Part& candidate) const {
-    SlicedPart part{PartReader(candidate.entry->file, *scan_.view.pool)};
+    SlicedPart part{openPart(*candidate.entry, scan_.view)};
     const std::optional<ProvenFilters> proven = pruner.checkPart(part.reader, candidate.proven);
     for (UInt32 group = 0; proven && group < part.reader.rowGroups().size(); ++group) {
       for (const ScanPruner::Granule& granule : pruner.checkRowGroup(part.reader, group, *proven)) {

@@ -4,6 +4,7 @@
 #include "common/vectors/sorting.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/catalog/merge_tree_view.h"
+#include "engine/catalog/suitable_parts.h"
 #include "storage/part/part_reader.h"
 
 namespace stoa {
@@ -31,7 +32,7 @@ std::shared_ptr<const KeyOrder> KeyOrder::of(const MergeTreeView& view, std::spa
   if (order->columns_.empty() || view.parts.size() > kMaxParts) return nullptr;
   bool known = true;
   view.parts.forEach([&](const PartPtr& entry) {
-    const PartReader part(entry->file, *view.pool);
+    const PartReader part = openPart(*entry, view);
     const Keys index = part.primaryIndex();
     known &= index.size() >= order->columns_.size() && entry->rows > 0;
     if (!known) return;

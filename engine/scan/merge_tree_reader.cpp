@@ -1,4 +1,5 @@
 #include "engine/scan/merge_tree_reader.h"
+#include "engine/catalog/suitable_parts.h"
 #include "engine/pruning/scan_pruner.h"
 #include "engine/scan/key_order.h"
 #include "engine/scan/row_ids.h"
@@ -32,9 +33,10 @@ class MergeTreeReader final : public TableReader {
     if (type.isNested() || view_.parts.size() > kMaxPartsForMetadata) return std::nullopt;
     ColumnBounds all;
     view_.parts.forEach([&](const PartPtr& entry) {
-      const PartReader part(entry->file, *view_.pool);
+      const PartReader part = openPart(*entry, view_);
       const std::optional<size_t> position = storedColumn(part, *view_.layout, index);
-      const std::optional<ColumnBounds> bounds = position ? part.partBounds(*position) : std::nullopt;
+      const std::optional<ColumnBounds> bounds =
+          position ? checked(part.partBounds(*position), type, part) : std::nullopt;
       all.include(bounds.value_or(ColumnBounds{.exact = false}));
     });
     if (!all.exact || all.has_nan) return std::nullopt;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 #include "common/vectors/vector_ops.h"
+#include "engine/catalog/suitable_parts.h"
 #include "engine/operators/sorting/top_threshold.h"
 #include "metrics/profile_events.h"
 
@@ -32,7 +33,7 @@ Scan::Scan(MergeTreeView table, ScanRequest asked, std::shared_ptr<RowIds> ids)
       pruner(view, request) {}
 
 std::shared_ptr<const OpenPart> OpenPart::open(const Scan& scan, const ScanPruner::Part& part) {
-  PartReader reader(part.entry->file, *scan.view.pool);
+  PartReader reader = openPart(*part.entry, scan.view);
   const std::optional<ProvenFilters> proven = scan.pruner.checkPart(reader, part.proven);
   if (!proven) return nullptr;
   auto opened = std::make_shared<OpenPart>(OpenPart{part.entry, std::move(reader), *proven});

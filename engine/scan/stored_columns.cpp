@@ -1,5 +1,6 @@
 #include "engine/scan/stored_columns.h"
 #include <numeric>
+#include "engine/catalog/suitable_parts.h"
 #include "engine/expressions/evaluator.h"
 #include "engine/functions/function_context.h"
 
@@ -22,7 +23,9 @@ class Defaults {
     for (const ColumnId input : columnsOf(*expression)) {
       if (block_.columns[input]) continue;
       const std::optional<size_t> position = storedColumn(part_, layout_, input);
-      block_.columns[input] = position ? part_.read(*position, row_group_, rows_) : evaluate(layout_.fallbacks[input]);
+      block_.columns[input] = position
+                                  ? checked(part_.read(*position, row_group_, rows_), layout_.schema[input].type, part_)
+                                  : evaluate(layout_.fallbacks[input]);
     }
     return Evaluator({&expression, 1}, ids_).evaluate(block_).columns[0];
   }
@@ -48,7 +51,8 @@ Vector readColumn(const PartReader& part, const MergeTreeLayout& layout, const S
                   const RowSubset& rows) {
   const bool lengths = column.content == ScanColumn::Content::Lengths;
   if (const std::optional<size_t> position = storedColumn(part, layout, column.index)) {
-    return lengths ? part.readLengths(*position, row_group, rows) : part.read(*position, row_group, rows);
+    if (lengths) return part.readLengths(*position, row_group, rows);
+    return checked(part.read(*position, row_group, rows), layout.schema[column.index].type, part);
   }
   const ExpressionPtr& values = layout.fallbacks[column.index];
   return Defaults(part, layout, row_group, rows).evaluate(lengths ? makeCall("length", {values}, {}) : values);

@@ -2,6 +2,7 @@
 #include "engine/skip_indexes/index_condition.h"
 
 #include <algorithm>
+#include "engine/catalog/suitable_parts.h"
 #include "storage/part/bloom_filter.h"
 #include "storage/part/part_reader.h"
 
@@ -171,7 +172,7 @@ std::vector<bool> IndexCondition::check(const PartReader& part, size_t row_group
   std::vector<bool> may_match(part.rowGroups()[row_group].granules, true);
   const std::optional<size_t> column = part.findColumn(index_->id);
   if (!column) return may_match;
-  const Vector filters = part.readSummaries(*column, row_group);
+  const Vector filters = checked(part.readSummaries(*column, row_group), TypeId::String, part);
   for (size_t granule = 0; granule < may_match.size(); ++granule) {
     may_match[granule] = test_.holdsFor(filters.data<std::string_view>()[granule]);
   }

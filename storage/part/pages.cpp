@@ -2,6 +2,7 @@
 // all that follows it and is seeded with the page's offset, so a page in the wrong place is damage too.
 #include "storage/part/pages.h"
 #include <zstd.h>
+#include <algorithm>
 #include <memory>
 #include "common/io/checksum.h"
 #include "storage/part/front_coding.h"
@@ -106,6 +107,7 @@ Buffer<char> decodePages(std::string_view pages, const Segment& segment, std::st
       in.fail(fmt::format("the checksum of the page at byte {} does not match", offset));
     }
     if (header.version > kPartFormatVersion || header.bytes > kPageBytes) in.fail("a page has an unknown format");
+    if (header.bytes > segment.bytes - std::min(segment.bytes, bytes.size())) in.fail("a segment has the wrong size");
     if (header.codec == Codec::None) {
       bytes.append(stored);
     } else if (!decodePage(header.codec, stored, {bytes.extend(header.bytes), header.bytes}, source)) {
