@@ -18,7 +18,7 @@ from clickbench.generator.files import write_parquet
 from clickbench.results import Results, summary, write_json
 from clickbench.shuffle import write_shuffled
 from clickbench.verify import mismatch
-from clickbench.workload import Workload, find_workload
+from clickbench.workload import Workload, find_workload, split_queries
 from tests.harness.server import ROOT, QueryError, Server, binary
 
 HOME = ROOT / "build/clickbench"
@@ -31,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--data", type=Path, help="a hits Parquet file, instead of generated rows")
     parser.add_argument("--shuffle", action="store_true", help="load a copy of the data with its rows in random order")
     parser.add_argument("--workload", type=Path, metavar="DIR", help="a folder with create.sql and queries.sql")
+    parser.add_argument("--queries", type=Path, metavar="FILE", help="other queries over the workload's table")
     parser.add_argument("--only", type=int, nargs="+", metavar="N", help="query numbers, from 0")
     parser.add_argument("--peers", nargs="+", choices=[*PEERS, "none"], default=list(PEERS))
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="a setting of Stoa's server")
@@ -94,6 +95,8 @@ def start_peer(name: str, cleanup: contextlib.ExitStack) -> Engine:
 def benchmark(args: argparse.Namespace) -> bool:
     binary()  # Fails before the slow steps do.
     workload = find_workload(args.workload)
+    if args.queries:
+        workload = Workload(args.queries.name, workload.create, split_queries(args.queries.read_text(encoding="utf-8")))
     numbers = sorted(set(args.only or range(len(workload.queries))))
     if numbers[0] < 0 or numbers[-1] >= len(workload.queries):
         sys.exit(f"--only takes numbers from 0 to {len(workload.queries) - 1}")

@@ -64,7 +64,13 @@ struct Keep {
   Held<T> held;
 
   void add(T value, Arena& arena) {
-    if (!held.has() || Rule::replaces(value, held.get()) || isNaN(held.get())) held.set(value, arena);
+    if constexpr (std::is_integral_v<T>) {
+      // In small groups, whether a value wins cannot be predicted.
+      const T kept = Rule::replaces(value, held.get()) ? value : held.get();
+      held.set(__builtin_unpredictable(held.has()) ? kept : value, arena);
+    } else if (!held.has() || Rule::replaces(value, held.get()) || isNaN(held.get())) {
+      held.set(value, arena);
+    }
   }
   void addAll(std::span<const T> values, Arena& arena) {
     while (values.size() > 1 && isNaN(values[0])) values = values.subspan(1);
