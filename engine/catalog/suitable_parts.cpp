@@ -22,11 +22,11 @@ bool isValueOf(const DataType& type, const Value& value) {
   if (value.isNumber()) return isFixedWidth(type.physical()) && type.isFloat() == (value.kind() == Value::Kind::Float);
   return value.kind() == Value::Kind::String ? type.physical() == PhysicalType::String : type.isNested();
 }
+}  // namespace
 
 bool areBoundsOf(const DataType& type, const ColumnBounds& bounds) {
   return isValueOf(type, bounds.min) && isValueOf(type, bounds.max);
 }
-}  // namespace
 
 void requireSuitableParts(const TablePtr& table) {
   if (!engineOf(table->definition()).hasParts()) return;
@@ -34,12 +34,9 @@ void requireSuitableParts(const TablePtr& table) {
   const auto is_key = [](const ExpressionPtr& key, const Value& value) {
     return value.isNull() ? key->type.isNullable() : isValueOf(key->type, value);
   };
-  const auto is_source = [&](ColumnId column, const ColumnBounds& bounds) {
-    return areBoundsOf(layout.schema[column].type, bounds);
-  };
   table->parts().forEach([&](const PartPtr& part) {
     if (!std::ranges::equal(layout.partition_key, part->partition, is_key) ||
-        !std::ranges::equal(layout.partition_sources, part->source_bounds, is_source)) {
+        part->source_bounds.size() != layout.partition_sources.size()) {
       failPart(part->id, "it does not suit the partition key");
     }
   });

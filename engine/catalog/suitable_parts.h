@@ -11,6 +11,8 @@ void requireSuitableParts(const TablePtr& table);
 /// Checks its number of rows and its primary index.
 PartReader openPart(const PartEntry& entry, const MergeTreeView& view);
 
+bool areBoundsOf(const DataType& type, const ColumnBounds& bounds);
+
 // Of what was read from `part` for something of that type.
 Vector checked(Vector values, const DataType& type, const PartReader& part);
 std::optional<ColumnBounds> checked(std::optional<ColumnBounds> bounds, const DataType& type, const PartReader& part);

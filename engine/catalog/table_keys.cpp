@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include "common/io/binary.h"
 #include "common/time/time_zone.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/column_defaults.h"
@@ -92,6 +93,18 @@ std::vector<ExpressionPtr> checkKey(std::string_view which, const KeyText& key, 
   }
   return elements;
 }
+
+constexpr const char* kSourceOrderExtra = "partition_sources";
+
+/// Those whose ids the definition lists come first, in that order.
+void orderPartitionSources(const TableDefinition& definition, MergeTreeLayout& layout) {
+  const auto listed = definition.extras.find(kSourceOrderExtra);
+  if (listed == definition.extras.end()) return;
+  std::vector<UInt32> ids;
+  for (BinaryReader in(listed->second, "Its definition"); !in.atEnd();) ids.push_back(in.readVarint32());
+  std::ranges::stable_sort(layout.partition_sources, {},
+                           [&](ColumnId source) { return std::ranges::find(ids, layout.column_ids[source]); });
+}
 }  // namespace
 
 MergeTreeLayout bindLayout(std::string name, const TableDefinition& definition) {
@@ -106,6 +119,7 @@ MergeTreeLayout bindLayout(std::string name, const TableDefinition& definition) 
   layout.partition_key = bindKey(definition.partition_key, layout.schema, context);
   layout.sorting_key = bindKey(definition.sorting_key, layout.schema, context);
   layout.partition_sources = columnsOfAll(layout.partition_key);
+  orderPartitionSources(definition, layout);
 
   for (const IndexDescription& index : definition.indexes) {
     std::optional<SkipIndex> bound = bindSkipIndex(index, bindThroughAliases(index.elements, definition, context));
@@ -113,6 +127,13 @@ MergeTreeLayout bindLayout(std::string name, const TableDefinition& definition) 
   }
   if (const auto bind = engineOf(definition).bind_folding) layout.folding = bind(definition, layout);
   return layout;
+}
+
+void keepOrderOfPartitionSources(const MergeTreeLayout& layout, TableDefinition& later) {
+  if (layout.partition_sources.size() < 2) return;
+  BinaryWriter ids;
+  for (const ColumnId source : layout.partition_sources) ids.writeVarint(layout.column_ids[source]);
+  later.extras[kSourceOrderExtra] = std::move(ids).finish();
 }
 
 void checkKeys(const TableDefinition& definition) {

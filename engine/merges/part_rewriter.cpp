@@ -186,11 +186,13 @@ void PartRewriter::rewrite(std::span<const PartPtr> parts, const RowChanges& cha
   const Output output(layout, input, changes, parts.size() > 1);
   if (output.order().empty()) return;
 
-  std::vector<ColumnBounds> bounds;
+  const std::vector<ColumnId>& bounded = layout.partition_sources;
+  std::vector<ColumnBounds> bounds(bounded.size());
   const auto last_use = [&](size_t position) {
     Vector column = output.column(position);
-    if (std::ranges::binary_search(layout.partition_sources, position))
-      bounds.push_back(boundsOf(column, output.order()));
+    if (const auto found = std::ranges::find(bounded, position); found != bounded.end()) {
+      bounds[found - bounded.begin()] = boundsOf(column, output.order());
+    }
     return column;
   };
   PartContent content = contentOf(layout, [&](size_t position) { return output.column(position); }, last_use);

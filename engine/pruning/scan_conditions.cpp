@@ -42,7 +42,7 @@ bool ScanConditions::isBoundedBy(const Operand& operand, Index index) const {
   if (index == Index::Footer) return operand.column || operand.sorting_position;
   if (operand.partition_position) return true;
   return index == Index::PartitionSources && operand.column &&
-         std::ranges::binary_search(operands_.layout().partition_sources, *operand.column);
+         std::ranges::count(operands_.layout().partition_sources, *operand.column) > 0;
 }
 
 bool ScanConditions::canUse(Index index, ProvenFilters proven) const {
@@ -89,7 +89,9 @@ std::optional<ProvenFilters> ScanConditions::checkEntry(const PartEntry& entry, 
     const std::vector<ColumnId>& sources = operands_.layout().partition_sources;
     const auto source = operand.column ? std::ranges::find(sources, *operand.column) : sources.end();
     if (source == sources.end()) return std::nullopt;
-    return entry.source_bounds[source - sources.begin()];
+    // Earlier releases mixed these up when a column was moved. The part's footer has its bounds too.
+    const ColumnBounds& bounds = entry.source_bounds[source - sources.begin()];
+    return areBoundsOf(operands_.layout().schema[*source].type, bounds) ? std::optional(bounds) : std::nullopt;
   });
 }
 

@@ -7,6 +7,7 @@
 #include "engine/catalog/column_defaults.h"
 #include "engine/catalog/define_table.h"
 #include "engine/catalog/partitions.h"
+#include "engine/catalog/table_keys.h"
 #include "engine/catalog/table_ttl.h"
 #include "engine/context/context.h"
 #include "engine/context/context_shared_part.h"
@@ -159,7 +160,8 @@ PreparedStatement prepare(const ast::ModifyColumn& statement, StatementInput& in
     throw Error(ErrorCode::ALTER_OF_COLUMN_IS_FORBIDDEN, "The type of column {} cannot change: a key reads it",
                 old_column.name);
   }
-  const TableDefinition after = modifyColumn(before, statement, functions);
+  TableDefinition after = modifyColumn(before, statement, functions);
+  if (after.findColumn(old_column.name) != position) keepOrderOfPartitionSources(table->layout(), after);
   const ColumnDescription& column = after.columns[*after.findColumn(old_column.name)];
 
   RowChanges changes;

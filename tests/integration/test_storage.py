@@ -247,3 +247,16 @@ def test_an_insert_under_way_follows_its_table_through_an_alter_and_a_rename(ser
         upload.sendall(LAST_ROW)
         assert upload.recv(4096).startswith(b"HTTP/1.1 200")
     assert server.query("SELECT noise, count() FROM u GROUP BY noise") == "new\t1000001\n"
+
+
+def test_moving_a_column_of_the_partition_key_changes_no_answer(server):
+    columns = "a UInt32, b UInt32, s String"
+    server.query(
+        f"CREATE TABLE m ({columns}) ENGINE = MergeTree PARTITION BY (intDiv(a, 10), b % 2, s < 'z') ORDER BY a"
+    )
+    for rows, move in enumerate(["b UInt32 FIRST", "s String FIRST", "a UInt32 AFTER s"], 1):
+        server.query("INSERT INTO m (a, b, s) VALUES (1, 1000, 'x')")
+        server.query(f"ALTER TABLE m MODIFY COLUMN {move}")
+        for step in (lambda: None, lambda: server.query("OPTIMIZE TABLE m FINAL"), server.restart):
+            step()
+            assert server.query("SELECT count() FROM m WHERE a = 1 AND b = 1000 AND s = 'x'") == f"{rows}\n"
