@@ -1,5 +1,6 @@
 #include "sql/secrets.h"
 #include <algorithm>
+#include "common/text/ascii.h"
 #include "sql/lexer.h"
 
 namespace stoa {
@@ -8,20 +9,47 @@ constexpr std::string_view kHidden = "[HIDDEN]";
 
 bool isText(const Token& token) { return token.kind == Token::Kind::String || token.kind == Token::Kind::Unclosed; }
 
+bool namesSecret(const Token& token) {
+  const std::string name = toLowerAscii(token.text);
+  return name.ends_with("password") || name.ends_with("secret_access_key");
+}
+
+bool takesSecrets(const Token& function) {
+  return function.isAnyOf({"aes_decrypt_mysql",
+                           "aes_encrypt_mysql",
+                           "azureBlobStorage",
+                           "decrypt",
+                           "deltaLake",
+                           "encrypt",
+                           "gcs",
+                           "HMAC",
+                           "hudi",
+                           "iceberg",
+                           "jdbc",
+                           "mongodb",
+                           "mysql",
+                           "odbc",
+                           "postgresql",
+                           "redis",
+                           "remote",
+                           "remoteSecure",
+                           "s3",
+                           "s3Cluster",
+                           "s3Queue",
+                           "tryDecrypt",
+                           "url"});
+}
+
 /// The first token that may be a secret, or the end.
 Token findSecret(std::string_view sql) {
   Token before;
   Token last;
+  bool has_call = false;
   Token token = nextToken(sql, 0);
   for (; token.kind != Token::Kind::End; before = last, last = token, token = nextToken(sql, token.end())) {
     if (before.is("IDENTIFIED") && last.isAnyOf({"BY", "WITH"})) break;
-    if (!isText(token)) continue;
-    if ((last.is("=") ? before : last).is("password")) break;
-    if (last.is("(") &&
-        before.isAnyOf({"azureBlobStorage", "decrypt", "encrypt", "gcs", "jdbc", "mongodb", "mysql", "odbc",
-                        "postgresql", "redis", "remote", "remoteSecure", "s3", "s3Cluster", "url"})) {
-      break;
-    }
+    has_call = has_call || (token.is("(") && takesSecrets(last));
+    if (isText(token) && (has_call || namesSecret(last.is("=") ? before : last))) break;
   }
   return token;
 }

@@ -205,6 +205,8 @@ def test_no_secret_is_logged_or_repeated(server):
         f"SET password = '{SECRET}'",
         f"SELECT password '{SECRET}'",
         f"SELECT * FROM s3('bucket', 'id', '{SECRET}')",
+        f"SELECT * FROM remote(host, db.t, 'u', '{SECRET}')",
+        f"CREATE TABLE k (n UInt8) ENGINE = Kafka SETTINGS kafka_sasl_password = '{SECRET}'",
         f"CREATE TABLE m (n UInt8) ENGINE = MySQL('db', 'd', 't', 'u', '{SECRET}')",
     ):
         seen.append(server.error(sql, **ADMIN).message)
