@@ -118,11 +118,15 @@ void readXmlLayer(const std::string& path, XmlLeaves& leaves) {
 }
 
 void addLayer(const XmlLeaves& layer, XmlLeaves& leaves) {
+  // As <users><ada><networks>, whatever that holds.
+  const auto element_of = [](const XmlLeaf& leaf) {
+    return Path(leaf.path.begin(), leaf.path.begin() + std::min<size_t>(leaf.path.size(), 3));
+  };
   std::set<Path> of_users;
   for (const XmlLeaf& leaf : layer) {
-    if (leaf.path[0] == "users") of_users.insert(leaf.path);
+    if (leaf.path[0] == "users") of_users.insert(element_of(leaf));
   }
-  std::erase_if(leaves, [&](const XmlLeaf& leaf) { return of_users.contains(leaf.path); });
+  std::erase_if(leaves, [&](const XmlLeaf& leaf) { return of_users.contains(element_of(leaf)); });
   leaves.insert(leaves.end(), layer.begin(), layer.end());
 }
 }  // namespace stoa

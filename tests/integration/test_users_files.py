@@ -44,6 +44,14 @@ def test_users_come_from_every_layer(start_server, tmp_path):
     )
 
 
+def test_a_later_list_replaces_all_of_an_earlier_one(start_server, tmp_path):
+    anywhere = OPEN + "<networks><ip>::/0</ip></networks>"
+    config = config_with_users(tmp_path, ada=anywhere, bob=OPEN + "<grants><query>GRANT ALL ON a.*</query></grants>")
+    write_xml(tmp_path / "users.d/revoke.xml", users_xml(ada="<networks/>", bob="<grants/>"))
+    server = start_server("--config", config)
+    assert (gets_in(server, "ada"), server.query("SHOW GRANTS", user="bob")) == (False, "")
+
+
 def test_a_users_file_in_clickhouses_words_is_understood(start_server, tmp_path):
     user = '<password from_env="PW"/><networks><ip>::/0</ip></networks><profile>p</profile><quota>default</quota>'
     write_xml(
