@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.harness.logins import config_with_users, hashed
 from tests.harness.server import Server
+from tests.harness.users import namespaces, write_users
 from tests.harness.waiting import wait_until
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -220,6 +221,31 @@ def test_the_console_asks_for_a_password_and_keeps_it_in_memory_only(tab, start_
         assert "same" not in page.evaluate("JSON.stringify([localStorage, sessionStorage, document.cookie, location])")
         page.reload()
         expect(page.locator("#login")).to_be_visible()
+
+
+def test_a_tenant_is_told_calmly_what_is_not_for_it(tab, start_server, tmp_path):
+    logged = "<logged><constraints><log_queries><readonly/></log_queries></constraints></logged>"
+    config = write_users(tmp_path, {"acme": namespaces("acme") + "<profile>logged</profile>"}, logged)
+    server = start_server("--config", config)
+    server.query("CREATE TABLE t (ns String, day Date) ENGINE = MergeTree PARTITION BY (ns, day) ORDER BY day")
+    server.query("INSERT INTO t VALUES ('acme', 1), ('globex', 1)")
+    with tab.context.browser.new_page() as page:
+        page.goto(server.url + "/play")
+        expect(page.locator("#schema")).to_contain_text("2 rows")
+        page.click("#user")
+        page.fill("[name=user]", "acme")
+        page.fill("[name=password]", "acme-key")
+        page.press("[name=password]", "Enter")
+        expect(page.locator("#schema")).to_contain_text("1 row")
+        run(page, "SELECT ns FROM t")
+        expect(cells(page)).to_have_text(["acme"])
+        choose(page, "flame")
+        expect(page.locator("#flame")).to_contain_text("for administrators")
+        expect(page.locator("#error")).to_be_hidden()
+        choose(page, "dashboard")
+        cards = page.locator("#dashboard .card:visible")
+        expect(cards).to_contain_text(["for administrators", "acme", "default", "SELECT ns FROM t"])
+        expect(page.locator("#dashboard .error")).to_be_hidden()
 
 
 def test_a_page_of_another_origin_runs_no_query(tab, server, start_server):

@@ -22,7 +22,7 @@ function conclude() {
   wasDeclined = !dialog.returnValue;
   if (!wasDeclined) current = { user: form.elements.user.value, password: form.elements.password.value };
   form.elements.password.value = "";
-  byId("user").textContent = current.password ? current.user : "Log in";
+  byId("user").textContent = current.password || current.user !== "default" ? current.user : "Log in";
   answer = undefined;
   return !wasDeclined;
 }

@@ -1,9 +1,9 @@
 // The dashboard's charts, all from one query of system.metric_log.
 import { binaryStep, parseTime } from "./axes.js";
 import { Chart } from "./chart.js";
-import { html } from "./dom.js";
+import { html, notice } from "./dom.js";
 import { bytes, compact, duration } from "./quantities.js";
-import { select } from "./server.js";
+import { isAdministrator, select } from "./server.js";
 
 const perSecond = (name, event, scale = 1) => ({ name, sql: `sum(ProfileEvent_${event}) * ${scale}`, isRate: true });
 const perQuery = (name, event) => ({
@@ -65,11 +65,17 @@ export class MetricCharts {
     chart: new Chart(),
     latest: html("span", { class: "quiet" }),
   }));
-  cards = this.#panels.map(({ title, chart, latest }) =>
+  #charts = this.#panels.map(({ title, chart, latest }) =>
     html("section", { class: "card" }, html("h2", {}, title, latest), chart.element),
   );
+  #excuse = html("section", { class: "card", hidden: "" }, notice("The server's charts are for administrators."));
+  cards = [...this.#charts, this.#excuse];
 
   async refresh(period) {
+    const mayRead = await isAdministrator();
+    this.#excuse.hidden = mayRead;
+    for (const card of this.#charts) card.hidden = !mayRead;
+    if (!mayRead) return;
     const rows = await select(HISTORY, { seconds: period.seconds, step: period.step });
     for (const { lines, format, step, chart, latest } of this.#panels) {
       const series = lines.map((line) => ({ name: line.name, points: pointsOf(rows, line, period.step, format) }));

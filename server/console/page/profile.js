@@ -1,11 +1,12 @@
 // The flame graph's tab: chooses a query and a clock, and fetches their samples from system.trace_log.
 import { html, notice } from "./dom.js";
 import { FlameGraph } from "./flame_graph.js";
-import { select } from "./server.js";
+import { isAdministrator, select } from "./server.js";
 
 const FOLDED_STACKS = `SELECT arrayJoin(flameGraph(trace)) AS line FROM system.trace_log
   WHERE query_id = {id:String} AND trace_type = {clock:String}`;
 const QUERY_TEXT = "SELECT query FROM system.query_log WHERE query_id = {id:String} LIMIT 1";
+const NOT_FOR_USER = "Flame graphs are for administrators. The plan and the timeline show where the time goes.";
 const EVERY_MILLISECOND = { query_profiler_real_time_period_ns: 1e6, query_profiler_cpu_time_period_ns: 1e6 };
 
 export class Profile {
@@ -25,12 +26,14 @@ export class Profile {
 
   /** Runs `sql` again under close watch: the usual 100 ms between samples say little about a quick query. */
   async sample(sql) {
+    if (!(await isAdministrator())) return this.fill(notice(NOT_FOR_USER));
     await this.#runner.stream(sql, { default_format: "Null", ...EVERY_MILLISECOND }, () => true);
     await this.show(this.#runner.execution.id);
   }
 
   async show(id) {
     this.#id.value = id;
+    if (!(await isAdministrator())) return this.fill(notice(NOT_FOR_USER));
     const rows = await select(FOLDED_STACKS, { id, clock: this.#clock.value }, { allow_introspection_functions: 1 });
     this.#text.textContent = (await select(QUERY_TEXT, { id }))[0]?.query ?? "";
     const lines = rows.map(({ line }) => line);

@@ -3,6 +3,7 @@ import { currentLogin, headersOf, replaceLogin } from "./login.js";
 
 const ENDPOINT = new URL("..", import.meta.url);
 const READONLY = 164;
+const SETTING_CONSTRAINT_VIOLATION = 452;
 const AUTHENTICATION_FAILED = 516;
 
 export class ServerError extends Error {
@@ -40,7 +41,7 @@ export async function select(sql, values = {}, settings = {}) {
   const parameters = { default_format: "JSONStringsEachRow", ...settings };
   for (const [name, value] of Object.entries(values)) parameters[`param_${name}`] = escapeValue(value);
   const response = await post(sql, { ...parameters, log_queries: 0 }).catch((error) => {
-    if (error.code !== READONLY) throw error;
+    if (error.code !== READONLY && error.code !== SETTING_CONSTRAINT_VIOLATION) throw error;
     return post(sql, parameters);
   });
   const text = await response.text();
@@ -48,4 +49,10 @@ export async function select(sql, values = {}, settings = {}) {
     .split("\n")
     .filter(Boolean)
     .map((line) => JSON.parse(line));
+}
+
+/** Whether the user may read the server's metrics and samples. */
+export async function isAdministrator() {
+  const [user] = await select("SELECT is_admin FROM system.users WHERE name = currentUser()");
+  return user?.is_admin === "1";
 }
