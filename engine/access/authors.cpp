@@ -1,12 +1,19 @@
 #include "engine/access/authors.h"
 #include "engine/access/visible_catalog.h"
+#include "engine/catalog/catalog.h"
 #include "engine/catalog/table_engines.h"
 #include "engine/context/configuration.h"
 #include "engine/context/context.h"
+#include "engine/context/setting_table.h"
+#include "engine/views/view_query.h"
 
 namespace stoa {
 namespace {
 constexpr const char* kAuthorExtra = "author";
+
+bool isOwner(const User& user, std::string_view database) {
+  return !user.confinement && user.may(Rights::All, database);
+}
 
 /// Null if the author's rights do not matter. They do not to `stoa local`, which has the files anyway.
 UserPtr authorOf(const Table& table, const Context& context) {
@@ -16,6 +23,15 @@ UserPtr authorOf(const Table& table, const Context& context) {
   if (UserPtr author = context.configuration()->findUser(name->second)) return author;
   throw Error(ErrorCode::ACCESS_DENIED, "The author of {} is no longer a user. Drop it, or create it again",
               visibleName(*context.user(), table));
+}
+
+/// The target may be someone else's materialized view, which must not lend its way into a third database.
+bool mayFill(const User& author, const Table& view, const Catalog& catalog) {
+  const ast::TableName& target = view.definition().view.target;
+  if (target.table.empty()) return author.may(Rights::Insert, view.database());
+  const TablePtr next = catalog.findTable(target.database, target.table);
+  return author.may(Rights::Insert, target.database) &&
+         (!next || author.may(Rights::Insert, tableWithRows(next, catalog)->database()));
 }
 }  // namespace
 
@@ -33,14 +49,20 @@ std::shared_ptr<Context> contextBehind(const Table& table, const Context& contex
 void requireAuthorMayFeed(const Table& view, const Context& context) {
   const UserPtr author = authorOf(view, context);
   if (!author) return;
-  const ViewDescription& description = view.definition().view;
-  const std::string& target = description.target.table.empty() ? view.database() : description.target.database;
-  if (!author->confinement && author->may(Rights::All, description.source.database) &&
-      author->may(Rights::Insert, target)) {
-    return;
-  }
-  throw Error(ErrorCode::ACCESS_DENIED,
-              "The author of {} has lost the rights that it needs. Drop it, or create it again",
+  if (isOwner(*author, view.definition().view.source.database) && mayFill(*author, view, context.catalog())) return;
+  throw Error(ErrorCode::ACCESS_DENIED, "The author of {} lacks the rights that it needs. Drop it, or create it again",
               visibleName(*context.user(), view));
+}
+
+std::shared_ptr<Context> contextForFeeding(const Table& view, const Context& context) {
+  requireAuthorMayFeed(view, context);
+  ast::SettingList to_default;
+  if (!isOwner(*context.user(), view.database())) {
+    for (const SettingChange& change : context.changedSettings()) {
+      if (findSetting(change.name)) to_default.push_back({change.name, Value()});
+    }
+  }
+  const std::shared_ptr<Context> behind = contextBehind(view, context);
+  return (behind ? *behind : context).child(to_default);
 }
 }  // namespace stoa

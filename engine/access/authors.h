@@ -13,4 +13,7 @@ void signDefinition(TableDefinition& definition, const User& author);
 std::shared_ptr<Context> contextBehind(const Table& table, const Context& context);
 /// Throws ACCESS_DENIED unless the author of a materialized view may still read its source and write its target.
 void requireAuthorMayFeed(const Table& view, const Context& context);
+/// A context for the query of a materialized view that an insert feeds. Throws as the two above do. Only one who could
+/// drop the view passes on its changes of settings, since those can decide which rows the view sees.
+std::shared_ptr<Context> contextForFeeding(const Table& view, const Context& context);
 }  // namespace stoa

@@ -72,8 +72,13 @@ void SettingConstraints::holdLimit(const Row& row, const Settings& settings) {
 }
 
 void SettingConstraints::settle(Settings& settings) {
-  // `break` would be a way round: it passes on the whole of the block that reaches a limit.
-  if (find("max_result_rows") || find("max_result_bytes")) bounds_["result_overflow_mode"].is_fixed = true;
+  // `break` would be a way round: it passes on the whole of the block that reaches the limit.
+  if (find("max_result_bytes")) bounds_["result_overflow_mode"].is_fixed = true;
+  // A statement and a form are held before there is a query to charge for them.
+  if (const Bounds* memory = find("max_memory_usage"); memory && memory->max) {
+    for (const char* name : {"max_query_size", "http_max_multipart_form_data_size"})
+      holdLimit(requireSetting(name), settings);
+  }
   for (const auto& [name, bounds] : bounds_) {
     const Row& row = requireSetting(name);
     if (bounds.max && isUnlimited(row, row.get(settings))) row.set(settings, *bounds.max);

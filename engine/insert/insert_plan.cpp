@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include "common/text/escaping.h"
+#include "engine/access/namespaces.h"
 #include "engine/access/visible_catalog.h"
 #include "engine/binder/binder.h"
 #include "engine/catalog/catalog.h"
@@ -18,6 +19,14 @@
 
 namespace stoa {
 namespace {
+/// The table that gets the rows of an insert into `named`. A materialized view lends no right in its target.
+MergeTreePtr tableToFill(const TablePtr& named, const Context& context) {
+  MergeTreePtr table = tableWithRows(named, context.catalog());
+  requireRights(*context.user(), Rights::Insert, table->database());
+  requireWritableRows(*context.user(), *table);
+  return table;
+}
+
 size_t givenPosition(const Table& table, const std::string& name, const Context& context) {
   const size_t position = table.definition().requireColumn(name, ErrorCode::NO_SUCH_COLUMN_IN_TABLE);
   const ColumnKind kind = table.definition().columns[position].kind;
@@ -90,7 +99,7 @@ std::string deduplicationToken(const Context& context) {
 }  // namespace
 
 InsertPlan planInsertOfSelect(const InsertTarget& target, const ast::Select& select, const Context& context) {
-  const MergeTreePtr table = tableWithRows(target.table, context.catalog());
+  const MergeTreePtr table = tableToFill(target.table, context);
   InsertPlanner planner(context, 0);
   const Schema header = planner.addQuery(select);
   GivenColumns given{.positions = findPositions(target, *table, context),
@@ -107,7 +116,7 @@ InsertPlan planInsertOfSelect(const InsertTarget& target, const ast::Select& sel
 
 InsertPlan planInsertOfData(const InsertTarget& target, const Context& context,
                             const std::function<InputRequest()>& take_data) {
-  const MergeTreePtr table = tableWithRows(target.table, context.catalog());
+  const MergeTreePtr table = tableToFill(target.table, context);
   GivenColumns given{.positions = findPositions(target, *table, context),
                      .null_as_default = context.settings()->format.input.null_as_default};
   InputTarget wanted = inputFor(table->definition(), given);

@@ -17,13 +17,13 @@ namespace {
 /// Views that branch and join again multiply the work of an insert.
 constexpr size_t kMaxTablesWritten = 1000;
 
-void checkPartCount(const MergeTreeTable& table) {
+void checkPartCount(const MergeTreeTable& table, const User& user) {
   const UInt64 limit = table.settings().max_parts_in_total;
   if (limit == 0 || table.parts().size() < limit) return;
   throw Error(ErrorCode::TOO_MANY_PARTS,
               "Table {} has {} parts (limit {}). Insert in larger batches, use a coarser partition key, or raise the "
               "table's max_parts_in_total",
-              table.fullName(), table.parts().size(), limit);
+              visibleName(user, table), table.parts().size(), limit);
 }
 }  // namespace
 
@@ -37,16 +37,12 @@ Schema InsertPlanner::addQuery(const ast::Select& select, const Context& context
 }
 
 Schema InsertPlanner::addViewQuery(const Table& view) {
-  requireAuthorMayFeed(view, context_);
-  const std::shared_ptr<Context> behind = contextBehind(view, context_);
-  return addQuery(*parseViewQuery(view.definition().view), behind ? *behind : context_);
+  return addQuery(*parseViewQuery(view.definition().view), *contextForFeeding(view, context_));
 }
 
 std::shared_ptr<InsertSink> InsertPlanner::addSink(const MergeTreePtr& table, const GivenColumns& given) {
   const UserPtr user = context_.user();
-  // A view may fill a table without namespaces, such as a sum over all tenants: its author chose that.
-  if (path_.empty()) requireWritableRows(*user, *table);
-  checkPartCount(*table);
+  checkPartCount(*table, *user);
   if (sinks_.size() == kMaxTablesWritten) {
     throw Error(ErrorCode::TOO_MANY_MATERIALIZED_VIEWS, "The insert feeds more than {} views", kMaxTablesWritten);
   }
@@ -55,6 +51,7 @@ std::shared_ptr<InsertSink> InsertPlanner::addSink(const MergeTreePtr& table, co
   if (settings->max_insert_threads != 0)
     last.max_lanes = std::min<size_t>(last.max_lanes, settings->max_insert_threads);
   last.transforms.push_back(makeColumnFiller(table->definition(), given, context_.functionContext()));
+  // A view may fill a table without namespaces, such as a sum over all tenants: its author chose that.
   if (hasOwnRows(*user, *table)) last.transforms.push_back(makeNamespaceGuard(user, table));
   last.sink = sinks_.emplace_back(std::make_shared<InsertSink>(
       table, InsertOptions{.lanes = last.max_lanes,

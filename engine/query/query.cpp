@@ -48,8 +48,9 @@ void setSamplePeriods(const Settings& settings, SampleLabel& label) {
   label.periods_ns[static_cast<size_t>(SampleClock::Cpu)] = settings.query_profiler_cpu_time_period_ns;
 }
 
-void requireWritable(const Settings& settings, std::string_view read_only_because) {
-  if (read_only_because.empty() && settings.readonly == 0) return;
+void requireWritable(const ast::Statement& statement, const Context& context, std::string_view read_only_because) {
+  const bool kills_own = std::holds_alternative<ast::KillQuery>(statement.body) && !context.user()->is_admin;
+  if (read_only_because.empty() && (context.settings()->readonly == 0 || kills_own)) return;
   throw Error(ErrorCode::READONLY, "Cannot execute query in readonly mode. {}",
               read_only_because.empty() ? "The setting readonly is not 0" : read_only_because);
 }
@@ -127,7 +128,7 @@ void Query::readStatement() {
     statement_ = std::move(statement);
   }
   // Before its SETTINGS are looked at, so that a refusal does not depend on them.
-  if (statement_->writes()) requireWritable(*context_.settings(), request_.read_only_because);
+  if (statement_->writes()) requireWritable(*statement_, context_, request_.read_only_because);
   context_.changeSettings(statement_->settings);
   announce();
   bypassesAdmission(*statement_, record_->database, context_) ? run() : awaitSlot();

@@ -1,5 +1,6 @@
 // SELECT.
 #include "common/vectors/vector_ops.h"
+#include "engine/access/user.h"
 #include "engine/binder/result_plan.h"
 #include "engine/context/context.h"
 #include "engine/formats/output/output_formats.h"
@@ -14,13 +15,15 @@ namespace {
 /// max_result_rows and max_result_bytes. Stands behind the gate.
 class ResultLimit final : public Transform {
  public:
-  explicit ResultLimit(const Settings& settings)
+  ResultLimit(const Settings& settings, const User& user)
       : max_rows_(settings.max_result_rows == 0 ? UINT64_MAX : settings.max_result_rows),
         max_bytes_(settings.max_result_bytes == 0 ? UINT64_MAX : settings.max_result_bytes),
-        breaks_(settings.result_overflow_mode == "break") {}
+        breaks_(settings.result_overflow_mode == "break"),
+        cuts_block_(breaks_ && user.constraints.find("max_result_rows")) {}
   std::string name() const override { return "ResultLimit"; }
 
   Flow apply(Block& block) override {
+    if (cuts_block_ && block.rows > max_rows_ - rows_) block = slice(block, 0, max_rows_ - rows_);
     rows_ += block.rows;
     bytes_ += byteSize(block);
     if (breaks_) return rows_ >= max_rows_ || bytes_ >= max_bytes_ ? Flow::Enough : Flow::More;
@@ -37,6 +40,8 @@ class ResultLimit final : public Transform {
   const UInt64 max_rows_;
   const UInt64 max_bytes_;
   const bool breaks_;
+  /// Else `break` would be a way round the user's bound, by a whole block.
+  const bool cuts_block_;
   UInt64 rows_ = 0;
   UInt64 bytes_ = 0;
 };
@@ -57,7 +62,7 @@ PreparedStatement prepare(const ast::Select& statement, StatementInput& input) {
   std::vector<Pipeline> pipelines = buildPipelines(plan, input.context);
   if (const auto settings = input.context.settings(); settings->max_result_rows > 0 || settings->max_result_bytes > 0) {
     pipelines.back().keepOrder();
-    pipelines.back().transforms.push_back(std::make_shared<ResultLimit>(*settings));
+    pipelines.back().transforms.push_back(std::make_shared<ResultLimit>(*settings, *input.context.user()));
   }
   const std::shared_ptr<RowBuffer> totals =
       plan.totals ? addTotals(plan.totals->plan, input.context, pipelines) : nullptr;

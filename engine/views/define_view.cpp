@@ -115,6 +115,7 @@ Schema setQuery(ViewDescription& view, const ast::TableName& name, const ast::Se
     requireUserDatabase(view.target.database);
     const TablePtr target =
         tableWithRows(requireTable(context, view.target.database, view.target.table, Rights::Insert), catalog);
+    requireRights(*context.user(), Rights::Insert, target->database());
     checkFits(header, target->definition(), context);
   }
   return header;

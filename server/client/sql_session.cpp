@@ -92,7 +92,7 @@ SqlSession::Rows SqlSession::ask(const std::string& sql) {
   try {
     runOutsideSession({.text = sql + " FORMAT TabSeparated SETTINGS log_queries = 0", .on_output = collect});
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::READONLY) throw;
+    if (error.code() != ErrorCode::READONLY && error.code() != ErrorCode::SETTING_CONSTRAINT_VIOLATION) throw;
     runOutsideSession({.text = sql, .on_output = collect});
   }
   return rowsOf(output);

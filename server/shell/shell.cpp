@@ -102,7 +102,9 @@ void guardTerminal(SqlSession& session) {
   try {
     session.run({.text = "SET output_format_pretty_pass_escapes = 0"});
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::READONLY && error.code() != ErrorCode::UNKNOWN_SETTING) throw;
+    using enum ErrorCode;
+    const ErrorCode code = error.code();
+    if (code != READONLY && code != SETTING_CONSTRAINT_VIOLATION && code != UNKNOWN_SETTING) throw;
     fmt::print(stderr, "Warning: escape sequences in values will reach the terminal: {}\n", error.message());
   }
 }

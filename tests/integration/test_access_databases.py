@@ -208,6 +208,35 @@ def test_a_view_lends_its_reader_no_rights(server):
     Login(server, "owner").is_refused(ACCESS_DENIED, "OPTIMIZE TABLE mv", "ALTER TABLE mv MODIFY QUERY SELECT * FROM t")
 
 
+def test_a_materialized_view_is_no_door_to_its_target(server):
+    server.query("CREATE MATERIALIZED VIEW shop.door TO secret.t AS SELECT k FROM lab.t")
+    owner = Login(server, "owner")
+    pipe = "CREATE MATERIALIZED VIEW pipe TO {} AS SELECT * FROM t"
+    inserts = ["INSERT INTO door (n) VALUES (7)", "INSERT INTO door (n) SELECT 7", "INSERT INTO door (x) VALUES (7)"]
+    owner.is_refused(ACCESS_DENIED, *inserts, pipe.format("door"))
+    run_script(owner.query, f"CREATE TABLE bait AS t;\n{pipe.format('bait')};\nEXCHANGE TABLES bait AND door")
+    assert server.error(f"INSERT INTO shop.t VALUES {ROW}").code == ACCESS_DENIED
+    assert server.query("SELECT count() FROM secret.t") == "1\n"
+
+
+def test_a_table_is_not_read_from_a_definition_or_a_setting(server):
+    secret = "(SELECT max(n) FROM secret.t)"
+    for sql in (
+        f"ALTER TABLE t ADD COLUMN x UInt8 DEFAULT {secret}",
+        "ALTER TABLE t ADD COLUMN x UInt8 ALIAS (k, d, n) IN secret.t",
+        f"ALTER TABLE t ADD INDEX i n + {secret} TYPE minmax",
+        f"ALTER TABLE t MODIFY TTL d + {secret}",
+        f"ALTER TABLE t DROP PARTITION ('a', {secret})",
+        f"INSERT INTO t VALUES ('a', 0, {secret})",
+        f"SELECT * FROM numbers({secret})",
+        f"SELECT * FROM t SETTINGS additional_table_filters = {{'t': 'n = {secret}'}}",
+        f"SELECT * FROM t SETTINGS additional_result_filter = 'n = {secret}'",
+    ):
+        owner = Login(server, "owner")
+        as_if_missing = owner.error(sql.replace("secret.t", "secret.u")).message.replace("secret.u", "secret.t")
+        assert owner.error(sql).message == as_if_missing
+
+
 def test_an_administrators_insert_runs_a_users_view_with_that_users_rights(server):
     owner = Login(server, "owner")
     run_script(

@@ -5,6 +5,7 @@ from http.client import IncompleteRead
 
 import pytest
 
+from tests.harness.terminal import Terminal
 from tests.harness.users import Login, write_users
 from tests.harness.waiting import wait_until
 
@@ -22,9 +23,11 @@ PROFILES = """
         <log_queries><readonly/></log_queries>
     </constraints>
 </bounded>
+<brief><max_result_bytes>100</max_result_bytes></brief>
 <large><max_rows_to_read>0</max_rows_to_read></large>
 """
 USERS = {"ann": "<profile>small</profile>", "bob": "<profile>bounded</profile>", "cat": "", "dan": ""}
+USERS |= {"eve": "<profile>brief</profile>", "fay": "<readonly>1</readonly>"}
 ENDLESS = "SELECT count() FROM system.numbers WHERE sleep(0.01) = 0"
 
 
@@ -49,7 +52,7 @@ def test_a_limit_of_a_profile_holds_by_every_route(server):
                 session_id="s",
             )
     ann.is_refused(VIOLATION, "SET profile = 'large'", "SET max_execution_time = '-0'", "SET max_threads = 'auto'")
-    ann.is_refused(VIOLATION, "SELECT * FROM numbers(100) SETTINGS result_overflow_mode = 'break'")
+    ann.is_refused(VIOLATION, "SET max_query_size = 0", "SET http_max_multipart_form_data_size = 1000000000")
     ann.is_refused(115, "SELECT 1", **{"constraints.max_rows_to_read.max": 0})
     server.query("CREATE VIEW wide AS SELECT * FROM numbers(5000) SETTINGS max_rows_to_read = 0")
     ann.is_refused(VIOLATION, "SELECT sum(number) FROM wide")
@@ -59,6 +62,32 @@ def test_a_limit_of_a_profile_holds_by_every_route(server):
     assert ann.words("SELECT getSetting('max_rows_to_read')", session_id="s") == ["1000"]
     ann.is_refused(158, "SELECT sum(number) FROM numbers(5000)", session_id="s")
     ann.is_refused(396, "SELECT * FROM numbers(11)", session_id="s")
+
+
+def test_a_result_that_breaks_off_stays_within_the_bound(server):
+    ann = Login(server, "ann")
+    as_jdbc_asks = {"max_result_rows": 3, "result_overflow_mode": "break"}
+    assert ann.words("SELECT * FROM numbers(100)", **as_jdbc_asks) == ["0", "1", "2"]
+    assert len(ann.words("SELECT * FROM numbers(100)", result_overflow_mode="break", max_block_size=7)) == 10
+    Login(server, "eve").is_refused(VIOLATION, "SET result_overflow_mode = 'break'")
+
+
+def test_the_shell_opens_for_a_user_who_must_be_logged(server, tmp_path):
+    with Terminal("client", "--url", server.url, "--user", "bob", STOA_PASSWORD="bob-key", HOME=str(tmp_path)) as shell:
+        shell.expect("default> ")
+
+
+def test_a_readonly_user_kills_its_own_queries(server):
+    fay = Login(server, "fay")
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(fay.error, ENDLESS, query_id="q")
+        wait_until(lambda: server.query("SELECT user FROM system.processes WHERE query_id = 'q'") == "fay\n")
+        try:
+            assert server.error("KILL QUERY WHERE query_id = 'q'", readonly=1).code == 164
+            assert fay.words("KILL QUERY WHERE query_id = 'q' SYNC")[0] == "finished"
+        finally:
+            server.query("KILL QUERY WHERE query_id = 'q'", kill_throw_if_noop=0)
+        assert running.result().code == 394
 
 
 def test_an_answer_that_is_held_back_stays_within_the_users_memory(server):

@@ -184,6 +184,17 @@ def test_an_insert_fans_out_only_within_the_tenants_namespaces(server, acme):
     assert (error.code, "peek" in error.message) == (UNKNOWN_TABLE, False)
 
 
+def test_a_tenants_settings_do_not_change_what_a_view_makes_of_its_insert(server):
+    server.query("CREATE MATERIALIZED VIEW bill ENGINE = Memory AS SELECT count(DISTINCT id) AS n FROM events")
+    insert, hiding = f"INSERT INTO events VALUES {row('acme')}", {"additional_table_filters": "{'events': '0'}"}
+    acme = Login(server, "acme")
+    acme.query(insert, **hiding)
+    acme.query("SET count_distinct_implementation = 'sum', param_x = 1", session_id="s")
+    acme.query(insert, session_id="s")
+    server.query(insert, **hiding)
+    assert server.query("SELECT n FROM bill ORDER BY n").split() == ["0", "1", "1"]
+
+
 def test_changes_of_rows_stop_at_the_tenants_own(server, acme):
     server.query("SYSTEM START MERGES events")
     acme.query("ALTER TABLE events UPDATE text = toString(toUInt8(text) + 1) WHERE NOT throwIf(text = 'hidden')")
