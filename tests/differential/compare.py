@@ -1,7 +1,5 @@
 """Runs random queries three ways: on ClickHouse, on Stoa, and on Stoa with its rewrites, pruning and SIMD off."""
 
-import contextlib
-import math
 import os
 import random
 import re
@@ -12,7 +10,7 @@ from pathlib import Path
 
 from chdb import session
 
-from tests.differential.intended import intended_difference
+from tests.differential.answers import Answer, difference, unintended_difference
 from tests.differential.queries import Queries, Query
 from tests.differential.tables import LARGE_TABLE, SMALL_TABLES
 from tests.harness.server import QueryError, Server
@@ -26,53 +24,6 @@ PLAIN = {
     "max_threads": 1,
     "max_instruction_set": "baseline",
 }
-SHOWN_ROWS = 3
-
-
-@dataclass
-class Answer:
-    types: list[str]
-    rows: list[list[str]]
-    error: str = ""
-
-    @staticmethod
-    def of(text: bytes, query: Query) -> "Answer":
-        _, types, *rows = [line.split("\t") for line in text.decode(errors="backslashreplace").split("\n")[:-1]]
-        floats = [index for index, name in enumerate(types) if "Float" in name]
-        for row in rows:
-            for index in floats:
-                row[index] = "nan" if row[index] == "-nan" else row[index]
-        return Answer(types, rows if query.ordered else sorted(rows, key=lambda row: coarse(row, floats)))
-
-
-def coarse(row: list[str], floats: list[int]) -> list[str]:
-    """Sorts by the exact columns first, so that rounding does not change the order."""
-    return [value for index, value in enumerate(row) if index not in floats] + [row[index] for index in floats]
-
-
-def same_value(kind: str, left: str, right: str) -> bool:
-    if left == right or "Float" not in kind or "\\N" in (left, right):
-        return left == right
-    with contextlib.suppress(ValueError):
-        return math.isclose(float(left), float(right), rel_tol=1e-5 if "Float32" in kind else 1e-9, abs_tol=1e-9)
-    return False
-
-
-def difference(expected: Answer, actual: Answer) -> str | None:
-    if expected.error or actual.error:
-        return (
-            None
-            if expected.error and actual.error
-            else f"expected {expected.error or 'rows'}, got {actual.error or 'rows'}"
-        )
-    if expected.types != actual.types:
-        return f"expected the types {expected.types}, got {actual.types}"
-    for at, (wanted, got) in enumerate(zip([*expected.rows, None], [*actual.rows, None], strict=False)):
-        if wanted != got and not (wanted and got and all(map(same_value, expected.types, wanted, got))):
-            shown = slice(at, at + SHOWN_ROWS)
-            counts = f"{len(expected.rows)} rows, got {len(actual.rows)}"
-            return f"expected {counts}; from row {at}: {expected.rows[shown]}, got {actual.rows[shown]}"
-    return None
 
 
 @dataclass
@@ -108,9 +59,7 @@ class Engines:
         # A plain plan may fail on a value that a rewritten one never computes.
         if not plain.error and (found := difference(plain, fast)):
             return f"against plain Stoa: {found}"
-        expected = self.ask_clickhouse(query)
-        found = difference(expected, fast)
-        return None if found is None or intended_difference(query.sql, expected.types, found) else found
+        return unintended_difference(query, self.ask_clickhouse(query), fast)
 
 
 def ask(server: Server, query: Query) -> Answer:

@@ -1,37 +1,90 @@
-"""The differences from ClickHouse that are meant. docs/sql.md gives users those that they may meet."""
+"""The differences from ClickHouse that are meant. docs/sql.md gives users those that they may meet.
+
+Each excuses one kind of difference, and none excuses an error of Stoa's.
+"""
 
 import re
+from collections.abc import Iterator
 
-# What is meant, and a pattern for it. The text searched has three lines: the query, ClickHouse's types, the difference.
-INTENDED = {
-    "Numbers without a supertype share Float64 or Int64, and not a Variant": r"expected Code: 386\..*got rows",
+NUMBER = r"(U?Int\d+|Float\d+|Decimal\w*(\(\d+, \d+\))?)"
+ZONED = "local|toTimeZone"
+
+# Queries that only Stoa answers, by ClickHouse's error.
+ACCEPTED = {
+    "Numbers without a supertype share Float64 or Int64, and not a Variant": (
+        rf"Code: 386\..* no supertype for types {NUMBER}(, {NUMBER})* because"
+    ),
+    "ClickHouse loses a computed join key under join_use_nulls": r"Code: 10\..*Not found column",
+    "The key of an ASOF join may be a constant": r"Code: 48\..*ASOF join",
+    "Conditionals take Decimals of different scales": r"Code: 48\..* different Decimal scales",
+    "An Enum without a match in an outer join is its first value, and so has a name": r"Code: 691\..* value 0 ",
+}
+
+# Columns of another type, by a pattern for the query or ClickHouse's type, and one for the part that may differ.
+RETYPED = {
     "More calls fold to constants, which decides whether a result is LowCardinality": (
-        r"(rightPad\(|coalesce\(|ifNull\(|IS NOT NULL|IS NULL).*\n.*\nexpected the types .*LowCardinality"
+        r"rightPad\(|coalesce\(|ifNull\(|IS (NOT )?NULL",
+        r"LowCardinality|[()]",
     ),
-    "greatest and least do not keep LowCardinality": r"(greatest|least)\(.*\n.*LowCardinality.*\nexpected the types",
-    "Constant conditions are settled at another stage, which may change the type": (
-        r"(if\(0,|coalesce\(toNullable\(-?\d).*\n.*\nexpected the types|got .*Array\(Decimal\(38, 0"
-        r"|\bif\(.*toTimeZone.*\n.*\nexpected the types"
+    "greatest and least do not keep LowCardinality": (r"(greatest|least)\(", r"LowCardinality|[()]"),
+    "Constant conditions are settled at another stage, which may change the type of a number": (
+        r"if\(0,|coalesce\(toNullable\(-?\d",
+        rf"{NUMBER}|Bool|Nullable|LowCardinality|[()]",
     ),
-    "Broken UTF-8 in one row does not hide a match in the next from ILIKE": r"rightPad\(.* ILIKE ",
-    "There are no 128-bit integers": r"\n.*Int128.*\n",
-    "dateDiff counts the hours that pass, whatever the zones' offsets": r"dateDiff\('hour'.*(local|toTimeZone)",
-    "ClickHouse loses a computed join key under join_use_nulls": r"expected Code: 10\..*Not found column",
-    "The key of an ASOF join may be a constant": r"expected Code: 48\..*ASOF join",
-    "Conditionals take Decimals of different scales": r"expected Code: 48\..* different Decimal scales",
-    "Weeks before 1970 are counted like later ones": r"dateDiff\('week'.*day32",
+    "The same may change a time's zone": (r"\bif\(.*toTimeZone|if\(0,", r"(, )?\\'[\w/]+\\'|[()]"),
+    "There are no 128-bit integers": ("Int128", r"Int128|U?Int64|Decimal\(38, 0\)"),
+}
+
+# Other values in columns of the same types. The first pattern is for the outline of a call or of an expression in
+# brackets, whose inner brackets are left empty. All others must be found within it.
+REVALUED = {
+    "Broken UTF-8 in one row does not hide a match in the next from ILIKE": (r"\(.* ILIKE ", r"rightPad\("),
+    "dateDiff counts the hours that pass, whatever the zones' offsets": (r"dateDiff\('hour'", ZONED),
+    "Weeks before 1970 are counted like later ones": (r"dateDiff\('week'", "day32"),
     "A Date32 starts at midnight in the zone of the DateTime that it is compared with": (
-        r"(local|toTimeZone).{0,120}day32|day32.{0,120}(local|toTimeZone)"
+        r"\((?!SELECT).* (=|!=|<=?|>=?) ",
+        "day32|toDate32",
+        ZONED,
     ),
     "A correlated subquery also runs for NULL outer columns": (
-        r"EXISTS .*(ifNull|coalesce|greatest|least|CASE|if\().*a\.(n[isf]|d18)"
+        r"EXISTS \(",
+        r"(ifNull|coalesce|greatest|least|CASE|if\().*a\.(n[isf]|d18)",
     ),
     "An Enum without a match in an outer join is its first value": (
-        r"expected Code: 691\.|(LEFT|RIGHT|FULL) JOIN .* WHERE .*\.level "
+        r"\(SELECT .* (LEFT|RIGHT|FULL) JOIN ",
+        r" WHERE .*\.level (IN|=|!=|<|>)",
     ),
 }
 
 
-def intended_difference(sql: str, types: list[str], difference: str) -> bool:
-    text = f"{sql}\n{types}\n{difference}"
-    return any(re.search(pattern, text) for pattern in INTENDED.values())
+def bracketed(sql: str) -> Iterator[tuple[str, str]]:
+    """The outline and the text of each pair of brackets, with the name before it. The last is the query itself."""
+    text = f"({sql})"
+    opened = [(0, "")]
+    for token in re.finditer(r"'(\\.|[^'\\])*'|(EXISTS |\w*)\(|.", text):
+        if token[0].endswith("("):
+            opened.append((token.start(), token[0]))
+            continue
+        if closes := token[0] == ")":
+            start, outline = opened.pop()
+            yield outline + ")", text[start : token.end()]
+        opened[-1] = (opened[-1][0], opened[-1][1] + ("()" if closes else token[0]))
+
+
+def may_accept(clickhouse_error: str) -> bool:
+    return any(re.match(pattern, clickhouse_error) for pattern in ACCEPTED.values())
+
+
+def may_retype(sql: str, expected: str, actual: str) -> bool:
+    return any(
+        re.search(query, f"{sql} {expected}") and re.sub(part, "", expected) == re.sub(part, "", actual)
+        for query, part in RETYPED.values()
+    )
+
+
+def may_revalue(sql: str) -> bool:
+    return any(
+        re.match(shape, outline) and all(re.search(part, text) for part in parts)
+        for outline, text in bracketed(sql)
+        for shape, *parts in REVALUED.values()
+    )
