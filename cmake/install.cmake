@@ -20,4 +20,5 @@ endif()
 # Laid out as in the checkout, so that the pages' links hold.
 install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/stoa)
 install(FILES clickbench/README.md DESTINATION share/doc/stoa/clickbench)
-install(DIRECTORY configs docs DESTINATION share/doc/stoa)
+install(DIRECTORY configs docs spark DESTINATION share/doc/stoa
+  REGEX "/(__pycache__|config\\.d|users\\.d)$|\\.(key|pem)$" EXCLUDE)
