@@ -24,6 +24,8 @@ QUERIES = {
     "union distinct": f"SELECT count() FROM (SELECT s FROM {ROWS} UNION DISTINCT SELECT t FROM {FEW})",
     "order by": f"SELECT n, s FROM {ROWS} ORDER BY maybe DESC, s, n LIMIT 50 OFFSET 290000",
     "order of all rows": IN_ORDER.format(f"SELECT n FROM {ROWS} ORDER BY k % 3, s, n"),
+    "window": f"""SELECT sum(cityHash64(n, s, r)) FROM
+        (SELECT n, s, rank() OVER (PARTITION BY k % 100 ORDER BY s) AS r FROM {ROWS})""",
     "full join": f"SELECT count(), sum(cityHash64(t, s, n)) FROM {FEW} AS a FULL JOIN {ROWS} AS b ON a.k = b.maybe",
     "asof join": f"""SELECT sum(cityHash64(t, s, n)) FROM {FEW} AS a ASOF LEFT JOIN {ROWS} AS b
         ON a.k % 1000 = b.k % 1000 AND a.k >= b.n""",

@@ -1,6 +1,7 @@
 // Groups a block's rows by their pattern.
 #include "engine/functions/strings/pattern_binder.h"
 #include <algorithm>
+#include "common/scheduler/task_group.h"
 #include "common/vectors/sorting.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/expressions/masks.h"
@@ -14,6 +15,7 @@ Vector runPerPattern(const PatternCompiler& compile, Vectors arguments, size_t r
   const Selection order = sortRows({&key, 1}, rows);
   std::vector<Vector> results;
   for (size_t start = 0, end = 0; start < rows; start = end) {
+    checkCancelled();
     const std::string_view pattern = patterns[order[start]];
     while (end < rows && patterns[order[end]] == pattern) ++end;
     std::vector<Vector> some;

@@ -1,11 +1,11 @@
 // A sink keeps the sorted blocks. A source then cuts them between partitions, and each morsel computes its own.
 #include "engine/operators/windows/window_step.h"
 #include <algorithm>
-#include <deque>
 #include <numeric>
 #include "common/bisect.h"
 #include "common/scheduler/task_group.h"
 #include "common/vectors/vector_ops.h"
+#include "engine/operators/spilling/block_queue.h"
 #include "engine/plan/pipeline_builder.h"
 #include "engine/plan/step_operator.h"
 
@@ -18,7 +18,7 @@ constexpr size_t kMaxPartitionRows = size_t{1} << 30;
 struct WindowWork {
   const Window window;
   const std::vector<ColumnId> input;
-  std::deque<Block> blocks;
+  BlockQueue blocks;
 };
 
 class KeepBlocks final : public Sink {
@@ -31,14 +31,14 @@ class KeepBlocks final : public Sink {
  private:
   class OnlyLane final : public Lane {
    public:
-    explicit OnlyLane(std::deque<Block>& blocks) : blocks_(blocks) {}
+    explicit OnlyLane(BlockQueue& blocks) : blocks_(blocks) {}
     Flow consume(Block block) override {
-      blocks_.push_back(std::move(block));
+      blocks_.push(std::move(block));
       return Flow::More;
     }
 
    private:
-    std::deque<Block>& blocks_;
+    BlockQueue& blocks_;
   };
 
   std::shared_ptr<WindowWork> work_;
@@ -104,9 +104,9 @@ class WindowSource final : public Source {
 
   /// One block, and the rest of its last partition.
   Next nextMorsel(const Waker& /*wake*/) override {
-    std::deque<Block>& blocks = work_->blocks;
+    BlockQueue& blocks = work_->blocks;
     std::vector<Block> pieces;
-    while (!blocks.empty()) {
+    while (blocks.size() > 0) {
       Block& block = blocks.front();
       const size_t taken = pieces.empty() ? block.rows : rowsContinuing(pieces.back(), block);
       if (taken > 0) pieces.push_back(slice(block, 0, taken));
@@ -114,7 +114,7 @@ class WindowSource final : public Source {
         block = slice(block, taken, block.rows - taken);
         break;
       }
-      blocks.pop_front();
+      blocks.pop();
     }
     if (pieces.empty()) return {};
     return {std::make_unique<PartitionsMorsel>(*work_, std::move(pieces))};
@@ -188,7 +188,8 @@ class WindowOperator final : public StepOperator {
       builder.pipelines().back().keepOrder();
       return builder.add(std::make_shared<NumberRows>());
     }
-    const auto work = std::make_shared<WindowWork>(WindowWork{window_, {input.begin(), input.end()}});
+    const auto work = std::make_shared<WindowWork>(
+        WindowWork{window_, {input.begin(), input.end()}, BlockQueue(builder.spillSpace())});
     builder.end(std::make_shared<KeepBlocks>(work), true);
     builder.begin(std::make_shared<WindowSource>(work), node);
   }
