@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cstdint>
 #include <mutex>
+#include <thread>
 #include <utility>
 #include "common/error.h"
 #include "common/memory/memory_budget.h"
@@ -23,6 +24,8 @@ constexpr int64_t kCreditBytes = int64_t{1} << 20;
 constexpr int64_t kStepsToCeiling = 32;
 /// How many credits a thread may take above the ceiling, for allocations that no budget sees.
 constexpr int kMaxOverdrafts = 8;
+/// A purge passes over an arena in which another thread is giving back its oldest pages.
+constexpr int kPurgeAttempts = 100;
 constexpr int64_t kFewBytes = 8 << 10;
 constexpr int64_t kNoCeiling = INT64_MAX / 2;
 
@@ -53,14 +56,26 @@ void tellAllArenas(const char* command) {
   if (&mallctl) mallctl(command, nullptr, nullptr, nullptr, 0);
 }
 
+/// What the allocator has been given back, and still keeps resident.
+int64_t freedBytes() {
+  uint64_t epoch = 1;
+  size_t pages = 0;
+  size_t size = sizeof pages;
+  mallctl("epoch", nullptr, nullptr, &epoch, sizeof epoch);
+  mallctl("stats.arenas.4096.pdirty", &pages, &size, nullptr, 0);
+  return static_cast<int64_t>(pages) * ::getpagesize();
+}
+
 /// Renews the allowance. Returns how far `bytes` more would be under the ceiling.
 int64_t measureRoom(int64_t bytes) {
   const std::lock_guard lock(mutex);
   const int64_t step = ceiling / kStepsToCeiling;
   int64_t room = ceiling - residentBytes() - bytes;
-  if (room < step) {
+  for (int attempt = 0; room < step && attempt < kPurgeAttempts; ++attempt) {
     releaseFreedMemory();
     room = ceiling - residentBytes() - bytes;
+    if (room >= 0 || room + freedBytes() < 0) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   allowance = std::min(room, step);
   is_over_ceiling = room + bytes < 0;

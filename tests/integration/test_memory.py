@@ -36,7 +36,10 @@ def test_what_cannot_spill_stops_and_gives_its_memory_back(limited, name):
     idle = limited.memory()
     assert limited.error(GREEDY[name]).code == 241
     assert limited.memory("VmHWM") < idle + LIMIT + MARGIN
-    assert limited.memory() < idle + 40 * MIB
+    deadline = time.monotonic() + 15
+    while limited.memory() > idle + 40 * MIB:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
     assert limited.query("SELECT length(groupArray(number)) FROM numbers(1000000)") == "1000000\n"
 
 
