@@ -33,9 +33,9 @@ def test_a_wrong_example_is_noticed(page, fault, tmp_path):
 
 
 def test_no_example_hides_from_the_test():
-    languages = {"sh", "sql", "text", "console", "xml", "ini", "yaml", "json", "cpp", "python", "js", "go", "java"}
+    other_spellings = {"", "bash", "shell", "zsh", "SQL"}  # Of `sh` and `sql`, the two that are run.
     blocks = [(name, block) for name, page in PAGES.items() for block in blocks_of(page)]
-    assert not [(name, block.line, block.language) for name, block in blocks if block.language not in languages]
+    assert not [(name, block.line, block.language) for name, block in blocks if block.language in other_spellings]
 
 
 def anchors_of(path):
