@@ -32,6 +32,8 @@ from tests.harness.waiting import wait_until
 from tests.spark import sample
 from tests.spark.faulty_link import FaultyLink
 
+pytestmark = pytest.mark.timeout(900)  # The first test also starts four JVMs.
+
 SQL_NAMES = {Count: "count", CountDistinct: "uniqExact", Sum: "sum", Avg: "avg", Min: "min", Max: "max"}
 NUMBERS = ("id", "huge", "signed", "maybe", "nothing", "price", "ratio", "flag")
 ORDERED = (*NUMBERS, "small", "day", "at", "exact", "`odd.name`")
