@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
-#include <ranges>
+#include "common/bisect.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/catalog/suitable_parts.h"
 #include "engine/merges/row_folding.h"
@@ -89,9 +89,7 @@ class FinalMorsel final : public Morsel {
     for (const ColumnId id : scan_.key_inputs) inputs.columns.push_back(read(piece, {id, id}, piece.rows));
     const Block key = scan_.key.evaluate(inputs);
     const auto rows_below = [&](const KeyValue& limit) {
-      return *std::ranges::partition_point(std::views::iota(size_t{0}, key.rows + 1), [&](size_t row) {
-        return row < key.rows && KeyValue{key.columns, row} < limit;
-      });
+      return firstFailing(0, key.rows, [&](size_t row) { return KeyValue{key.columns, row} < limit; });
     };
     const size_t begin = slice_.low ? rows_below(*slice_.low) : 0;
     const size_t end = slice_.high ? rows_below(*slice_.high) : key.rows;

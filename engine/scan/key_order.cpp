@@ -1,6 +1,6 @@
 #include "engine/scan/key_order.h"
 #include <algorithm>
-#include <ranges>
+#include "common/bisect.h"
 #include "common/vectors/sorting.h"
 #include "common/vectors/vector_ops.h"
 #include "engine/catalog/merge_tree_view.h"
@@ -67,8 +67,7 @@ bool KeyOrder::isLone(Range range) const {
 std::pair<size_t, size_t> KeyOrder::privateRows(Keys keys, size_t rows) const {
   const size_t last = rows - 1;
   if (!isBefore(keys, 0, keys, last) || !isLone({keys, last})) return {};
-  const auto all = std::views::iota(UInt32{0}, static_cast<UInt32>(rows));
-  return {*std::ranges::partition_point(all, [&](size_t row) { return !isBefore(keys, 0, keys, row); }),
-          *std::ranges::partition_point(all, [&](size_t row) { return isBefore(keys, row, keys, last); })};
+  return {firstFailing(0, rows, [&](size_t row) { return !isBefore(keys, 0, keys, row); }),
+          firstFailing(0, rows, [&](size_t row) { return isBefore(keys, row, keys, last); })};
 }
 }  // namespace stoa

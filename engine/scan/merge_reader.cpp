@@ -6,6 +6,7 @@
 #include "engine/context/context.h"
 #include "engine/expressions/evaluator.h"
 #include "engine/pipeline/pipeline.h"
+#include "engine/pipeline/wrapped_morsels.h"
 
 namespace stoa {
 namespace {
@@ -15,22 +16,6 @@ constexpr std::string_view kTableColumn = "_table";
 struct Branch {
   std::shared_ptr<Source> source;
   Evaluator outputs;
-};
-
-class ConvertedMorsel final : public Morsel {
- public:
-  ConvertedMorsel(std::unique_ptr<Morsel> input, const Evaluator& outputs)
-      : input_(std::move(input)), outputs_(outputs) {}
-
-  bool next(Block& block) override {
-    if (!input_->next(block)) return false;
-    if (block.rows > 0) block = outputs_.evaluate(block);
-    return true;
-  }
-
- private:
-  const std::unique_ptr<Morsel> input_;
-  const Evaluator& outputs_;
 };
 
 class MergeSource final : public Source {
@@ -47,7 +32,8 @@ class MergeSource final : public Source {
   Next nextMorsel(const Waker& wake) override {
     for (; current_ < branches_.size(); ++current_) {
       Next next = branches_[current_].source->nextMorsel(wake);
-      if (next.morsel) return {std::make_unique<ConvertedMorsel>(std::move(next.morsel), branches_[current_].outputs)};
+      const auto convert = [&outputs = branches_[current_].outputs](Block& block) { block = outputs.evaluate(block); };
+      if (next.morsel) return {changeBlocks(std::move(next.morsel), convert)};
       if (next.blocked) return next;
     }
     return {};
