@@ -1,6 +1,8 @@
 #include "server/client/local_engine.h"
 #include <cstring>
 #include <filesystem>
+#include "common/io/file_system.h"
+#include "engine/catalog/catalog.h"
 #include "engine/context/context_shared_part.h"
 #include "engine/query/query.h"
 #include "server/config/config_source.h"
@@ -49,6 +51,30 @@ class Doorbell {
   bool rung_ STOA_GUARDED_BY(mutex_) = false;
 };
 
+std::vector<std::string> missingFolders(const std::string& directory) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  std::vector<std::string> missing;
+  for (fs::path path = fs::weakly_canonical(fs::absolute(directory, ignored), ignored);
+       path.has_relative_path() && fs::symlink_status(path, ignored).type() == fs::file_type::not_found;
+       path = path.parent_path()) {
+    missing.push_back(path);
+  }
+  return missing;
+}
+
+/// Unless another process has opened the directory meanwhile. Its parents go only if they are empty.
+void removeDataDirectory(const std::vector<std::string>& folders) {
+  try {
+    const auto lock = posixFileSystem().lock(folders[0] + "/lock");
+    if (!lock) return;
+    std::error_code ignored;
+    std::filesystem::remove_all(folders[0], ignored);
+    for (const std::string& folder : folders) std::filesystem::remove(folder, ignored);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the query's error is the one to report.
+  }
+}
+
 /// Returns whether there is more data to come.
 bool feed(const LocalQuery& local, ChunkQueue& input, const Waker& wake) {
   while (!input.isAborted() && input.hasRoom(wake)) {
@@ -71,6 +97,7 @@ void drain(const LocalQuery& local, ChunkQueue& output, const Waker& wake) {
 
 LocalEngine::LocalEngine(const std::optional<std::string>& data_directory, std::vector<std::string> overrides) {
   if (!data_directory) scratch_ = std::make_unique<TemporaryDirectory>();
+  if (data_directory) new_folders_ = missingFolders(*data_directory);
   overrides.insert(overrides.begin(), "user_files_path=/");  // The user can read these files anyway.
   overrides.push_back("path=" + (data_directory ? *data_directory : scratch_->path()));
   shared_ = std::make_unique<ContextSharedPart>(ConfigSource(std::nullopt, overrides).load(),
@@ -80,7 +107,12 @@ LocalEngine::LocalEngine(const std::optional<std::string>& data_directory, std::
   session_ = std::make_shared<Context>(*shared_);
 }
 
-LocalEngine::~LocalEngine() = default;
+LocalEngine::~LocalEngine() {
+  if (new_folders_.empty() || started_ == 0 || succeeded_ > 0 || !shared_->catalog().tables().empty()) return;
+  session_.reset();
+  shared_.reset();
+  removeDataDirectory(new_folders_);
+}
 
 QuerySummary LocalEngine::run(const LocalQuery& query) {
   const auto bell = std::make_shared<Doorbell>();
@@ -95,6 +127,7 @@ QuerySummary LocalEngine::run(const LocalQuery& query) {
                                                                       .default_format = query.default_format,
                                                                       .session = session,
                                                                       .on_done = wake});
+  ++started_;
   running->start();
   try {
     for (bool feeding = input != nullptr; !running->isDone(); bell->wait()) {
@@ -109,6 +142,7 @@ QuerySummary LocalEngine::run(const LocalQuery& query) {
   }
   drain(query, *output, wake);
   if (running->error()) throw Error(*running->error());
+  ++succeeded_;
   const QueryProgress progress = running->progress();
   return {progress.read_rows, progress.written_rows, progress.read_bytes,
           running->outputFormat() ? std::optional(progress.result_rows) : std::nullopt};

@@ -1,5 +1,6 @@
 // The engine inside a command, with no server around it.
 #pragma once
+#include <atomic>
 #include <optional>
 #include "common/scheduler/chunk_queue.h"
 #include "server/client/http_client.h"
@@ -29,6 +30,7 @@ class LocalEngine {
  public:
   /// Without `data_directory`, tables last until destruction. `overrides` are KEY=VALUE, as for `stoa server --set`.
   explicit LocalEngine(const std::optional<std::string>& data_directory, std::vector<std::string> overrides = {});
+  /// A data directory that it has made goes again if all queries failed: its name may well be mistyped.
   ~LocalEngine();
 
   Context& session() { return *session_; }
@@ -36,6 +38,10 @@ class LocalEngine {
   QuerySummary run(const LocalQuery& query);
 
  private:
+  /// The data directory and those of its parents that did not exist, innermost first.
+  std::vector<std::string> new_folders_;
+  std::atomic<size_t> started_ = 0;
+  std::atomic<size_t> succeeded_ = 0;
   std::unique_ptr<TemporaryDirectory> scratch_;
   std::unique_ptr<ContextSharedPart> shared_;
   std::shared_ptr<Context> session_;

@@ -53,3 +53,17 @@ def test_a_client_names_the_server_that_it_cannot_reach():
 def test_help_has_examples_and_a_wrong_flag_fails(name):
     assert f"Examples:\n  stoa {name} " in cli(name, "--help").stdout.decode()
     assert cli(name, "--no-such-flag").returncode == 2
+
+
+@pytest.mark.parametrize("words", [("import", "--table", "t", "-"), ("local", "--query", "SELECT * FROM t")])
+def test_a_failure_leaves_no_new_data_directory(tmp_path, words):
+    def run(directory, *words, rows=b"a,b\n1,2\n3,4,5\n"):
+        return cli(words[0], "--data-dir", directory, *words[1:], stdin=rows).returncode
+
+    assert run(f"{tmp_path}/mistyped/data/", *words) == 1
+    assert not list(tmp_path.iterdir())
+    (tmp_path / "kept").mkdir()
+    assert run(tmp_path / "kept", *words) == 1
+    assert run(tmp_path / "new", "import", "--table", "t", "-", rows=b"a\n1\n") == 0
+    assert run(tmp_path / "used", "local", "--query", "CREATE DATABASE d; SELECT nope") == 1
+    assert {path.name for path in tmp_path.iterdir()} == {"kept", "new", "used"}
