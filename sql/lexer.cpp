@@ -108,8 +108,8 @@ std::pair<Kind, size_t> classify(std::string_view text, char before) {
   if (second == '\'' && (toLowerAscii(first) == 'x' || toLowerAscii(first) == 'b'))
     return {Kind::String, quotedLength(text, 1)};
   if (const size_t length = first == '$' ? heredocLength(text) : 0) return {Kind::String, length};
-  const bool follows_operand = isWordByte(before) || before == ')' || before == ']' || before == '`' || before == '"';
-  if (isAsciiDigit(first) || (first == '.' && isAsciiDigit(second) && !follows_operand)) {
+  const bool dot_is_sign = isWordByte(before) || std::string_view(")]`\".").find(before) != std::string_view::npos;
+  if (isAsciiDigit(first) || (first == '.' && isAsciiDigit(second) && !dot_is_sign)) {
     const size_t length = numberLength(text, before == '.');
     if (length == text.size() || !isWordByte(text[length])) return {Kind::Number, length};
     if (wordLength(text) <= length) return {Kind::Stray, length + 1};

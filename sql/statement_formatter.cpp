@@ -1,6 +1,7 @@
 // Writes statements as SQL.
 #include "sql/clause_text.h"
 #include "sql/formatter.h"
+#include "sql/lexer.h"
 #include "sql/statement.h"
 
 namespace stoa {
@@ -22,6 +23,16 @@ std::string formatIndex(const ast::IndexDefinition& index) {
   const std::string arguments = index.arguments.empty() ? "" : '(' + formatList(index.arguments) + ')';
   return fmt::format("{} {} TYPE {}{} GRANULARITY {}", quoteIdentifierIfNeeded(index.name),
                      formatExpression(*index.expression), index.type, arguments, index.granularity);
+}
+
+/// The parser makes a call of `ID 'x'`. Any other partition that starts with that word needs brackets.
+std::string partitionClause(std::string_view keyword, const ast::ExprPtr& partition) {
+  if (!partition) return "";
+  const std::string text = formatExpression(*partition);
+  if (!nextToken(text, 0).isAnyOf({"ID"})) return clause(keyword, text);
+  const std::string id = partition->arguments.size() == 1 ? formatExpression(*partition->arguments[0]) : "";
+  const bool is_id = text == "ID(" + id + ')' && id.starts_with('\'') && nextToken(id, 0).text == id;
+  return clause(keyword, is_id ? "ID " + id : '(' + text + ')');
 }
 
 const char* ifExists(bool present) { return present ? "IF EXISTS " : ""; }
@@ -164,7 +175,7 @@ std::string format(const ast::ModifyQuery& modify) { return "MODIFY QUERY " + fo
 std::string format(const ast::Materialize& statement) {
   return fmt::format("{} MATERIALIZE {} {}{}{}", alter(statement.table), statement.is_index ? "INDEX" : "COLUMN",
                      ifExists(statement.if_exists), quoteIdentifierIfNeeded(statement.name),
-                     clause("IN PARTITION", statement.partition));
+                     partitionClause("IN PARTITION", statement.partition));
 }
 
 std::string format(const ast::AlterTable& statement) {
@@ -191,7 +202,7 @@ std::string format(const ast::Mutation& mutation) {
 }
 
 std::string format(const ast::DropPartition& drop) {
-  return alter(drop.table) + clause("DROP PARTITION", drop.partition);
+  return alter(drop.table) + partitionClause("DROP PARTITION", drop.partition);
 }
 
 std::string format(const ast::AlterPart& part) {
@@ -223,7 +234,7 @@ std::string format(const ast::ExchangeTables& exchange) {
 }
 
 std::string format(const ast::Optimize& optimize) {
-  return "OPTIMIZE TABLE " + formatTableName(optimize.table) + clause("PARTITION", optimize.partition) +
+  return "OPTIMIZE TABLE " + formatTableName(optimize.table) + partitionClause("PARTITION", optimize.partition) +
          (optimize.final ? " FINAL" : "") + (optimize.cleanup ? " CLEANUP" : "") +
          (optimize.deduplicate ? " DEDUPLICATE" : "") + clause("BY", formatList(optimize.deduplicate_by));
 }

@@ -1,4 +1,5 @@
 #include "sql/script.h"
+#include "sql/lexer.h"
 #include "sql/parser.h"
 #include "tests/unit/catch.h"
 
@@ -16,6 +17,20 @@ TEST_CASE("an insert's rows run to an empty line, whatever they hold") {
   const Script script = splitScript("INSERT INTO t FORMAT CSV\nit's;1\n\nINSERT INTO t FORMAT TSV\na;b\n");
   CHECK(script.statements == Views{"INSERT INTO t FORMAT CSV\nit's;1\n"});
   CHECK(script.rest == "INSERT INTO t FORMAT TSV\na;b\n");
+}
+
+TEST_CASE("no token is empty, so every loop over tokens ends") {
+  const std::string_view bytes = ".5e_x'$-/* ";
+  for (const char first : bytes) {
+    for (const char second : bytes) {
+      for (const char third : bytes) {
+        const std::string text{first, second, third};
+        for (Token token = nextToken(text, 0); token.kind != Token::Kind::End; token = nextToken(text, token.end())) {
+          if (token.text.empty()) FAIL(text);
+        }
+      }
+    }
+  }
 }
 
 TEST_CASE("an insert's data is not parsed, keeps its leading blanks and does not count towards max_query_size") {
