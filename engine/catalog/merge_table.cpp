@@ -34,6 +34,9 @@ TablePattern TablePattern::fromArguments(std::span<const ExpressionPtr> argument
 }
 
 TablePattern TablePattern::of(const TableDefinition& definition) {
+  if (!definition.extras.contains(kDatabaseExtra) || !definition.extras.contains(kPatternExtra)) {
+    throw Error(ErrorCode::CORRUPTED_DATA, "The definition of a Merge table lacks its pattern");
+  }
   return {definition.extras.at(kDatabaseExtra), definition.extras.at(kPatternExtra)};
 }
 

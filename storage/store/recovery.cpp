@@ -43,13 +43,16 @@ class Recovery {
       const TableId id = change.table->folder->id();
       if (change.drop) dropped_.insert(id);
       const auto loaded = manifest_records_.find(id);
-      if (loaded != manifest_records_.end() && (record <= loaded->second || state_.tables.at(id).damage)) {
+      const auto table = state_.tables.find(id);
+      if (loaded == manifest_records_.end() || table == state_.tables.end()) continue;
+      if (record <= loaded->second || table->second.damage) {
         change = {.table = change.table, .name = change.name, .drop = change.drop};
       }
     }
     state_.apply(commit, record);
     for (const TableChange& change : commit.tables) {
-      if (change.manifest) loadManifest(state_.tables.at(change.table->folder->id()));
+      const auto table = state_.tables.find(change.table->folder->id());
+      if (change.manifest && table != state_.tables.end()) loadManifest(table->second);
     }
   }
 
