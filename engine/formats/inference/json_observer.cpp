@@ -17,6 +17,7 @@ class JsonObserver {
     if (kJsonParserBytesPerByte * text.size() > memory_.bytes()) memory_.resize(kJsonParserBytesPerByte * text.size());
     padded_.clear();
     padded_.append(std::span(text));
+    padded_.append('\0');  // In a bad row simdjson may come to this byte, and would go on if it were a comma.
     json::document document = parser_.iterate(padded_.data(), text.size(), text.size() + kBufferPadding);
     if (text.starts_with('{')) return observeObject(document.get_object(), rows);
     ++rows.objects_;
