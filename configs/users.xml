@@ -30,6 +30,7 @@
         <tenant>
             <max_memory_usage>1Gi</max_memory_usage>
             <max_execution_time>60</max_execution_time>
+            <max_concurrent_queries_for_user>20</max_concurrent_queries_for_user>
         </tenant>
     </profiles>
 </stoa>

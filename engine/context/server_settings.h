@@ -34,7 +34,7 @@
   M(String, http_allowed_origins, "", "Origins, besides the server's own, whose web pages may run queries.") \
   M(UInt64, max_server_memory_usage, 0, "The bytes that caches and all queries may hold; 0 leaves it to the ratio.") \
   M(Ratio, max_server_memory_usage_to_ram_ratio, 0.9, "The same limit as a share of the machine's or cgroup's memory.") \
-  M(UInt64, buffer_pool_size, 0, "The bytes of the cache of pages; 0 is half of the server's limit.") \
+  M(UInt64, buffer_pool_size, 0, "The bytes of the cache of pages; 0 is four fifths of the server's limit.") \
   M(UInt64, max_temporary_data_on_disk_size, 0, "The bytes that all queries may spill; 0 is half of the free space.") \
   M(UInt64, query_condition_cache_size, 32 << 20, "The bytes of the query condition cache.") \
   M(UInt64, max_concurrent_queries, 1000, "Queries that run at once; others wait their turn. 0 is any number.") \

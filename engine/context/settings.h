@@ -24,6 +24,7 @@
   M(Bool, import_report, false, "Whether an insert of files answers with what it found and the rows it skipped.") \
   M(Bool, check_query_single_value_result, false, "Whether CHECK TABLE gives one verdict, and not one for each part.") \
   M(String, insert_deduplication_token, "", "An insert does nothing if its table has lately seen this text.") \
+  M(UInt64, max_concurrent_queries_for_user, 0, "Queries that one user may have running or waiting; 0 is any number.") \
   M(UInt64, queue_max_wait_ms, 0, "How long a query may wait for a slot under max_concurrent_queries; 0 is forever.") \
   M(Zone, session_timezone, "", "The time zone of DateTime types that name none; empty is the server's.") \
   M(Bool, cast_keep_nullable, false, "Whether a CAST of a Nullable value is Nullable, whatever type it names.") \

@@ -1,18 +1,29 @@
 #include "engine/query/process_list.h"
 #include <algorithm>
+#include <utility>
 #include "common/text/escaping.h"
 
 namespace stoa {
 namespace {
-std::pair<std::string_view, std::string_view> keyOf(const QueryRecord& record) { return {record.id, record.user}; }
+std::pair<std::string_view, std::string_view> keyOf(const QueryRecord& record) { return {record.user, record.id}; }
 }  // namespace
 
-void ProcessList::add(Process process) {
+void ProcessList::add(Process process, UInt64 max_for_user) {
   const auto key = keyOf(*process.record);
   const LockGuard lock(mutex_);
   if (entries_.contains(key)) {
     throw Error(ErrorCode::QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING, "Query with id = {} is already running",
-                quoteExcerpt(key.first));
+                quoteExcerpt(key.second));
+  }
+  if (max_for_user > 0) {
+    const auto is_another_users = [&](const auto& entry) { return entry.first.first != key.first; };
+    const auto first = entries_.lower_bound({key.first, {}});
+    if (std::cmp_greater_equal(std::distance(first, std::find_if(first, entries_.end(), is_another_users)),
+                               max_for_user)) {
+      throw Error(ErrorCode::TOO_MANY_SIMULTANEOUS_QUERIES,
+                  "Too many simultaneous queries for user {}: it has {} (max_concurrent_queries_for_user)",
+                  quoteExcerpt(key.first), max_for_user);
+    }
   }
   entries_.emplace(key, Entry{std::move(process), {}});
 }

@@ -13,8 +13,9 @@ struct Process {
 /// Thread-safe.
 class ProcessList {
  public:
-  /// Throws QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING if its user has one.
-  void add(Process process) STOA_EXCLUDES(mutex_);
+  /// Throws QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING if its user has one, and TOO_MANY_SIMULTANEOUS_QUERIES if it has
+  /// `max_for_user` already. 0 is any number.
+  void add(Process process, UInt64 max_for_user) STOA_EXCLUDES(mutex_);
   void remove(const QueryRecord& record) STOA_EXCLUDES(mutex_);
   /// The oldest first.
   std::vector<Process> snapshot() const STOA_EXCLUDES(mutex_);
@@ -28,7 +29,7 @@ class ProcessList {
   };
 
   mutable Mutex mutex_;
-  /// A key holds views of its record's id and user.
+  /// A key holds views of its record's user and id.
   std::map<std::pair<std::string_view, std::string_view>, Entry> entries_ STOA_GUARDED_BY(mutex_);
 };
 }  // namespace stoa

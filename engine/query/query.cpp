@@ -130,21 +130,22 @@ void Query::readStatement() {
   // Before its SETTINGS are looked at, so that a refusal does not depend on them.
   if (statement_->writes()) requireWritable(*statement_, context_, request_.read_only_because);
   context_.changeSettings(statement_->settings);
-  announce();
-  bypassesAdmission(*statement_, record_->database, context_) ? run() : awaitSlot();
+  const bool needs_slot = !bypassesAdmission(*statement_, context_.currentDatabase(), context_);
+  announce(needs_slot);
+  needs_slot ? awaitSlot() : run();
 }
 
 /// Makes the query known to the process list, and arms all that can stop it.
-void Query::announce() {
+void Query::announce(bool needs_slot) {
   describe();
   countEvent(ProfileEvent::Query);
   if (std::holds_alternative<ast::Select>(statement_->body)) countEvent(ProfileEvent::SelectQuery);
   const auto* insert = std::get_if<ast::Insert>(&statement_->body);
   if (insert) countEvent(ProfileEvent::InsertQuery);
-  services_.processes.add({record_, group_});
+  const std::shared_ptr<const Settings> settings = context_.settings();
+  services_.processes.add({record_, group_}, needs_slot ? settings->max_concurrent_queries_for_user : 0);
   listed_ = true;
 
-  const std::shared_ptr<const Settings> settings = context_.settings();
   group_->sampleLabel().query_kind = statementKind(*statement_);
   setSamplePeriods(*settings, group_->sampleLabel());
   sampleThreadFor(&group_->sampleLabel());

@@ -86,7 +86,7 @@ class Query : public std::enable_shared_from_this<Query> {
   void attempt(Step step);
 
   void readStatement();
-  void announce();
+  void announce(bool needs_slot);
   void describe();
   void awaitSlot();
   void resumeAfterQueue();

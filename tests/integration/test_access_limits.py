@@ -164,3 +164,20 @@ def test_a_system_table_is_no_way_round_the_queue(start_server, tmp_path):
             cat.is_refused(202, "SELECT (SELECT sum(number) FROM numbers(9)) FROM system.one", queue_max_wait_ms=10)
         finally:
             cat.query("KILL QUERY WHERE query_id = 'q'")
+
+
+def test_one_user_cannot_take_every_slot(start_server, tmp_path):
+    profile = "<one><max_concurrent_queries_for_user>1</max_concurrent_queries_for_user></one>"
+    users = dict.fromkeys(("cat", "dan"), "<profile>one</profile>")
+    server = start_server("--config", write_users(tmp_path, users, profile))
+    cat, dan = Login(server, "cat"), Login(server, "dan")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(cat.error, ENDLESS, query_id="q")
+        wait_until(lambda: server.query("SELECT count() FROM system.processes WHERE user = 'cat'") == "1\n")
+        try:
+            cat.is_refused(202, "SELECT 1", "SELECT * FROM system.one")
+            cat.is_refused(VIOLATION, "SELECT 1", max_concurrent_queries_for_user=0)
+            assert dan.query("SELECT 1") == "1\n"
+        finally:
+            cat.query("KILL QUERY WHERE query_id = 'q' SYNC")
+    assert cat.query("SELECT 1") == "1\n"
