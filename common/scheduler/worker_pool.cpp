@@ -84,12 +84,18 @@ void WorkerPool::submit(std::shared_ptr<TaskGroup> group, std::function<void()> 
   const Clock::time_point now = Clock::now();
   // A cancelled query only has to give its memory back.
   const Clock::time_point due = group->isCancelled() ? now : now + std::min(group->busyTime(), kMaxHandicap);
-  const LockGuard lock(mutex_);
-  countMicroseconds(ProfileEvent::GlobalThreadPoolLockWaitMicroseconds, Clock::now() - now);
-  heap_.push_back({now, due, std::move(group), std::move(task)});
-  std::push_heap(heap_.begin(), heap_.end());
-  queued_ = heap_.size();
-  wake_.notifyOne();  // Under the lock: once the task has run, the pool may be gone.
+  // Once the task has run, the pool may be gone, unless this is one of its threads. Only those can spare the one that
+  // they wake from waiting for the lock.
+  const bool is_own_thread = served_pool == this;
+  {
+    const LockGuard lock(mutex_);
+    countMicroseconds(ProfileEvent::GlobalThreadPoolLockWaitMicroseconds, Clock::now() - now);
+    heap_.push_back({now, due, std::move(group), std::move(task)});
+    std::push_heap(heap_.begin(), heap_.end());
+    queued_ = heap_.size();
+    if (!is_own_thread) wake_.notifyOne();
+  }
+  if (is_own_thread) wake_.notifyOne();
 }
 
 bool WorkerPool::take(Task& task) {

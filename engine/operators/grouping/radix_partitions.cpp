@@ -5,7 +5,9 @@
 namespace stoa {
 namespace {
 // A new chunk has room for a partition's share of all the rows so far, so that there are few and little is wasted.
-constexpr size_t kSmallestChunkWords = 128;
+constexpr size_t kSmallestFirstChunkWords = 128;
+/// With many lanes, each has few rows, and reading short chunks would be mostly waiting for their starts.
+constexpr size_t kSmallestLaterChunkWords = 1024;
 constexpr size_t kLargestChunkWords = 4096;
 constexpr size_t kUsualChunks = 4;
 constexpr size_t kPaddingWords = kBufferPadding / sizeof(UInt64);
@@ -40,7 +42,8 @@ RadixPartitions::RadixPartitions(size_t fixed_words, size_t row_words, unsigned 
 void RadixPartitions::addChunk(size_t partition) {
   RowChunks& chunks = chunks_[partition];
   chunks.reserve(kUsualChunks);
-  const size_t share = std::clamp(scattered_words_ / cursors_.size() / 4 * 5, kSmallestChunkWords, kLargestChunkWords);
+  const size_t smallest = chunks.empty() ? kSmallestFirstChunkWords : kSmallestLaterChunkWords;
+  const size_t share = std::clamp(scattered_words_ / cursors_.size() / 4 * 5, smallest, kLargestChunkWords);
   const size_t words = std::max<size_t>(1, share / row_words_) * row_words_;
   if (!slab_ || slab_used_ + words > slab_->size()) {
     const size_t usual = slab_ ? std::min(2 * (slab_->size() + kPaddingWords), kLargestSlabWords) : kFirstSlabWords;
