@@ -14,6 +14,18 @@ constexpr std::chrono::nanoseconds kMaxHandicap = std::chrono::milliseconds(100)
 
 /// The pool that this thread serves at present.
 thread_local WorkerPool* served_pool = nullptr;
+
+/// The deepest query must fit, whatever `ulimit -s` says: without a limit, glibc gives a thread only 2 MiB.
+void raiseDefaultStackSize() {
+  constexpr size_t kStackBytes = (__has_feature(address_sanitizer) ? 64 : 8) << 20;
+  pthread_attr_t attributes;
+  if (pthread_getattr_default_np(&attributes) != 0) return;
+  size_t bytes = 0;
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_setstacksize(&attributes, std::max(bytes, kStackBytes));
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
 }  // namespace
 
 struct WorkerPool::Task {
@@ -44,6 +56,7 @@ WorkerPool::StandIn::~StandIn() {
 }
 
 WorkerPool::WorkerPool(std::string thread_name, size_t threads) : thread_name_(std::move(thread_name)), size_(threads) {
+  raiseDefaultStackSize();
   const LockGuard lock(mutex_);
   while (serving_ < size_) addThread();
 }

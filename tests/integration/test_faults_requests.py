@@ -82,3 +82,8 @@ def test_get_reads_but_never_writes(server, extra):
         assert status >= 400, sql
         assert headers["X-ClickHouse-Exception-Code"] == "164", sql
     assert int(server.request("GET", "/?query=SELECT+count()+FROM+t")[2]) == BATCH_ROWS
+
+
+def test_deep_nesting_is_refused_under_a_small_stack_limit(start_server):
+    server = start_server(prefix=("sh", "-c", 'ulimit -s 512; exec "$@"', "sh"))
+    assert server.error("SELECT * FROM (" * 2000 + "SELECT 1" + ")" * 2000).code == 306
