@@ -1,4 +1,5 @@
 // Part files, manifests and the log. Whatever table comes out of them is also pruned and scanned.
+#include <algorithm>
 #include <filesystem>
 #include "common/vectors/vector_ops.h"
 #include "engine/catalog/catalog.h"
@@ -22,10 +23,15 @@ namespace {
 constexpr std::string_view kSource = "The input";
 constexpr size_t kMaxComparedRows = 64;
 
+/// Tuples without fields take no bytes, however many there are.
+bool hasFewElements(const Vector& vector) {
+  return vector.size() <= kMaxBlockRows && std::ranges::all_of(vector.base().children(), hasFewElements);
+}
+
 /// Reads the bytes that some of the rows point to.
 Value::List valuesOf(const Vector& vector) {
   Value::List values;
-  if (byteSize(vector) > 1 << 20) return values;
+  if (!hasFewElements(vector) || byteSize(vector) > 1 << 20) return values;
   for (size_t row = 0; row < vector.size(); row += 1 + vector.size() / kMaxComparedRows) {
     values.push_back(vector.valueAt(row));
   }
