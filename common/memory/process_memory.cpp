@@ -119,13 +119,15 @@ void limitProcessMemory(size_t ceiling_bytes, const std::shared_ptr<const Memory
 void admitChargedBytes(size_t bytes) {
   const auto wanted = static_cast<int64_t>(std::min<size_t>(bytes, kNoCeiling / 2));
   const bool is_doubtful = overdrafts > 0 || (wanted > kFewBytes && is_over_ceiling.load(std::memory_order_relaxed));
-  if ((credit -= wanted) >= 0 && !is_doubtful) return;
+  credit -= wanted;
+  if (credit >= 0 && !is_doubtful) return;
   overdrafts = 0;
   if (!drawCredit(wanted) && ceiling != kNoCeiling) makeRoom(wanted);
 }
 
 void admitUnchargedBytes(size_t bytes) {
-  if ((credit -= static_cast<int64_t>(bytes)) >= 0) [[likely]]
+  credit -= static_cast<int64_t>(bytes);
+  if (credit >= 0) [[likely]]
     return;
   const int64_t room = drawCredit(static_cast<int64_t>(bytes)) ? 0 : measureRoom(static_cast<int64_t>(bytes));
   overdrafts = room < 0 ? std::min(overdrafts + 1, kMaxOverdrafts) : 0;

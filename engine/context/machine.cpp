@@ -57,9 +57,10 @@ std::vector<std::string> cgroupFolders(const std::string& root, const std::strin
   std::vector<std::string> folders;
   for (const Mount& mount : cgroupMounts(root, controller)) {
     const size_t hidden = mount.cgroup != "/" && (own + '/').starts_with(mount.cgroup + '/') ? mount.cgroup.size() : 0;
-    folders.push_back(root + mount.folder);
+    const std::string top = root + mount.folder;
+    folders.push_back(top);
     for (std::string path = own.substr(hidden); path.size() > 1 && path[0] == '/'; path.resize(path.rfind('/'))) {
-      folders.push_back(root + mount.folder + path);
+      folders.push_back(top + path);
     }
   }
   return folders;

@@ -33,7 +33,8 @@ void SortedRuns::add(Block sorted) {
   for (const Vector& column : sorted.columns) {
     pinned_bytes += std::max(pinnedBytes(column), size_t{column.stringOwner().page_kibibytes} << 10);
   }
-  if (space_.shouldSpill(added_bytes_ += byteSize(sorted), pinned_bytes)) spills_ = true;
+  const size_t added_bytes = added_bytes_ += byteSize(sorted);
+  if (space_.shouldSpill(added_bytes, pinned_bytes)) spills_ = true;
   SortedRun run{sorted.rows, kResidentPieceRows};
   Selection heads;
   for (size_t row = 0; row < run.rows; row += run.piece_rows) heads.append(static_cast<UInt32>(row));

@@ -3,7 +3,8 @@
 
 namespace stoa {
 void BlockQueue::push(Block block) {
-  if (!file_ && space_.shouldSpill(pushed_bytes_ += byteSize(block))) {
+  if (!file_) pushed_bytes_ += byteSize(block);
+  if (!file_ && space_.shouldSpill(pushed_bytes_)) {
     file_ = std::make_unique<SpillFile>(space_);
     for (Entry& entry : entries_) entry.extent = file_->write(std::exchange(entry.block, {}));
   }
