@@ -60,7 +60,7 @@ bool finish(Survey& survey) {
 }
 
 /// The rows as text, which touches every byte that they point to. Nothing if there are too many.
-std::optional<std::string> read(Rig& rig, size_t table, InputRequest request) {
+std::optional<std::string> read(Rig& rig, size_t table, InputRequest&& request) {
   if (table < samples().size()) {
     const TableDefinition& definition = rig.table(table)->definition();
     request.target.columns = definition.schema();

@@ -38,9 +38,9 @@ Value::List valuesOf(const Vector& vector) {
   return values;
 }
 
-void scan(const MergeTreePtr& table, PartsSnapshot parts, Rig& rig) {
+void scan(const MergeTreePtr& table, const PartsSnapshot& parts, Rig& rig) {
   BufferPool pool(Rig::kMemoryBytes, MemoryBudget::current());
-  const auto reader = makeMergeTreeReader({{table, &table->layout()}, std::move(parts), &pool});
+  const auto reader = makeMergeTreeReader({{table, &table->layout()}, parts, &pool});
   const Schema& schema = reader->schema();
   ScanRequest request{.output_count = schema.size()};
   for (ColumnId column = 0; column < schema.size(); ++column) request.columns.push_back({column, column});
@@ -178,8 +178,8 @@ std::vector<Written> writeDirectories(Rig& rig) {
     all.push_back(writeDirectory(rig, statements));
   }
   const std::string statements[] = {
-      "CREATE TABLE t (space String, day Date, n UInt8 MATERIALIZED 1, m ALIAS n + 1) ENGINE = SummingMergeTree "
-      "PARTITION BY (space, toYYYYMM(day)) ORDER BY day SETTINGS non_replicated_deduplication_window = 2",
+      ("CREATE TABLE t (space String, day Date, n UInt8 MATERIALIZED 1, m ALIAS n + 1) ENGINE = SummingMergeTree "
+       "PARTITION BY (space, toYYYYMM(day)) ORDER BY day SETTINGS non_replicated_deduplication_window = 2"),
       "ALTER TABLE t SET RETENTION 99 YEAR FOR NAMESPACE 'a' PROTECTED",
       "CREATE DATABASE d",
       "CREATE MATERIALIZED VIEW d.v ENGINE = MergeTree ORDER BY day AS SELECT day FROM t",

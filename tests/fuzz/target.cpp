@@ -19,7 +19,7 @@ std::optional<Error> attempt(const Target& target, Rig& rig, std::string_view in
     target.run(rig, input);
     return std::nullopt;
   } catch (const std::exception&) {
-    const Error error = Error::from(std::current_exception());
+    Error error = Error::from(std::current_exception());
     if (error.code() != ErrorCode::LOGICAL_ERROR && error.code() != ErrorCode::STD_EXCEPTION) return error;
     throw Finding{error.displayText()};
   }
