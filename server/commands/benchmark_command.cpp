@@ -1,5 +1,6 @@
 // `stoa benchmark`: replays queries over many connections, and reports their rate and latency.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iostream>
 #include <random>
