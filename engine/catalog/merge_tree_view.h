@@ -27,7 +27,7 @@ struct MergeTreeLayout {
   std::vector<ExpressionPtr> fallbacks;
   /// One for each value of PartEntry::partition.
   std::vector<ExpressionPtr> partition_key;
-  /// The columns that the partition key reads, ascending: one for each of PartEntry::source_bounds.
+  /// The columns that the partition key reads: one for each of PartEntry::source_bounds.
   std::vector<ColumnId> partition_sources;
   /// One for each vector of PartReader::primaryIndex(). The primary key is a prefix of it.
   std::vector<ExpressionPtr> sorting_key;

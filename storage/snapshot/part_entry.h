@@ -13,7 +13,7 @@ struct PartEntry {
   UInt64 last_sequence = 0;
   /// One value for each expression of the partition key.
   Value::List partition;
-  /// One for each column that the partition key reads, in the order of the table's schema.
+  /// One for each column that the partition key reads, in an order that the table's definition fixes.
   std::vector<ColumnBounds> source_bounds;
   /// Keeps the file from being deleted while any snapshot lists the part.
   std::shared_ptr<const PartFile> file;
