@@ -112,8 +112,8 @@ class Planner final : public PipelineBuilder {
         arguments = arguments.first(arguments.size() - 1);
       }
       if (!aggregate.distinct) {
-        const bool counts_rows = isBareCount(aggregate) && arguments.empty() && !filter;
-        direct.updates.push_back({function, positionsOf(arguments, input), filter, counts_rows});
+        if (isBareCount(aggregate) && arguments.empty() && !filter) main->setCountsRows(function);
+        direct.updates.push_back({function, positionsOf(arguments, input), filter});
         continue;
       }
       std::vector<ColumnId> pair = step.keys;

@@ -13,7 +13,7 @@ void aggregate(const AggregationFeed& feed, const Block& block, Aggregator& aggr
   inputs.reserve(feed.updates.size());
   for (const AggregationFeed::Update& update : feed.updates) {
     inputs.push_back({update.function, columnsAt(block, update.arguments),
-                      update.filter ? block.columns[*update.filter] : Vector(), update.counts_rows});
+                      update.filter ? block.columns[*update.filter] : Vector()});
   }
   aggregator.add(columnsAt(block, feed.keys), block.rows, inputs);
 }

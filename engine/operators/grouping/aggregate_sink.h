@@ -13,7 +13,6 @@ struct AggregationFeed {
     size_t function;
     std::vector<size_t> arguments;
     std::optional<size_t> filter;
-    bool counts_rows = false;  ///< See Aggregator::Input.
   };
   std::shared_ptr<Aggregation> target;
   std::vector<size_t> keys;

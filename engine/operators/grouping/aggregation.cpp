@@ -3,6 +3,7 @@
 #include <numeric>
 #include <ranges>
 #include "common/vectors/vector_ops.h"
+#include "engine/operators/grouping/packed_rows.h"
 #include "engine/operators/sorting/top_threshold.h"
 #include "engine/scan/key_order.h"
 
@@ -42,7 +43,10 @@ void appendChunks(std::vector<RowChunks>& partitions, std::vector<RowChunks> mor
 }  // namespace
 
 Aggregation::Aggregation(KeyLayout keys, std::vector<std::shared_ptr<const AggregateFunction>> functions)
-    : layout_(std::move(keys)), functions_(std::move(functions)), row_words_(layout_.keyWords()) {
+    : layout_(std::move(keys)),
+      functions_(std::move(functions)),
+      counts_rows_(functions_.size()),
+      row_words_(layout_.keyWords()) {
   for (const auto& function : functions_) {
     state_words_.push_back(row_words_);
     row_words_ += function->stateBytes() / sizeof(UInt64);
@@ -54,7 +58,28 @@ void Aggregation::allowInputRows(std::vector<DataType> types, std::vector<std::v
 }
 
 std::unique_ptr<Aggregation> Aggregation::emptyCopy() const {
-  return std::make_unique<Aggregation>(layout_, functions_);
+  auto copy = std::make_unique<Aggregation>(layout_, functions_);
+  copy->counts_rows_ = counts_rows_;
+  return copy;
+}
+
+RowChunks Aggregation::pickRows(const RowChunks& chunks, Rows rows) const {
+  Buffer<UInt64> groups;
+  Buffer<UInt64> inputs;
+  size_t rows_before = 0;
+  for (const RowChunk& chunk : chunks) {
+    const size_t row_words = rowWords(chunk);
+    const size_t end = rows_before + chunk.words.size() / row_words;
+    const Rows own = rows.first(std::ranges::lower_bound(rows, end) - rows.begin());
+    UInt64* target = (chunk.holds_inputs ? inputs : groups).extend(own.size() * row_words);
+    for (const UInt32 row : own)
+      copyRow(std::exchange(target, target + row_words), &chunk.words[(row - rows_before) * row_words], row_words);
+    rows = rows.subspan(own.size());
+    rows_before = end;
+  }
+  RowChunks picked{RowChunk::of(std::move(groups))};
+  if (!inputs.empty()) picked.emplace_back(RowChunk::of(std::move(inputs))).holds_inputs = true;
+  return picked;
 }
 
 Aggregation::LaneMemory& Aggregation::addLane() {
@@ -168,7 +193,7 @@ void Aggregator::aggregate(Grouper& grouper, std::span<const Vector> keys, std::
     assigned = grouper.assignRuns(sliceAll(keys, begin, end), keys.empty() ? 1 : rows);
   Selection groups;
   for (const Input& input : inputs) {
-    if (assigned.runs && input.counts_rows) {
+    if (assigned.runs && shared_.countsRows(input.function)) {
       countRuns(shared_.states(input.function, grouper.table().row(0)), *assigned.runs, assigned.groups);
       continue;
     }

@@ -40,12 +40,17 @@ class Aggregation {
   void allowInputRows(std::vector<DataType> types, std::vector<std::vector<size_t>> arguments);
   /// Null unless they are allowed.
   const InputRows* inputRows() const { return input_rows_ ? &*input_rows_ : nullptr; }
+  /// Says that a function is a plain count() of all rows, whose state is its number.
+  void setCountsRows(size_t function) { counts_rows_[function] = true; }
+  bool countsRows(size_t function) const { return counts_rows_[function]; }
   /// Another with the same keys and functions, and no groups.
   std::unique_ptr<Aggregation> emptyCopy() const;
 
   const KeyLayout& layout() const { return layout_; }
   size_t rowWords() const { return row_words_; }
   size_t rowWords(const RowChunk& chunk) const { return chunk.holds_inputs ? inputRows()->rowWords() : row_words_; }
+  /// Copies `rows`, which ascend and are numbered through all the chunks.
+  RowChunks pickRows(const RowChunks& chunks, Rows rows) const;
   size_t functionCount() const { return functions_.size(); }
   const AggregateFunction& function(size_t index) const { return *functions_[index]; }
   States states(size_t function, UInt64* rows) const {
@@ -79,6 +84,7 @@ class Aggregation {
  private:
   KeyLayout layout_;
   std::vector<std::shared_ptr<const AggregateFunction>> functions_;
+  std::vector<bool> counts_rows_;
   std::vector<size_t> state_words_;  ///< Where in a row each function's state begins.
   size_t row_words_;
   std::optional<InputRows> input_rows_;
@@ -113,8 +119,7 @@ class Aggregator {
   struct Input {
     size_t function;
     std::vector<Vector> arguments;
-    Vector filter;             ///< If there is one, only rows where it is true count.
-    bool counts_rows = false;  ///< The function is a plain count(), whose state is its number.
+    Vector filter;  ///< If there is one, only rows where it is true count.
   };
 
   Aggregator(Aggregation& shared, KeyBound bound, SortedKeys sorted = {});

@@ -61,24 +61,6 @@ Selection rowsInHeavyBins(std::span<const Share> shares, size_t total, Sum least
   rows.resize(kept);
   return rows;
 }
-
-/// `rows` ascend, and are numbered through all the chunks.
-RowChunks pickRows(const RowChunks& chunks, const Aggregation& aggregation, Rows rows) {
-  Buffer<UInt64> groups;
-  Buffer<UInt64> inputs;
-  size_t rows_before = 0;
-  for (const RowChunk& chunk : chunks) {
-    const size_t row_words = aggregation.rowWords(chunk);
-    const size_t end = rows_before + chunk.words.size() / row_words;
-    const Rows own = rows.first(std::ranges::lower_bound(rows, end) - rows.begin());
-    UInt64* target = (chunk.holds_inputs ? inputs : groups).extend(own.size() * row_words);
-    for (const UInt32 row : own)
-      copyRow(std::exchange(target, target + row_words), &chunk.words[(row - rows_before) * row_words], row_words);
-    rows = rows.subspan(own.size());
-    rows_before = end;
-  }
-  return RowChunk::both(std::move(groups), std::move(inputs));
-}
 }  // namespace
 
 void dropLightBins(RowChunks& chunks, const Aggregation& aggregation, size_t function, UInt64 least) {
@@ -91,6 +73,6 @@ void dropLightBins(RowChunks& chunks, const Aggregation& aggregation, size_t fun
   // The less is asked for, the more bins there are, and the more it matters that they fit in the cache.
   const Selection kept = wanted <= UINT8_MAX ? rowsInHeavyBins(shares, total, static_cast<UInt8>(wanted))
                                              : rowsInHeavyBins(shares, total, wanted);
-  if (kept.size() <= shares.size() / 4 * 3) chunks = pickRows(chunks, aggregation, kept);
+  if (kept.size() <= shares.size() / 4 * 3) chunks = aggregation.pickRows(chunks, kept);
 }
 }  // namespace stoa

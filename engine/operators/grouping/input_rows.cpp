@@ -46,10 +46,12 @@ RowChunk InputRows::toGroups(const RowChunk& inputs, const Aggregation& aggregat
     dispatchWords(key_words_, [&, stride = rowWords()](auto words) {
       for (const size_t row : rows) std::copy_n(from + row * stride, size_t{words}, to + row * group_words);
     });
+    std::vector<Vector> values(values_.keyCount());
+    for (size_t value = 0; value < values.size(); ++value)
+      values[value] = values_.unpack(value, from + key_words_, rowWords(), rows, nullptr);
     for (size_t function = 0; function < arguments_.size(); ++function) {
       std::vector<Vector> arguments;
-      for (const size_t value : arguments_[function])
-        arguments.push_back(values_.unpack(value, from + key_words_, rowWords(), rows, nullptr));
+      for (const size_t value : arguments_[function]) arguments.push_back(values[value]);
       aggregation.function(function).update(aggregation.states(function, to), rows, arguments, arena);
     }
   }

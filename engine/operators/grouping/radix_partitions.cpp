@@ -20,12 +20,6 @@ RowChunk RowChunk::of(Buffer<UInt64> rows) {
   return {*memory, memory};
 }
 
-RowChunks RowChunk::both(Buffer<UInt64> groups, Buffer<UInt64> inputs) {
-  RowChunks chunks{of(std::move(groups))};
-  if (!inputs.empty()) chunks.emplace_back(of(std::move(inputs))).holds_inputs = true;
-  return chunks;
-}
-
 size_t wordsOf(const RowChunks& chunks) {
   size_t words = 0;
   for (const RowChunk& chunk : chunks) words += chunk.words.size();

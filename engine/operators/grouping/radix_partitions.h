@@ -8,8 +8,6 @@ namespace stoa {
 /// A whole number of packed rows, followed by kBufferPadding readable bytes.
 struct RowChunk {
   static RowChunk of(Buffer<UInt64> rows);
-  /// One of groups and, unless it would be empty, one of inputs.
-  static std::vector<RowChunk> both(Buffer<UInt64> groups, Buffer<UInt64> inputs);
 
   std::span<UInt64> words;
   std::shared_ptr<Buffer<UInt64>> memory;

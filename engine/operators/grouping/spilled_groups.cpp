@@ -6,16 +6,14 @@
 namespace stoa {
 namespace {
 RowChunks residentRowsOf(const SpilledPartition& piece, const RowChunks& resident, const Aggregation& aggregation) {
-  Buffer<UInt64> groups;
-  Buffer<UInt64> inputs;
+  Selection rows;
+  UInt32 row = 0;
   for (const RowChunk& chunk : resident) {
-    Buffer<UInt64>& rows = chunk.holds_inputs ? inputs : groups;
-    for (size_t first = 0; first < chunk.words.size(); first += aggregation.rowWords(chunk)) {
-      const std::span<const UInt64> row = chunk.words.subspan(first, aggregation.rowWords(chunk));
-      if (piece.takes(hashWords(row.data(), aggregation.layout().fixedWords()))) rows.append(row);
+    for (size_t first = 0; first < chunk.words.size(); first += aggregation.rowWords(chunk), ++row) {
+      if (piece.takes(hashWords(&chunk.words[first], aggregation.layout().fixedWords()))) rows.append(row);
     }
   }
-  return RowChunk::both(std::move(groups), std::move(inputs));
+  return aggregation.pickRows(resident, rows);
 }
 
 PartialGroups gatherGroups(const SpilledPartition& piece, const RowChunks& resident, const Aggregation& aggregation) {
