@@ -31,6 +31,11 @@
             <max_memory_usage>1Gi</max_memory_usage>
             <max_execution_time>60</max_execution_time>
             <max_concurrent_queries_for_user>20</max_concurrent_queries_for_user>
+            <max_decompression_ratio>1000</max_decompression_ratio>
+            <max_decompressed_bytes_at_any_ratio>4Gi</max_decompressed_bytes_at_any_ratio>
+            <constraints>
+                <log_queries><readonly/></log_queries>
+            </constraints>
         </tenant>
     </profiles>
 </stoa>

@@ -26,12 +26,12 @@ UserPtr authorOf(const Table& table, const Context& context) {
 }
 
 /// The target may be someone else's materialized view, which must not lend its way into a third database.
-bool mayFill(const User& author, const Table& view, const Catalog& catalog) {
+bool mayFill(const User& author, const Table& view, const Context& context) {
   const ast::TableName& target = view.definition().view.target;
   if (target.table.empty()) return author.may(Rights::Insert, view.database());
-  const TablePtr next = catalog.findTable(target.database, target.table);
+  const TablePtr next = context.catalog().findTable(target.database, target.table);
   return author.may(Rights::Insert, target.database) &&
-         (!next || author.may(Rights::Insert, tableWithRows(next, catalog)->database()));
+         (!next || author.may(Rights::Insert, tableWithRows(next, context)->database()));
 }
 }  // namespace
 
@@ -43,13 +43,14 @@ void signDefinition(TableDefinition& definition, const User& author) {
 
 std::shared_ptr<Context> contextBehind(const Table& table, const Context& context) {
   const UserPtr author = authorOf(table, context);
-  return author ? context.withRightsOf(commonRights(*context.user(), *author)) : nullptr;
+  if (!author && context.settings()->readonly != 1) return nullptr;
+  return context.behindView(author ? commonRights(*context.user(), *author) : context.user());
 }
 
 void requireAuthorMayFeed(const Table& view, const Context& context) {
   const UserPtr author = authorOf(view, context);
   if (!author) return;
-  if (isOwner(*author, view.definition().view.source.database) && mayFill(*author, view, context.catalog())) return;
+  if (isOwner(*author, view.definition().view.source.database) && mayFill(*author, view, context)) return;
   throw Error(ErrorCode::ACCESS_DENIED, "The author of {} lacks the rights that it needs. Drop it, or create it again",
               visibleName(*context.user(), view));
 }

@@ -94,10 +94,15 @@ std::shared_ptr<Context> Context::child(std::span<const ast::Setting> changes) c
   return context;
 }
 
-std::shared_ptr<Context> Context::withRightsOf(UserPtr user) const {
+std::shared_ptr<Context> Context::behindView(UserPtr user) const {
   auto context = std::make_shared<Context>(*this);
   const LockGuard lock(context->mutex_);
   context->state_.user = std::move(user);
+  if (context->state_.settings->readonly == 1) {
+    auto settings = std::make_shared<Settings>(*context->state_.settings);
+    settings->readonly = 2;
+    context->state_.settings = std::move(settings);
+  }
   return context;
 }
 

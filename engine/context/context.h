@@ -34,8 +34,9 @@ class Context {
 
   /// A context for a subquery with SETTINGS.
   std::shared_ptr<Context> child(std::span<const ast::Setting> changes) const;
-  /// A copy in which `user` has the say on what may be read and written. The settings stay.
-  std::shared_ptr<Context> withRightsOf(std::shared_ptr<const User> user) const;
+  /// A copy in which `user` has the say on what may be read and written. The settings stay, except that `readonly` 1
+  /// becomes 2: a view's SETTINGS are not changes by its reader.
+  std::shared_ptr<Context> behindView(std::shared_ptr<const User> user) const;
 
   /// Never null.
   std::shared_ptr<const User> user() const STOA_EXCLUDES(mutex_);

@@ -21,7 +21,7 @@ namespace stoa {
 namespace {
 /// The table that gets the rows of an insert into `named`. A materialized view lends no right in its target.
 MergeTreePtr tableToFill(const TablePtr& named, const Context& context) {
-  MergeTreePtr table = tableWithRows(named, context.catalog());
+  MergeTreePtr table = tableWithRows(named, context);
   requireRights(*context.user(), Rights::Insert, table->database());
   requireWritableRows(*context.user(), *table);
   return table;

@@ -4,6 +4,7 @@
 #include "engine/access/authors.h"
 #include "engine/access/namespaces.h"
 #include "engine/access/visible_catalog.h"
+#include "engine/binder/subquery.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
 #include "engine/insert/async_insert.h"
@@ -46,11 +47,12 @@ std::shared_ptr<InsertSink> InsertPlanner::addSink(const MergeTreePtr& table, co
   if (sinks_.size() == kMaxTablesWritten) {
     throw Error(ErrorCode::TOO_MANY_MATERIALIZED_VIEWS, "The insert feeds more than {} views", kMaxTablesWritten);
   }
-  const auto settings = context_.settings();
+  const auto context = path_.empty() ? context_.child({}) : contextForFeeding(*path_.back(), context_);
+  const auto settings = context->settings();
   Pipeline& last = pipelines_.back();
   if (settings->max_insert_threads != 0)
     last.max_lanes = std::min<size_t>(last.max_lanes, settings->max_insert_threads);
-  last.transforms.push_back(makeColumnFiller(table->definition(), given, context_.functionContext()));
+  last.transforms.push_back(makeColumnFiller(table->definition(), given, context->functionContext()));
   // A view may fill a table without namespaces, such as a sum over all tenants: its author chose that.
   if (hasOwnRows(*user, *table)) last.transforms.push_back(makeNamespaceGuard(user, table));
   last.sink = sinks_.emplace_back(std::make_shared<InsertSink>(
@@ -72,7 +74,7 @@ std::vector<TablePtr> InsertPlanner::viewsFedBy(const Table& table) const {
 
 void InsertPlanner::writeTo(const TablePtr& named, const GivenColumns& given) {
   const MergeTreePtr table =
-      tableWithRows(named, context_.catalog(), [&](const Table& view) { requireAuthorMayFeed(view, context_); });
+      tableWithRows(named, context_, [&](const Table& view) { requireAuthorMayFeed(view, context_); });
   const std::shared_ptr<InsertSink> sink = addSink(table, given);
   std::vector<TablePtr> views = viewsFedBy(*table);
   if (named != table) std::ranges::move(viewsFedBy(*named), std::back_inserter(views));
@@ -82,11 +84,13 @@ void InsertPlanner::writeTo(const TablePtr& named, const GivenColumns& given) {
   const auto rows = std::make_shared<InsertedRows>(table, context_);
   for (const TablePtr& view : views) {
     if (std::ranges::count(path_, view.get()) > 0) {
-      throw Error(ErrorCode::INFINITE_LOOP, "The materialized view {} feeds itself", view->fullName());
+      throw Error(ErrorCode::INFINITE_LOOP, "The materialized view {} feeds itself",
+                  visibleName(*context_.user(), *view));
     }
     path_.push_back(view.get());
     Schema header;
     try {
+      meetView(statement_, view);
       statement_.inserted = {view->definition().view.source, table, rows};
       header = addViewQuery(*view);
     } catch (const Error& error) {
@@ -101,7 +105,7 @@ void InsertPlanner::writeTo(const TablePtr& named, const GivenColumns& given) {
 }
 
 void InsertPlanner::writeByName(const TablePtr& named, const Schema& header) {
-  writeTo(named, GivenColumns::byName(header, tableWithRows(named, context_.catalog())->definition()));
+  writeTo(named, GivenColumns::byName(header, tableWithRows(named, context_)->definition()));
 }
 
 InsertPlan InsertPlanner::finish() {

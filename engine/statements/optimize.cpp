@@ -62,7 +62,7 @@ void checkOptimizable(const ast::Optimize& statement, const MergeTreeTable& tabl
 
 PreparedStatement prepare(const ast::Optimize& statement, StatementInput& input) {
   const Context& context = input.context;
-  const MergeTreePtr table = tableWithRows(tableToChange(statement.table, context), context.catalog());
+  const MergeTreePtr table = tableWithRows(tableToChange(statement.table, context), context);
   const UserPtr user = context.user();
   requireRights(*user, Rights::All, table->database());
   requireWritableRows(*user, *table);

@@ -114,7 +114,7 @@ Schema setQuery(ViewDescription& view, const ast::TableName& name, const ast::Se
   if (!view.target.table.empty()) {
     requireUserDatabase(view.target.database);
     const TablePtr target =
-        tableWithRows(requireTable(context, view.target.database, view.target.table, Rights::Insert), catalog);
+        tableWithRows(requireTable(context, view.target.database, view.target.table, Rights::Insert), context);
     requireRights(*context.user(), Rights::Insert, target->database());
     checkFits(header, target->definition(), context);
   }

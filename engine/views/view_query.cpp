@@ -1,7 +1,9 @@
 #include "engine/views/view_query.h"
 
 #include <set>
+#include "engine/access/visible_catalog.h"
 #include "engine/catalog/catalog.h"
+#include "engine/context/context.h"
 #include "sql/formatter.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
@@ -35,18 +37,20 @@ void moveToDatabase(ViewDescription& view, const std::string& from, const std::s
   move(view.target);
 }
 
-MergeTreePtr tableWithRows(TablePtr table, const Catalog& catalog, const std::function<void(const Table&)>& visit) {
+MergeTreePtr tableWithRows(TablePtr table, const Context& context, const std::function<void(const Table&)>& visit) {
   std::set<TablePtr> passed;
   while (!table->definition().view.target.table.empty()) {
     const ast::TableName target = table->definition().view.target;
     if (!passed.insert(table).second) {
-      throw Error(ErrorCode::INFINITE_LOOP, "The TO of materialized view {} leads back to it", table->fullName());
+      throw Error(ErrorCode::INFINITE_LOOP, "The TO of materialized view {} leads back to it",
+                  visibleName(*context.user(), *table));
     }
     if (visit) visit(*table);
-    const TablePtr next = catalog.findTable(target.database, target.table);
+    const TablePtr next = context.catalog().findTable(target.database, target.table);
     if (!next) {
       throw Error(ErrorCode::UNKNOWN_TABLE, "Table {}, which the materialized view {} fills, does not exist",
-                  formatTableName(target), table->fullName());
+                  seesTable(*context.user(), *table) ? formatTableName(target) : "[hidden]",
+                  visibleName(*context.user(), *table));
     }
     table = next;
   }

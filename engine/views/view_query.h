@@ -4,7 +4,7 @@
 #include "sql/parser.h"
 
 namespace stoa {
-class Catalog;
+class Context;
 
 /// Its parameters stay open.
 ast::SelectPtr parseViewQuery(const ViewDescription& view);
@@ -17,7 +17,7 @@ void moveToDatabase(ViewDescription& view, const std::string& from, const std::s
 
 /// Where an insert into `table` goes: to itself, or to what stands after its TO. Throws if that holds no rows.
 /// `visit`, if given, gets each view on the way.
-MergeTreePtr tableWithRows(TablePtr table, const Catalog& catalog, const std::function<void(const Table&)>& visit = {});
+MergeTreePtr tableWithRows(TablePtr table, const Context& context, const std::function<void(const Table&)>& visit = {});
 
 inline bool sameTable(const ast::TableName& left, const ast::TableName& right) {
   return left.table == right.table && left.database == right.database;
