@@ -5,14 +5,7 @@
 
 namespace stoa {
 namespace {
-constexpr std::string_view kHidden = "[HIDDEN]";
-
 bool isText(const Token& token) { return token.kind == Token::Kind::String || token.kind == Token::Kind::Unclosed; }
-
-bool namesSecret(const Token& token) {
-  const std::string name = toLowerAscii(token.text);
-  return name.ends_with("password") || name.ends_with("secret_access_key");
-}
 
 bool takesSecrets(const Token& function) {
   return function.isAnyOf({"aes_decrypt_mysql",
@@ -45,20 +38,28 @@ Token findSecret(std::string_view sql) {
   Token before;
   Token last;
   bool has_call = false;
+  bool has_dictionary = false;
   Token token = nextToken(sql, 0);
   for (; token.kind != Token::Kind::End; before = last, last = token, token = nextToken(sql, token.end())) {
     if (before.is("IDENTIFIED") && last.isAnyOf({"BY", "WITH"})) break;
     has_call = has_call || (token.is("(") && takesSecrets(last));
-    if (isText(token) && (has_call || namesSecret(last.is("=") ? before : last))) break;
+    has_dictionary = has_dictionary || token.is("DICTIONARY");
+    if (has_call && (isText(token) || last.is(","))) break;
+    if (last.is("=") ? namesSecret(before.text) : namesSecret(last.text) && (isText(token) || has_dictionary)) break;
   }
   return token;
 }
 }  // namespace
 
+bool namesSecret(std::string_view name) {
+  const std::string lower = toLowerAscii(name);
+  return lower.ends_with("password") || lower.ends_with("secret_access_key");
+}
+
 std::string withoutSecrets(std::string_view sql) {
   const Token secret = findSecret(sql);
   if (secret.kind == Token::Kind::End) return std::string(sql);
-  return std::string(sql.substr(0, secret.offset)).append(kHidden);
+  return std::string(sql.substr(0, secret.offset)).append(kHiddenSecret);
 }
 
 std::string withoutSecretsOf(std::string_view sql, const std::string& message) {
@@ -75,6 +76,6 @@ std::string withoutSecretsOf(std::string_view sql, const std::string& message) {
     const std::string_view sought(start - quote, quote + std::min(plain.size(), kTellingBytes));
     if (!plain.empty()) end = std::min(end, message.find(sought));
   }
-  return end == std::string::npos ? message : message.substr(0, end).append(kHidden);
+  return end == std::string::npos ? message : message.substr(0, end).append(kHiddenSecret);
 }
 }  // namespace stoa

@@ -55,6 +55,15 @@ void requireWritable(const ast::Statement& statement, const Context& context, st
               read_only_because.empty() ? "The setting readonly is not 0" : read_only_because);
 }
 
+/// A user at its limit can still kill, but a KILL's condition may be any work.
+UInt64 limitForUser(const ast::Statement& statement, bool needs_slot, const Context& context) {
+  constexpr UInt64 kSpareForKills = 2;
+  const UInt64 limit = context.settings()->max_concurrent_queries_for_user;
+  if (needs_slot || limit == 0) return limit;
+  const bool is_bounded = std::holds_alternative<ast::KillQuery>(statement.body) && !context.user()->is_admin;
+  return is_bounded ? std::max(limit, limit + kSpareForKills) : 0;
+}
+
 Error clientLeft() { return {ErrorCode::QUERY_WAS_CANCELLED, "Query was cancelled: its client has disconnected"}; }
 }  // namespace
 
@@ -106,6 +115,7 @@ QueryProgress Query::progress() const {
 
 void Query::schedule(WorkerPool& pool, Step step) {
   if (TaskGroup::current() == group_.get()) TaskScope::flush();  // The query may be logged before this task ends.
+  const MemoryScope no_budget(nullptr);
   pool.submit(group_, [self = shared_from_this(), step] { self->attempt(step); });
 }
 
@@ -143,7 +153,7 @@ void Query::announce(bool needs_slot) {
   const auto* insert = std::get_if<ast::Insert>(&statement_->body);
   if (insert) countEvent(ProfileEvent::InsertQuery);
   const std::shared_ptr<const Settings> settings = context_.settings();
-  services_.processes.add({record_, group_}, needs_slot ? settings->max_concurrent_queries_for_user : 0);
+  services_.processes.add({record_, group_}, limitForUser(*statement_, needs_slot, context_));
   listed_ = true;
 
   group_->sampleLabel().query_kind = statementKind(*statement_);
@@ -165,6 +175,9 @@ void Query::describe() {
   record_->database = context_.currentDatabase();
   record_->log_comment = context_.settings()->log_comment;
   record_->changed_settings = context_.changedSettings();
+  for (SettingChange& change : record_->changed_settings) {
+    if (namesSecret(change.name)) change.value = kHiddenSecret;
+  }
 }
 
 void Query::cancelAt(std::optional<DeadlineTimer::Alarm>& alarm, Clock::time_point deadline, Error reason) {

@@ -1,4 +1,5 @@
 #include "engine/query/statement_kind.h"
+#include <algorithm>
 #include "engine/access/user.h"
 #include "engine/context/context.h"
 #include "engine/system/system_tables.h"
@@ -19,6 +20,14 @@ bool readsSystemTable(const ast::Select& select, std::string_view current_databa
   }
   const bool endless = name.table.starts_with("numbers") || name.table.starts_with("zeros");
   return (name.database.empty() ? current_database : name.database) == kSystemDatabase && !endless;
+}
+
+bool mayReadTables(const ast::Expr& expression) {
+  const bool is_in = expression.name == "in" || expression.name.ends_with("In");
+  if (is_in && !expression.arguments.empty() && expression.arguments.back()->kind == ast::Expr::Kind::Identifier)
+    return true;
+  return expression.subquery ||
+         std::ranges::any_of(expression.arguments, [](const ast::ExprPtr& each) { return mayReadTables(*each); });
 }
 }  // namespace
 
@@ -46,7 +55,9 @@ const char* statementKind(const ast::Statement& statement) {
 }
 
 bool bypassesAdmission(const ast::Statement& statement, std::string_view current_database, const Context& context) {
-  if (isOneOf<ast::KillQuery, ast::Set, ast::Use>(statement)) return true;
+  if (isOneOf<ast::Set, ast::Use>(statement)) return true;
+  if (const auto* kill = std::get_if<ast::KillQuery>(&statement.body))
+    return context.user()->is_admin || !mayReadTables(*kill->where);
   const auto* select = std::get_if<ast::Select>(&statement.body);
   const bool inspects =
       select ? readsSystemTable(*select, current_database) : isOneOf<ast::System, ast::Show>(statement);

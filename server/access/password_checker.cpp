@@ -13,6 +13,9 @@ struct PasswordChecker::Check {
 };
 
 namespace {
+constexpr std::chrono::seconds kTimeToForgiveOne{1};
+constexpr int kWithdrawalsAllowed = 20;
+
 /// The first entry whose key follows `last`, going round. That key becomes `last`.
 template <class Map>
 auto& nextInTurn(Map& map, std::string& last) {
@@ -36,8 +39,16 @@ PasswordChecker::~PasswordChecker() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-bool PasswordChecker::isKnownRight(const PasswordHash& hash, std::string_view password) const {
+bool PasswordChecker::passesAtOnce(const std::string& address, const std::string& name, const PasswordHash& hash,
+                                   std::string_view password) const {
   if (!hash.isSlow()) return hash.matches(password);
+  if (!isKnownRight(hash, password)) return false;
+  const LockGuard lock(mutex_);
+  const auto debt = forgiven_at_.find({address, name});
+  return debt == forgiven_at_.end() || debt->second < Clock::now() + kWithdrawalsAllowed * kTimeToForgiveOne;
+}
+
+bool PasswordChecker::isKnownRight(const PasswordHash& hash, std::string_view password) const {
   const PasswordHash::Digest sealed = hash.seal(key_, password);
   const LockGuard lock(mutex_);
   return right_.contains(sealed);
@@ -58,7 +69,13 @@ PasswordChecker::Verdict PasswordChecker::verdictOf(const Check& check) const {
 
 void PasswordChecker::withdraw(Check& check) {
   const LockGuard lock(mutex_);
-  if (check.verdict == Verdict::Waiting) unqueue(check);
+  if (check.verdict == Verdict::Waiting) {
+    if (!check.attempt.is_hopeless) {
+      Clock::time_point& forgiven_at = forgiven_at_[{check.attempt.address, check.attempt.name}];
+      forgiven_at = std::max(forgiven_at, Clock::now()) + kTimeToForgiveOne;
+    }
+    unqueue(check);
+  }
   check.verdict = Verdict::Wrong;
 }
 
@@ -77,6 +94,7 @@ std::shared_ptr<PasswordChecker::Check> PasswordChecker::takeNext() {
   const LockGuard lock(mutex_);
   while (!stopping_ && by_address_.empty()) changed_.wait(mutex_);
   if (stopping_) return nullptr;
+  std::erase_if(forgiven_at_, [now = Clock::now()](const auto& debt) { return debt.second < now; });
   Queue& queue = nextInTurn(by_address_, last_address_);
   std::shared_ptr<Check> check = nextInTurn(queue.checks, queue.last_name);
   unqueue(*check);

@@ -1,5 +1,6 @@
 #include "server/api/authentication.h"
 #include <algorithm>
+#include <utility>
 #include "common/text/escaping.h"
 #include "engine/context/configuration.h"
 #include "engine/context/context_shared_part.h"
@@ -21,19 +22,23 @@ bool mayComeFrom(const Login& login, const std::string& address) {
 }
 
 /// Only the log tells why. It leaves out an unknown name, which may be a password in the wrong place.
-[[noreturn]] void refuse(const HttpCall& call, const Credentials& credentials) {
+void logFailure(const HttpCall& call, std::string_view about_password) {
   const std::string& address = call.channel.peerAddress();
-  if (!credentials.are_given) {
-    throw Error(ErrorCode::REQUIRED_PASSWORD, "Authentication failed: the request needs a user and a password");
-  }
   std::string cause = "there is no such user";
   if (call.user) {
     cause =
-        fmt::format("{} for the user {}", mayComeFrom(*call.user->login, address) ? "wrong password" : "wrong network",
+        fmt::format("{} for the user {}", mayComeFrom(*call.user->login, address) ? about_password : "wrong network",
                     quoteString(call.user->name));
   }
   countEvent(ProfileEvent::AuthenticationFailures);
   writeLog(LogLevel::Warning, fmt::format("Authentication failed from {}: {}", address, cause));
+}
+
+[[noreturn]] void refuse(const HttpCall& call, const Credentials& credentials) {
+  if (!credentials.are_given) {
+    throw Error(ErrorCode::REQUIRED_PASSWORD, "Authentication failed: the request needs a user and a password");
+  }
+  logFailure(call, "wrong password");
   throw Error(ErrorCode::AUTHENTICATION_FAILED,
               "Authentication failed: the password is incorrect, or there is no such user for this address");
 }
@@ -49,12 +54,12 @@ std::optional<PasswordHash> decoyFor(const Configuration& configuration) {
 /// Holds a request back while its password is hashed, and then passes all on to the exchange that serves it.
 class AwaitedLogin final : public Exchange {
  public:
-  AwaitedLogin(HttpCall call, Handler serve, Credentials credentials, const PasswordHash& hash)
+  AwaitedLogin(HttpCall call, Handler serve, Credentials credentials, const PasswordHash& hash, bool is_decoy)
       : call_(std::move(call)),
         serve_(serve),
         credentials_(std::move(credentials)),
-        check_(call_.passwords.submit(
-            {call_.channel.peerAddress(), credentials_.user, credentials_.password, hash, call_.channel.waker()})) {}
+        check_(call_.passwords.submit({call_.channel.peerAddress(), credentials_.user, credentials_.password, hash,
+                                       is_decoy, call_.channel.waker()})) {}
   ~AwaitedLogin() override { call_.passwords.withdraw(*check_); }
   AwaitedLogin(const AwaitedLogin&) = delete;
   AwaitedLogin& operator=(const AwaitedLogin&) = delete;
@@ -68,18 +73,31 @@ class AwaitedLogin final : public Exchange {
   void abandon() override {
     if (served_) return served_->abandon();
     if (call_.passwords.verdictOf(*check_) == Verdict::Waiting) {
+      logUnchecked();
       throw Error(ErrorCode::QUERY_WAS_CANCELLED, "The client has disconnected before its password was checked");
     }
     is_abandoned_ = true;
   }
-  void abort(const Error& reason) override { served_ ? served_->abort(reason) : call_.passwords.withdraw(*check_); }
+  void abort(const Error& reason) override {
+    if (served_) return served_->abort(reason);
+    logUnchecked();
+    call_.passwords.withdraw(*check_);
+  }
   bool isBusy() const override { return served_ && served_->isBusy(); }
 
  private:
+  void logUnchecked() {
+    if (std::exchange(is_logged_, true) || call_.passwords.verdictOf(*check_) == Verdict::Right) return;
+    logFailure(call_, "no wait for the check of the password");
+  }
+
   bool isAdmitted() {
     if (served_) return true;
     const Verdict verdict = call_.passwords.verdictOf(*check_);
-    if (verdict == Verdict::Wrong) refuse(call_, credentials_);
+    if (verdict == Verdict::Wrong) {
+      is_logged_ = true;
+      refuse(call_, credentials_);
+    }
     if (verdict != Verdict::Right) return false;
     served_ = serve_(call_);
     if (is_abandoned_) served_->abandon();
@@ -92,6 +110,7 @@ class AwaitedLogin final : public Exchange {
   const std::shared_ptr<PasswordChecker::Check> check_;
   std::unique_ptr<Exchange> served_;
   bool is_abandoned_ = false;
+  bool is_logged_ = false;
 };
 }  // namespace
 
@@ -111,9 +130,11 @@ std::unique_ptr<Exchange> serveUser(HttpCall call, Handler serve) {
     refuse(call, credentials);
   }
   std::optional<PasswordHash> hash = login ? login->password : std::nullopt;
-  if (hash && call.passwords.isKnownRight(*hash, credentials.password)) return serve(call);
-  if (!hash || !hash->isSlow()) hash = decoyFor(*call.configuration);
+  if (hash && call.passwords.passesAtOnce(call.channel.peerAddress(), credentials.user, *hash, credentials.password))
+    return serve(call);
+  const bool needs_decoy = !hash || !hash->isSlow();
+  if (needs_decoy) hash = decoyFor(*call.configuration);
   if (!hash) refuse(call, credentials);
-  return std::make_unique<AwaitedLogin>(std::move(call), serve, std::move(credentials), *hash);
+  return std::make_unique<AwaitedLogin>(std::move(call), serve, std::move(credentials), *hash, needs_decoy);
 }
 }  // namespace stoa

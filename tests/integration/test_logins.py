@@ -1,5 +1,6 @@
 """Passwords and networks, and tries to get past them."""
 
+import contextlib
 import hashlib
 import http.client
 import re
@@ -178,6 +179,23 @@ def test_a_flood_of_guesses_holds_nobody_up(start_server, tmp_path):
     assert hashes(server) < 400
 
 
+def test_guesses_that_do_not_wait_are_logged_and_lose_the_quick_answer(start_server, tmp_path):
+    config = config_with_users(tmp_path, ada=hashed("pw", REAL_COST), default=f"<password>{SECRET}</password>")
+    server = start_server("--config", config)
+    assert ask(server, headers=basic("ada", "pw"))[0] == 200
+    guess = b"GET /?query=SELECT+1&user=ada&password=guess HTTP/1.1\r\n\r\n"
+    failures = "SELECT sum(value) FROM system.events WHERE event = 'AuthenticationFailures'"
+    for connection in [send(server, guess) for _ in range(100)]:
+        connection.close()
+    wait_until(lambda: server.query(failures, **ADMIN) == "100\n")
+    assert "no wait for the check of the password for the user 'ada'" in server.log_text()
+    with contextlib.ExitStack() as connections:
+        for _ in range(5):
+            connections.enter_context(send(server, guess))
+        assert ask(server, headers=basic("ada", "pw"))[0] == 200
+        assert int(server.query(failures, **ADMIN)) >= 103  # It has queued behind them.
+
+
 def test_an_upload_waits_for_its_first_login(start_server, tmp_path):
     server = start_server("--config", config_with_users(tmp_path, default=hashed(SECRET), ada=hashed("pw", REAL_COST)))
     server.query("CREATE TABLE t (n UInt8) ENGINE = MergeTree ORDER BY n", **ADMIN)
@@ -203,6 +221,10 @@ def test_no_secret_is_logged_or_repeated(server):
         f"CREATE USER u IDENTIFIED BY '{SECRET}'",
         f"ALTER USER u IDENTIFIED WITH sha256_password BY '{SECRET}",
         f"SET password = '{SECRET}'",
+        f"SET password = {SECRET}",
+        f'SET password = "{SECRET}"',
+        f"SELECT * FROM remote(host, db.t, u, {SECRET})",
+        f"CREATE DICTIONARY d (n UInt8) SOURCE(CLICKHOUSE(password {SECRET}))",
         f"SELECT password '{SECRET}'",
         f"SELECT * FROM s3('bucket', 'id', '{SECRET}')",
         f"SELECT * FROM remote(host, db.t, 'u', '{SECRET}')",
@@ -214,6 +236,8 @@ def test_no_secret_is_logged_or_repeated(server):
         for command in (("client", "-q", "SELECT 1"), ("benchmark", "-q", "SELECT 1"), ("import", "--table", "t", "-")):
             seen.append(cli(*command, "--url", url, stdin=b"n\n1\n").stderr.decode())
             assert "DB::Exception" in seen[-1]
+    server.query(f"SET param_password = '{SECRET}'", session_id="s", **ADMIN)
+    server.query("SELECT 1", session_id="s", **ADMIN)
     for table in ("query_log", "processes", "server_settings", "settings", "users"):
         seen.append(server.query(f"SELECT * FROM system.{table}", **ADMIN))
     seen.append(server.log_text())
