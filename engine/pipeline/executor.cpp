@@ -15,7 +15,8 @@ constexpr auto kTimeSlice = std::chrono::milliseconds(1);
 constexpr size_t kWaitingBlocksPerLane = 2;
 constexpr size_t kLanesSummonedByEach = 2;
 
-/// One pipeline being run. It keeps itself alive until its last lane leaves, and that lane calls `done`.
+/// One pipeline being run. It keeps itself alive until its last lane leaves, and that lane calls `done`. What keeps
+/// track of the lanes runs outside the query's budget, since a refusal of memory there would lose one.
 class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
  public:
   PipelineRun(Pipeline pipeline, WorkerPool& pool, std::shared_ptr<TaskGroup> group,
@@ -24,10 +25,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
 
   void start() {
     self_ = shared_from_this();
-    waker_ = [weak = weak_from_this()] {
-      if (const auto run = weak.lock()) run->wake();
-    };
-    group_->onCancel(waker_);
+    makeWaker();
     Lane* lane = join();
     try {
       open(*lane);
@@ -45,6 +43,14 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
     bool has_summoned = false;
   };
   enum class Step : UInt8 { Progressed, Blocked, Finished };
+
+  void makeWaker() {
+    const MemoryScope no_budget(nullptr);
+    waker_ = [weak = weak_from_this()] {
+      if (const auto run = weak.lock()) run->wake();
+    };
+    group_->onCancel(waker_);
+  }
 
   void open(Lane& first) {
     const size_t lanes = std::clamp<size_t>(std::min(pipeline_.source->start(), pipeline_.max_lanes), 1, pool_.size());
@@ -73,6 +79,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
   }
 
   Lane* join() STOA_EXCLUDES(mutex_) {
+    const MemoryScope no_budget(nullptr);
     const LockGuard lock(mutex_);
     if (exhausted_ || stopped_) return nullptr;
     ++active_lanes_;
@@ -81,6 +88,7 @@ class PipelineRun : public std::enable_shared_from_this<PipelineRun> {
   }
 
   void resume(Lane& lane) {
+    const MemoryScope no_budget(nullptr);
     pool_.submit(group_, [self = shared_from_this(), &lane] { self->work(lane); });
   }
 
@@ -270,8 +278,12 @@ void runFrom(const std::shared_ptr<QueryRun>& query, size_t index, const std::ex
     std::exchange(query->done, nullptr)(failure);
     return;
   }
-  const auto go_on = [query, index](const std::exception_ptr& outcome) { runFrom(query, index + 1, outcome); };
-  std::make_shared<PipelineRun>(std::move(query->pipelines[index]), query->pool, query->group, go_on)->start();
+  const auto make_run = [&] {
+    const MemoryScope no_budget(nullptr);
+    const auto go_on = [query, index](const std::exception_ptr& outcome) { runFrom(query, index + 1, outcome); };
+    return std::make_shared<PipelineRun>(std::move(query->pipelines[index]), query->pool, query->group, go_on);
+  };
+  make_run()->start();
 }
 }  // namespace
 

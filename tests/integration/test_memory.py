@@ -48,6 +48,12 @@ def test_a_standard_container_counts_toward_the_limit_of_a_query(limited):
     assert "max_memory_usage" in error.message
 
 
+def test_regular_expressions_count_toward_the_limit_of_a_query(server):
+    patterns = "arrayMap(x -> '(ab|cd){900}' || toString(x), range(20000))"
+    error = server.error(f"SELECT multiMatchAny(materialize('a'), {patterns})", max_memory_usage=20 * MIB)
+    assert "max_memory_usage" in error.message
+
+
 def test_unfinished_requests_cannot_fill_the_memory(limited):
     idle = limited.memory()
     with contextlib.ExitStack() as connections:

@@ -101,6 +101,12 @@ def test_the_rows_may_be_many_times_the_limit(server, sql, answer):
     assert int(server.query(sql, max_memory_usage=6_000_000)) == answer
 
 
+def test_a_sort_counts_what_its_dictionaries_and_constants_become(server):
+    columns = ", ".join(f"toString({n}) AS c{n}" for n in range(30))
+    server.query(f"CREATE TABLE w ORDER BY () AS SELECT intHash64(number) AS k, {columns} FROM numbers(200000)")
+    check_spills(server, IN_ORDER.format("SELECT * FROM w ORDER BY k"), 60_000_000)
+
+
 def test_queries_share_the_limit_of_the_server(start_server):
     server = start_server(max_server_memory_usage=100_000_000, max_thread_pool_size=64)
     queries = [QUERIES[name] for name in ("group by", "distinct", "order by", "full join")] * 2

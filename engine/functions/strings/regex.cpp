@@ -13,6 +13,9 @@ namespace stoa {
 namespace {
 using Text = std::string_view;
 
+/// Of RE2's program, with the queues that run it. Its cache of states comes on top.
+constexpr size_t kBytesPerInstruction = 64;
+
 std::unique_ptr<RE2> compile(const std::string& pattern) {
   RE2::Options options(RE2::Quiet);
   options.set_dot_nl(true);
@@ -71,6 +74,7 @@ struct Regex::Shared {
   std::string required_text;
   SubstringSearch required{{}};
   std::optional<AnchoredMatcher> anchored;
+  MemoryCharge memory;
   Mutex mutex;
   std::vector<std::unique_ptr<RE2>> idle_engines STOA_GUARDED_BY(mutex);
 
@@ -84,6 +88,7 @@ struct Regex::Shared {
   }
 
   void giveBack(std::unique_ptr<RE2> engine) STOA_EXCLUDES(mutex) {
+    const MemoryScope no_budget(nullptr);  // A destructor calls this.
     const LockGuard lock(mutex);
     idle_engines.push_back(std::move(engine));
   }
@@ -94,6 +99,7 @@ Regex::Regex(Text pattern, ErrorCode error) : shared_(std::make_shared<Shared>()
   std::unique_ptr<RE2> engine = shared_->borrow();
   if (!engine->ok())
     throw Error(error, "Cannot compile the regular expression {}: {}", quoteExcerpt(pattern), engine->error());
+  shared_->memory.resize(engine->ProgramSize() * kBytesPerInstruction);
   shared_->group_count = engine->NumberOfCapturingGroups();
   shared_->required_text = requiredText(pattern);
   shared_->required = SubstringSearch(shared_->required_text);

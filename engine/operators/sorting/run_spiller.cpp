@@ -100,7 +100,7 @@ bool RunSpiller::isFull(const Level& level) const {
     piece_bytes += run.spilledPieceBytes();
     head_bytes += run.heads.rows * run.key_bytes;
   }
-  const size_t buffer_bytes = sort_.space().bufferBytes();
+  const size_t buffer_bytes = sort_.mergeBytes();
   return level.runs.size() >= kMinRunsPerMerge &&
          std::max(piece_bytes * kFullLevelsPerBuffer, head_bytes) >= buffer_bytes;
 }
@@ -115,7 +115,7 @@ void RunSpiller::merge(size_t level) {
     bytes += run.rows * run.row_bytes;
     key_bytes = std::max(key_bytes, run.key_bytes);
   }
-  const size_t buffer_bytes = sort_.space().bufferBytes();
+  const size_t buffer_bytes = sort_.mergeBytes();
   const size_t large_bytes = buffer_bytes / kLargePiecesPerBuffer;
   const size_t piece_bytes =
       std::clamp(bytes / large_bytes * key_bytes, buffer_bytes / kSmallPiecesPerBuffer, large_bytes);

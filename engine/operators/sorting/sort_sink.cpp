@@ -10,7 +10,7 @@ constexpr size_t kRunRows = size_t{1} << 19;
 
 class SortLane : public Sink::Lane {
  public:
-  explicit SortLane(SortedRuns& runs) : runs_(runs), spiller_(runs) {}
+  explicit SortLane(SortedRuns& runs) : runs_(runs), spiller_(runs) { runs.addLane(); }
 
   Flow consume(Block block) override {
     add(std::move(block));
@@ -32,7 +32,7 @@ class SortLane : public Sink::Lane {
 
   void add(Block block) {
     rows_ += block.rows;
-    bytes_ += byteSize(block);
+    bytes_ += flatByteSize(block);
     blocks_.push_back(std::move(block));
   }
 

@@ -42,6 +42,9 @@ class SortedRuns {
   std::span<const Key> keys() const { return keys_; }
   std::optional<UInt64> limit() const { return limit_; }
   SpillSpace& space() const { return space_; }
+  void addLane() { ++lanes_; }
+  /// What one lane may spend on merging runs on disk. Wide rows leave room for few lanes, which then get more each.
+  size_t mergeBytes() const { return space_.bufferBytes(lanes_); }
   /// The block's rows in order, up to the limit. If they are in order already, none is moved.
   Block sort(const Block& block) const;
 
@@ -59,6 +62,7 @@ class SortedRuns {
   const std::vector<Key> keys_;
   const std::optional<UInt64> limit_;
   SpillSpace& space_;
+  std::atomic<size_t> lanes_ = 0;
   std::atomic<size_t> added_bytes_ = 0;
   std::atomic<bool> spills_ = false;
   Mutex mutex_;

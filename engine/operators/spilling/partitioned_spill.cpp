@@ -30,8 +30,7 @@ void PartitionedSpill::Writer::add(const Block& block) {
     partitions[row] = spill_.bits_.partitionOf(hashWords(packed.data() + row * layout.keyWords(), layout.fixedWords()));
   }
   const Block& kept = blocks_.emplace_back(Block{columnsAt(block, spill_.kept_), block.rows});
-  // They are flattened before they are written.
-  bytes_ += byteSize(kept) + kept.rows * (kept.columns.size() + 1) * sizeof(UInt64);
+  bytes_ += flatByteSize(kept) + kept.rows * sizeof(UInt64);
   if (bytes_ >= spill_.space_.bufferBytes()) flush();
 }
 

@@ -21,6 +21,20 @@ constexpr size_t kWorkingSharesPerLimit = 4;
 constexpr size_t kWorkingSharesPerRoom = 2;
 constexpr size_t kMinWorkingBytes = size_t{1} << 20;
 constexpr size_t kMaxBufferBytes = size_t{64} << 20;
+constexpr size_t kBytesPerLookAtDisk = size_t{16} << 20;
+
+size_t flatByteSize(const Vector& vector) {
+  if (vector.isConstant() || vector.isDictionary()) {
+    const Vector& values = vector.values();
+    const size_t bytes = flatByteSize(values);
+    if (values.children().empty()) return bytes + vector.size() * (widthOf(vector.type()) + 1);
+    return bytes / std::max<size_t>(values.size(), 1) * vector.size();
+  }
+  if (vector.children().empty()) return byteSize(vector);
+  size_t bytes = vector.size() * widthOf(vector.type());
+  for (const Vector& child : vector.children()) bytes += flatByteSize(child);
+  return bytes;
+}
 
 struct Pin {
   Pin(Owner its_pages, std::shared_ptr<MemoryBudget> its_budget, size_t its_bytes)
@@ -51,9 +65,14 @@ const MemoryBudget& SpillSpace::memory() const {
 }
 
 void SpillSpace::setLimit(UInt64 bytes) {
+  follows_disk_ = bytes == 0;
+  if (bytes > 0) limit_bytes_ = bytes;
+}
+
+void SpillSpace::followDisk() {
   std::error_code unknown;  // Then all sizes are the largest number.
   const auto disk = std::filesystem::space(std::filesystem::path(directory_).parent_path(), unknown);
-  limit_bytes_ = bytes > 0 ? bytes : disk.available / 2 + used_bytes_ / 2;
+  limit_bytes_ = disk.available / 2 + used_bytes_ / 2;
 }
 
 bool SpillSpace::shouldSpill(size_t held_bytes, size_t further_bytes) const {
@@ -62,11 +81,11 @@ bool SpillSpace::shouldSpill(size_t held_bytes, size_t further_bytes) const {
          bytes >= roomBytes() / kRoomPerSmallOperator;
 }
 
-size_t SpillSpace::bufferBytes() const { return std::min(workingBytes() / 2, kMaxBufferBytes); }
+size_t SpillSpace::bufferBytes(size_t lanes) const { return std::min(workingBytes(lanes) / 2, kMaxBufferBytes); }
 
-size_t SpillSpace::workingBytes() const {
+size_t SpillSpace::workingBytes(size_t lanes) const {
   const size_t limit = memory().effectiveLimit();
-  return std::max(std::min(limit / kWorkingSharesPerLimit, roomBytes() / kWorkingSharesPerRoom) / lanes(),
+  return std::max(std::min(limit / kWorkingSharesPerLimit, roomBytes() / kWorkingSharesPerRoom) / lanes,
                   kMinWorkingBytes);
 }
 
@@ -75,6 +94,8 @@ size_t SpillSpace::lanes() const {
 }
 
 void SpillShare::grow(UInt64 bytes) {
+  const bool is_due = bytes_ == 0 || (bytes_ + bytes) / kBytesPerLookAtDisk > bytes_ / kBytesPerLookAtDisk;
+  if (is_due && space_.follows_disk_) space_.followDisk();
   bytes_ += bytes;
   if (space_.used_bytes_.fetch_add(bytes) + bytes <= space_.limit_bytes_) return;
   throw Error(ErrorCode::TOO_MANY_ROWS_OR_BYTES,
@@ -142,5 +163,11 @@ Owner pinPages(const Vector& strings) {
 
 size_t pinnedBytes(const Vector& vector) {
   return vector.type() == PhysicalType::String && vector.stringOwner().pooled ? byteSize(vector.base()) : 0;
+}
+
+size_t flatByteSize(const Block& block) {
+  size_t bytes = 0;
+  for (const Vector& column : block.columns) bytes += column ? flatByteSize(column) : 0;
+  return bytes;
 }
 }  // namespace stoa

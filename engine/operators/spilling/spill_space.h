@@ -13,15 +13,17 @@ class SpillSpace {
   /// Removes what a crash may have left in `directory`.
   SpillSpace(std::string directory, std::shared_ptr<MemoryBudget> server_memory, size_t workers);
 
-  /// 0 is half of what the disk has free now.
+  /// 0 is half of what the disk would have free without these files.
   void setLimit(UInt64 bytes);
   /// Whether an operator that holds this much should put what comes next on disk. One that holds little, compared with
   /// what is left, does not. `further_bytes` is what it will need later if it does not.
   bool shouldSpill(size_t held_bytes, size_t further_bytes = 0) const;
   /// What one lane may gather before it writes. It falls as memory runs short.
-  size_t bufferBytes() const;
+  size_t bufferBytes() const { return bufferBytes(lanes()); }
+  /// The same for an operator that knows how many lanes it has.
+  size_t bufferBytes(size_t lanes) const;
   /// What one lane may use to work on rows that come back from the disk.
-  size_t workingBytes() const;
+  size_t workingBytes() const { return workingBytes(lanes()); }
   /// The most that the query can run at once.
   size_t lanes() const;
   /// What the query could still take.
@@ -31,10 +33,13 @@ class SpillSpace {
   friend class SpillFile;
   friend class SpillShare;
   const MemoryBudget& memory() const;
+  size_t workingBytes(size_t lanes) const;
+  void followDisk();
 
   const std::string directory_;
   const std::shared_ptr<MemoryBudget> server_memory_;
   const size_t workers_;
+  std::atomic<bool> follows_disk_ = false;
   std::atomic<UInt64> limit_bytes_ = 0;
   std::atomic<UInt64> used_bytes_ = 0;
   std::atomic<UInt64> files_made_ = 0;
@@ -83,4 +88,6 @@ class SpillFile {
 Owner pinPages(const Vector& strings);
 /// The bytes of the buffer pool that holding the vector keeps there, roughly. They are not charged to the query.
 size_t pinnedBytes(const Vector& vector);
+/// Roughly what the block takes once it has been concatenated with others, which spells out constants and dictionaries.
+size_t flatByteSize(const Block& block);
 }  // namespace stoa
