@@ -1,5 +1,9 @@
 """The parts of the Spark recipe that need no JVM: the shard map, quoting, types and statements."""
 
+import datetime
+import uuid
+from decimal import Decimal
+
 import pytest
 
 from spark.aggregates import Min
@@ -58,6 +62,22 @@ def test_any_text_stays_text(server):
         sql = f"DESCRIBE (SELECT 1 AS {identifier(text + '.')})"
         assert Connection().execute(shard, sql)[0][0] == text + "."
         assert Connection().execute(shard, f"SELECT {literal(text)}") == [[text]]
+
+
+def test_other_values_stay_values(server):
+    for condition in (
+        f"toDate('2026-01-05') = {literal(datetime.date(2026, 1, 5))}",
+        f"toDateTime(60) = {literal(datetime.datetime(1970, 1, 1, 0, 1, tzinfo=datetime.UTC))}",
+        f"toUUID('00000000-0000-0000-0000-000000000001') = {literal(uuid.UUID(int=1))}",
+        f"5-{literal(-5)} = 10",
+        f"{literal(Decimal('1.5'))} + {literal(0.5)} + {literal(True)} = 3",
+        f"{literal('żółw 🐢')} IN {literal(AWKWARD)}",
+        f"length({literal(list(AWKWARD))}) = {len(AWKWARD)}",
+    ):
+        assert server.query(f"SELECT {condition}") == "1\n", condition
+    for value in (None, b"0101", {"a": 1}):
+        with pytest.raises(TypeError, match="cannot be quoted"):
+            literal(value)
 
 
 def test_a_namespace_with_two_copies_counts_once(start_server):
