@@ -69,7 +69,7 @@ class ShardMap:
         A shard never answers for another's namespace, so one that is being moved counts once while it has two copies.
         """
         if namespaces is None:
-            return {shard: f"NOT {self.is_one_of(self.foreign_to(shard))}" for shard in self.shards}
+            return {shard: self.is_none_of(self.foreign_to(shard)) for shard in self.shards}
         if isinstance(namespaces, str) or not namespaces:
             raise ValueError("namespaces must be a list of one or more, or None for all")
         wanted: dict[Shard, list[Namespace]] = {}
@@ -83,6 +83,10 @@ class ShardMap:
     def is_one_of(self, namespaces: Iterable[Namespace]) -> str:
         values = ", ".join(map(literal, namespaces))
         return f"({identifier(self.column)} IN ({values}))" if values else "false"
+
+    def is_none_of(self, namespaces: Collection[Namespace]) -> str:
+        """Also where the namespace is NULL, which NOT IN alone would drop."""
+        return f"(NOT {self.is_one_of(namespaces)} OR {identifier(self.column)} IS NULL)" if namespaces else "true"
 
 
 def check_keys(table: Any, where: str, types: dict[str, type], required: str) -> None:

@@ -28,7 +28,7 @@ def test_a_map_names_the_owner_of_each_namespace(tmp_path):
     a, b = shard_map.shards
     assert shard_map.owner(2) == a
     assert shard_map.conditions([2]) == {a: "(`tenant` IN (2))"}
-    assert shard_map.conditions() == {a: "NOT false", b: "NOT (`tenant` IN (1, 2))"}
+    assert shard_map.conditions() == {a: "true", b: "(NOT (`tenant` IN (1, 2)) OR `tenant` IS NULL)"}
     for wrong in ([3], ["1"], [], "1"):
         with pytest.raises(ValueError, match="namespace"):
             shard_map.conditions(wrong)
@@ -90,6 +90,12 @@ def test_a_namespace_with_two_copies_counts_once(start_server):
         for shard, condition in shard_map.conditions().items()
     ]
     assert answers == [[["unlisted"]], [["moving"], ["unlisted"]]]
+
+
+def test_rows_without_a_namespace_are_not_lost(server):
+    server.query("CREATE TABLE t ENGINE = Memory AS SELECT arrayJoin([NULL, 'own', 'foreign']) AS namespace")
+    condition = ShardMap([Shard("a", server.url)]).is_none_of(["foreign"])
+    assert server.query(f"SELECT namespace FROM t WHERE {condition}") == "\\N\nown\n"
 
 
 def test_failures_name_the_shard_and_not_the_password(start_server):
