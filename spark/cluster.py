@@ -89,7 +89,7 @@ class Source:
         self.session, self.connection = cluster.session, cluster.connection
         self.table, self.where = identifier(table), where
         self.conditions = cluster.shard_map.conditions(namespaces)
-        self.connection.agreed(list(self.conditions), "SELECT timezone()", "their time zones")
+        self.connection.check_time_zones(list(self.conditions))
 
     def query(self, columns: Mapping[str, str], group_by: Collection[str] = (), condition: str = "true") -> str:
         """Its aliases have a prefix, or they would hide the table's columns of the same names."""

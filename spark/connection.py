@@ -80,3 +80,7 @@ class Connection:
             if answer != first:
                 raise ShardError(f"Shards {shards[0]} and {shard} differ in {what}: {first} and {answer}")
         return first
+
+    def check_time_zones(self, shards: list[Shard]) -> None:
+        """The servers' own count too: toDate() of a table's column uses that one, whatever session_timezone says."""
+        self.agreed(shards, "SELECT timezone(), serverTimezone()", "their time zones")

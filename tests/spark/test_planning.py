@@ -111,6 +111,14 @@ def test_failures_name_the_shard_and_not_the_password(start_server):
     assert "secret" not in f"{refusal.value} {stranger} {stranger.jdbc_options(utc)['url']}"
 
 
+def test_a_session_zone_does_not_hide_that_the_servers_differ(start_server):
+    utc, tokyo = (Shard(zone, start_server(timezone=zone).url) for zone in ("UTC", "Asia/Tokyo"))
+    connection = Connection(settings={"session_timezone": "Europe/Lisbon"})
+    connection.check_time_zones([utc, utc])
+    with pytest.raises(ShardError, match="differ in their time zones"):
+        connection.check_time_zones([utc, tokyo])
+
+
 def test_what_spark_would_change_is_refused():
     assert column_type("LowCardinality(Nullable(Decimal(9, 2)))", "x").receive == "CAST({} AS DECIMAL(9, 2))"
     for name in ("DateTime64(9, 'UTC')", "Array(Nullable(UInt8))"):
