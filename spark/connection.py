@@ -22,7 +22,7 @@ class ShardError(Exception):
 
 def password_from_environment() -> str:
     if path := os.environ.get("STOA_PASSWORD_FILE"):
-        return Path(path).read_text(encoding="utf-8").rstrip("\r\n")
+        return Path(path).read_bytes().partition(b"\n")[0].removesuffix(b"\r").decode()  # As the server reads it.
     return os.environ.get("STOA_PASSWORD", "")
 
 

@@ -119,6 +119,12 @@ def test_a_session_zone_does_not_hide_that_the_servers_differ(start_server):
         connection.check_time_zones([utc, tokyo])
 
 
+def test_the_password_is_the_first_line_of_its_file(tmp_path, monkeypatch):
+    (tmp_path / "password").write_bytes(b" pass word \r\nchanged in May\r\n")
+    monkeypatch.setenv("STOA_PASSWORD_FILE", str(tmp_path / "password"))
+    assert Connection().password == " pass word "
+
+
 def test_what_spark_would_change_is_refused():
     assert column_type("LowCardinality(Nullable(Decimal(9, 2)))", "x").receive == "CAST({} AS DECIMAL(9, 2))"
     for name in ("DateTime64(9, 'UTC')", "Array(Nullable(UInt8))"):
