@@ -20,5 +20,6 @@ endif()
 # Laid out as in the checkout, so that the pages' links hold.
 install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/stoa)
 install(FILES clickbench/README.md DESTINATION share/doc/stoa/clickbench)
+# The Spark package's demo is left out, as it needs the checkout's tests.
 install(DIRECTORY configs docs spark DESTINATION share/doc/stoa
-  REGEX "/(__pycache__|config\\.d|users\\.d)$|\\.(key|pem)$" EXCLUDE)
+  REGEX "/(__pycache__|__main__\\.py|config\\.d|users\\.d)$|\\.(key|pem)$" EXCLUDE)

@@ -15,12 +15,19 @@ JARS = Path(__file__).resolve().parents[1] / "build/jars"
 WORKERS = 3
 
 
+def installed_driver() -> str:
+    jars = sorted(JARS.glob("clickhouse-jdbc-*.jar"))
+    if len(jars) != 1:
+        raise FileNotFoundError(
+            f"{JARS} must hold one clickhouse-jdbc jar: run scripts/install spark, or name a jar in spark.jars"
+        )
+    return str(jars[0])
+
+
 @contextlib.contextmanager
 def local_cluster(options: Mapping[str, str] | None = None) -> Iterator[SparkSession]:
     """Once in a process. `options` are Spark's, and override those given here."""
-    jars = sorted(JARS.glob("clickhouse-jdbc-*.jar"))
-    if len(jars) != 1:
-        raise FileNotFoundError(f"{JARS} must hold one clickhouse-jdbc jar: run scripts/install spark")
+    jars = (options or {}).get("spark.jars") or installed_driver()
     with tempfile.TemporaryDirectory(prefix="stoa-spark-", ignore_cleanup_errors=True) as home:
         # Workers keep their files in Spark's home, which would otherwise be the installed package.
         for folder in ("bin", "jars", "python"):
@@ -34,7 +41,7 @@ def local_cluster(options: Mapping[str, str] | None = None) -> Iterator[SparkSes
         )
         defaults = {
             "spark.master": f"local-cluster[{WORKERS},1,1024]",
-            "spark.jars": str(jars[0]),
+            "spark.jars": jars,
             "spark.driver.host": LOOPBACK,
             "spark.driver.bindAddress": LOOPBACK,
             "spark.sql.shuffle.partitions": str(WORKERS),
