@@ -10,7 +10,7 @@ from tests.harness.waiting import wait_until
 USERS = {"owner": grants("ALL ON shop.*"), "viewer": "<readonly>1</readonly>"}
 TABLES = """
 CREATE DATABASE shop;
-CREATE DATABASE secret;
+CREATE DATABASE vault;
 CREATE TABLE shop.t (n UInt32) ENGINE = Memory;
 """
 
@@ -45,7 +45,7 @@ def test_a_replaced_view_gets_no_answer_of_the_old_one(server, replacement):
 
 def test_a_replaced_view_gets_no_answer_of_someone_elses(server):
     server.query(
-        "CREATE MATERIALIZED VIEW secret.z ENGINE = Memory AS "
+        "CREATE MATERIALIZED VIEW vault.z ENGINE = Memory AS "
         "SELECT (SELECT 'hidden') AS s, (SELECT sleep(0.4)) AS pause FROM shop.t"
     )
     owner = Login(server, "owner")
@@ -57,18 +57,18 @@ def test_a_replaced_view_gets_no_answer_of_someone_elses(server):
 
 
 def test_an_inserts_settings_do_not_reach_a_hidden_target(server):
-    server.query("CREATE TABLE secret.bill (n UInt32, day Date DEFAULT toDate(toDateTime(n))) ENGINE = Memory")
-    server.query("CREATE MATERIALIZED VIEW secret.m TO secret.bill AS SELECT n FROM shop.t")
+    server.query("CREATE TABLE vault.bill (n UInt32, day Date DEFAULT toDate(toDateTime(n))) ENGINE = Memory")
+    server.query("CREATE MATERIALIZED VIEW vault.m TO vault.bill AS SELECT n FROM shop.t")
     Login(server, "owner").query("INSERT INTO shop.t VALUES (1700000000)", session_timezone="Pacific/Kiritimati")
-    assert server.query("SELECT day FROM secret.bill") == "2023-11-14\n"
+    assert server.query("SELECT day FROM vault.bill") == "2023-11-14\n"
 
 
 def test_a_missing_target_of_a_hidden_view_is_not_named(server):
-    server.query("CREATE TABLE secret.bill (n UInt32) ENGINE = Memory")
-    server.query("CREATE MATERIALIZED VIEW secret.m TO secret.bill AS SELECT n FROM shop.t")
-    server.query("DROP TABLE secret.bill")
-    assert "secret.bill" in server.error("INSERT INTO shop.t VALUES (1)").message
-    assert "secret" not in Login(server, "owner").error("INSERT INTO shop.t VALUES (1)").message
+    server.query("CREATE TABLE vault.bill (n UInt32) ENGINE = Memory")
+    server.query("CREATE MATERIALIZED VIEW vault.m TO vault.bill AS SELECT n FROM shop.t")
+    server.query("DROP TABLE vault.bill")
+    assert "vault.bill" in server.error("INSERT INTO shop.t VALUES (1)").message
+    assert "vault" not in Login(server, "owner").error("INSERT INTO shop.t VALUES (1)").message
 
 
 def test_a_read_only_user_reads_a_view_with_settings(server):
