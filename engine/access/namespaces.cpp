@@ -1,6 +1,5 @@
 #include "engine/access/namespaces.h"
 #include <algorithm>
-#include "common/text/column_parser.h"
 #include "common/text/escaping.h"
 #include "common/vectors/sorting.h"
 #include "common/vectors/vector_ops.h"
@@ -64,6 +63,11 @@ bool seesPartition(const User& user, const Table& table, const Value::List& part
   return seesNamespace(user, table, partition.empty() ? Value() : partition[0]);
 }
 
+std::vector<PartPtr> partsOfNamespace(const PartsSnapshot& parts, const Value& name_space) {
+  return partsIn(parts, {parts.partitionPoint([&](const PartEntry& part) { return part.partition[0] < name_space; }),
+                         parts.partitionPoint([&](const PartEntry& part) { return part.partition[0] <= name_space; })});
+}
+
 PartsSnapshot visibleParts(const User& user, const Table& table) {
   PartsSnapshot all = table.parts();
   if (seesAllRows(user, table)) return all;
@@ -72,11 +76,8 @@ PartsSnapshot visibleParts(const User& user, const Table& table) {
   const DataType type = DataType::of(table.definition().columns[*column].type.physical());
   std::vector<PartPtr> own;
   for (const std::string& text : user.confinement->namespaces) {
-    const std::optional<Value> name = type.isString() ? Value(text) : parseValue(type, text);
-    if (!name || namespaceText(*name) != text) continue;
-    const PartRange range{all.partitionPoint([&](const PartEntry& part) { return part.partition[0] < *name; }),
-                          all.partitionPoint([&](const PartEntry& part) { return part.partition[0] <= *name; })};
-    std::ranges::move(partsIn(all, range), std::back_inserter(own));
+    if (const std::optional<Value> name = namespaceOfText(type, text))
+      std::ranges::move(partsOfNamespace(all, *name), std::back_inserter(own));
   }
   return PartsSnapshot().changed({}, std::move(own));
 }

@@ -10,6 +10,8 @@ class Transform;
 /// The position of the column that the partition key begins with, if that is a String or an integer and never NULL.
 /// An expression does not count: it might put several tenants under one value.
 std::optional<size_t> namespaceColumn(const Table& table);
+/// Of a table that has such a column.
+std::vector<PartPtr> partsOfNamespace(const PartsSnapshot& parts, const Value& name_space);
 
 // These four leave rights in databases aside.
 /// Whether the user is not confined, or the table is shared with it.

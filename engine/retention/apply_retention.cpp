@@ -53,6 +53,11 @@ void dropNamespace(const ContextSharedPart& server, std::string_view database, s
   while (true) {
     const auto found = MergeTreeTable::from(server.catalog().table(database, table));
     requireOwnNamespace(user, *found, literal);
+    if (const std::optional<size_t> column = namespaceColumn(*found); column && !RetentionKey::ifItFits(*found)) {
+      const DataType type = DataType::of(found->definition().columns[*column].type.physical());
+      const Value name = requireNamespace(type, literal, found->fullName());
+      return found->dropParts([&](const PartsSnapshot& parts) { return partsOfNamespace(parts, name); });
+    }
     const RetentionKey key(found->definition(), found->layout());
     const NamespaceUsage usage = usageOf(found->parts(), key, key.namespaceNamed(literal));
     std::vector<DroppedDay> days;

@@ -101,19 +101,25 @@ Value RetentionKey::namespaceNamed(const Value& literal) const {
     throw Error(ErrorCode::BAD_ARGUMENTS, "Table {} is partitioned by date alone, so it has no namespaces",
                 table_name_);
   }
-  const std::string text = namespaceText(literal);
-  const std::optional<Value> value = parseValue(*namespace_type_, text);
-  if (!value || namespaceText(*value) != text) {
-    throw Error(ErrorCode::BAD_ARGUMENTS, "The namespaces of table {} are of type {}, which {} is not", table_name_,
-                namespace_type_->name(), quoteExcerpt(text));
-  }
-  return *value;
+  return requireNamespace(*namespace_type_, literal, table_name_);
 }
 
 std::string namespaceText(const Value& name_space) {
   if (name_space.kind() == Value::Kind::Signed) return std::to_string(name_space.as<Int64>());
   if (name_space.kind() == Value::Kind::Unsigned) return std::to_string(name_space.as<UInt64>());
   return name_space.isNull() ? "" : name_space.string();
+}
+
+std::optional<Value> namespaceOfText(const DataType& type, const std::string& text) {
+  std::optional<Value> value = type.isString() ? Value(text) : parseValue(type, text);
+  return value && namespaceText(*value) == text ? value : std::nullopt;
+}
+
+Value requireNamespace(const DataType& type, const Value& literal, std::string_view table_name) {
+  const std::string text = namespaceText(literal);
+  if (std::optional<Value> value = namespaceOfText(type, text)) return *std::move(value);
+  throw Error(ErrorCode::BAD_ARGUMENTS, "The namespaces of table {} are of type {}, which {} is not", table_name,
+              type.name(), quoteExcerpt(text));
 }
 
 void addRetentionRules(std::span<const ast::RetentionRule> rules, TableDefinition& definition,

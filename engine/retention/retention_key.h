@@ -33,6 +33,10 @@ class RetentionKey {
 
 /// A string as it is, an integer's digits, or nothing for NULL.
 std::string namespaceText(const Value& name_space);
+/// The opposite, for namespaces of a physical type. Nothing if none has this text.
+std::optional<Value> namespaceOfText(const DataType& type, const std::string& text);
+/// The same for a literal. Throws BAD_ARGUMENTS instead.
+Value requireNamespace(const DataType& type, const Value& literal, std::string_view table_name);
 
 /// Adds the rules to the definition, each in place of any earlier one for its namespace. Throws as RetentionKey does.
 void addRetentionRules(std::span<const ast::RetentionRule> rules, TableDefinition& definition,

@@ -172,20 +172,31 @@ def test_a_key_that_does_not_fit_is_refused_with_the_reason(server, key, reason)
     for statement in (
         "ALTER TABLE events SET RETENTION 1 DAY",
         "ALTER TABLE events MODIFY SETTING storage_budget_bytes = 1",
-        "ALTER TABLE events DROP NAMESPACE 'a'",
         "EXPLAIN RETENTION events",
         "SYSTEM APPLY RETENTION events",
     ):
         assert reason in server.error(statement).message
 
 
+@pytest.mark.parametrize("key", ["tenant", "(tenant, n)"])
+def test_a_namespace_is_dropped_from_a_table_without_dates(server, key):
+    server.query(f"CREATE TABLE t (tenant UInt8, n UInt8) PARTITION BY {key} ORDER BY n")
+    server.query("INSERT INTO t VALUES (1, 1), (2, 1), (2, 2), (3, 1)")
+    server.query("ALTER TABLE t DROP NAMESPACE 2")
+    assert server.error("ALTER TABLE t DROP NAMESPACE 257").code == BAD_ARGUMENTS
+    server.restart(kill=True)
+    assert server.query("SELECT tenant FROM t ORDER BY tenant") == "1\n3\n"
+
+
 def test_impossible_namespaces_and_fractions_are_refused(server):
     create(server, {}, namespace_type="UInt8")
     create(server, {}, table="daily", key="day")
+    create(server, {}, table="backward", key="(day, namespace)")
     for statement in (
         "ALTER TABLE events DROP NAMESPACE 256",
         "ALTER TABLE events SET RETENTION 1 DAY FOR NAMESPACE 'x'",
         "ALTER TABLE daily DROP NAMESPACE ''",
+        "ALTER TABLE backward DROP NAMESPACE 'a'",
         "ALTER TABLE daily MODIFY SETTING target_disk_utilization = 90",
     ):
         assert server.error(statement).code == BAD_ARGUMENTS
