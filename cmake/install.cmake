@@ -1,10 +1,13 @@
 # `cmake --install` lays down the program, the libraries that no system package provides, and the manual.
 
-set_target_properties(stoa PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/stoa")
+# CMake's own way ends the built program's search path with an empty entry, which stands for the current folder.
+set_target_properties(stoa PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS stoa)
 install(FILES packaging/stoa.1 DESTINATION share/man/man1)
 
 if(wheel_libraries)
+  set_target_properties(stoa PROPERTIES INSTALL_RPATH ${STOA_PYARROW_DIR}:$ORIGIN/../lib/stoa)
+  install(CODE [[file(RPATH_SET FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/stoa" NEW_RPATH "$ORIGIN/../lib/stoa")]])
   file(REAL_PATH ${STOA_PYARROW_DIR} pyarrow)
   cmake_path(GET pyarrow PARENT_PATH site_packages)
   file(GLOB_RECURSE notices ${site_packages}/pyarrow-*.dist-info/*.txt)
