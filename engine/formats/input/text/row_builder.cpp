@@ -89,7 +89,10 @@ void RowBuilder::appendValue(size_t column, const Value& value) {
   if (value.isNull()) return appendNull(column);
   // Times go in UTC, since a local time can stand for two moments.
   const TextOptions exact{.date_time_output = TextOptions::DateTimeOutput::Iso};
-  STOA_CHECK(columns_[column].parser->append(formatValue(schema_[column].type, value, TextStyle::Plain, exact)));
+  const std::string text = formatValue(schema_[column].type, value, TextStyle::Plain, exact);
+  if (columns_[column].parser->append(text)) return;
+  // A cast lets a Decimal have more digits than its precision.
+  throw Error(ErrorCode::ARGUMENT_OUT_OF_BOUND, "{} does not fit {}", quoteExcerpt(text), schema_[column].type.name());
 }
 
 void RowBuilder::appendNull(size_t column) {
