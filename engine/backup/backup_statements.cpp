@@ -1,4 +1,5 @@
 // BACKUP and RESTORE. Parts never change, so a backup holds a snapshot and copies it while inserts and merges go on.
+#include "common/scheduler/worker_pool.h"
 #include "common/text/escaping.h"
 #include "engine/backup/backup_folder.h"
 #include "engine/backup/detached_parts.h"
@@ -48,10 +49,10 @@ PreparedStatement prepareCopying(const BackupContent& content, std::string_view 
                       });
 }
 
-BackupTable snapshotOf(const Table& table, std::string name) {
+BackupTable snapshotOf(const Table& table, const PartsSnapshot& parts, std::string name) {
   BackupTable snapshot{std::move(name), table.definition()};
   forgetDetachedParts(snapshot.definition);
-  table.parts().forEach([&](const PartPtr& part) { snapshot.parts.push_back(*part); });
+  parts.forEach([&](const PartPtr& part) { snapshot.parts.push_back(*part); });
   return snapshot;
 }
 
@@ -61,12 +62,14 @@ void moveViews(BackupContent& content, const std::string& old_database) {
 }
 
 BackupContent takeSnapshot(const Catalog& catalog, const ast::TableName& from, const ast::TableName& to) {
-  if (!from.table.empty()) return {to.database, {snapshotOf(*catalog.table(from.database, from.table), to.table)}};
-  catalog.requireDatabase(from.database);
-  BackupContent content{to.database};
-  for (const TablePtr& table : catalog.tables()) {
-    if (table->database() == from.database) content.tables.push_back(snapshotOf(*table, table->name()));
+  if (!from.table.empty()) {
+    const TablePtr table = catalog.table(from.database, from.table);
+    return {to.database, {snapshotOf(*table, table->parts(), to.table)}};
   }
+  const WorkerPool::StandIn stand_in;
+  BackupContent content{to.database};
+  for (const auto& [table, parts] : catalog.snapshotOf(from.database))
+    content.tables.push_back(snapshotOf(*table, parts, table->name()));
   moveViews(content, from.database);
   return content;
 }

@@ -36,7 +36,6 @@ struct StatementState {
   const Context& context;
   BindLimits limits;
   size_t subqueries_met = 0;
-  size_t views_met = 0;
   InsertedTable inserted;
 };
 

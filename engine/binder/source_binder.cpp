@@ -3,7 +3,6 @@
 #include "engine/access/visible_catalog.h"
 #include "engine/binder/named_subqueries.h"
 #include "engine/binder/special_calls.h"
-#include "engine/binder/subquery.h"
 #include "engine/binder/table_filters.h"
 #include "engine/binder/table_lookup.h"
 #include "engine/binder/view_binder.h"
@@ -83,7 +82,6 @@ void SourceBinder::readViewWithParameters() {
     parameters[argument->arguments[0]->name] =
         formatValue(value->type, value->value, TextStyle::Escaped, {.time_zone = scope_.functions.time_zone});
   }
-  meetView(scope_.around.statement, view);
   readQuery(bindView(*view, source_.final, scope_.plan, scope_.around, parameters), source_.name);
 }
 
@@ -93,10 +91,8 @@ void SourceBinder::readTable(const TableReference& reference) {
   }
   const Context& context = scope_.around.context;
   const OpenedTable opened = openTable(reference, source_.final, scope_.around.statement.inserted, context);
-  if (!opened.reader) {
-    meetView(scope_.around.statement, opened.table);
+  if (!opened.reader)
     return readQuery(bindView(*opened.table, source_.final, scope_.plan, scope_.around), reference.name);
-  }
   const std::shared_ptr<const Settings> settings = context.settings();
   ConditionCache& cache = context.shared().conditionCache();
   input_.node.step = ScanStep{opened.reader,

@@ -19,7 +19,6 @@ constexpr size_t kMaxSubqueries = 1000;
 constexpr size_t kMaxListedRows = 32768;
 
 using Answer = SubqueryAnswers::Answer;
-using Asked = SubqueryAnswers::Asked;
 
 /// Several columns make a tuple, with their names if those differ.
 DataType rowType(const Schema& header) {
@@ -47,7 +46,8 @@ ExpressionPtr scalarOf(Value::List rows, const DataType& type) {
 
 class AnswerSink final : public Sink {
  public:
-  AnswerSink(SubqueryAnswers& answers, Asked asked) : answers_(answers), answer_{std::move(asked)} {}
+  AnswerSink(SubqueryAnswers& answers, SubqueryUse use, Schema header)
+      : answers_(answers), answer_{use, std::move(header)} {}
 
   std::string name() const override { return "SubqueryAnswer"; }
   std::unique_ptr<Lane> openLane() override { return std::make_unique<OnlyLane>(answer_.rows); }
@@ -84,9 +84,9 @@ Value::List takeValues(Answer& answer) {
 
 const ExpressionPtr& constantOf(Answer& answer, const DataType& row_type) {
   if (answer.constant) return answer.constant;
-  if (answer.asked.use == SubqueryUse::Exists)
+  if (answer.use == SubqueryUse::Exists)
     return answer.constant = makeConstant(Value(!answer.rows.empty()), TypeId::UInt8);
-  if (answer.asked.use == SubqueryUse::Scalar) return answer.constant = scalarOf(takeValues(answer), row_type);
+  if (answer.use == SubqueryUse::Scalar) return answer.constant = scalarOf(takeValues(answer), row_type);
   return answer.constant = makeConstant(Value(takeValues(answer)), DataType::array(row_type));
 }
 
@@ -124,42 +124,31 @@ void narrow(PlanNode& root, SubqueryUse use) {
   if (use == SubqueryUse::Exists) addStep(root, ProjectStep{});
 }
 
-[[noreturn]] void ask(Plan plan, Asked asked, const Context& context) {
-  narrow(plan.root, asked.use);
+[[noreturn]] void ask(Plan plan, SubqueryUse use, const Context& context) {
+  narrow(plan.root, use);
   optimize(plan, context);
   std::vector<Pipeline> pipelines = buildPipelines(plan, context);
   pipelines.back().keepOrder();
-  pipelines.back().sink = std::make_shared<AnswerSink>(context.subqueryAnswers(), std::move(asked));
+  pipelines.back().sink = std::make_shared<AnswerSink>(context.subqueryAnswers(), use, plan.header);
   throw UnansweredSubquery{std::move(pipelines)};
 }
 }  // namespace
 
-void meetView(StatementState& statement, std::shared_ptr<const Table> view) {
-  SubqueryAnswers& answers = statement.context.subqueryAnswers();
-  const size_t ordinal = statement.views_met++;
-  if (ordinal < answers.views.size() && answers.views[ordinal] == view) return;
-  answers.views.resize(ordinal);
-  answers.views.push_back(std::move(view));
-  answers.known.resize(std::min(answers.known.size(), statement.subqueries_met));
-}
-
-ExpressionPtr answerSubquery(StatementState& statement, BoundQuery query, const Schema& columns,
-                             const SubqueryQuestion& question, const FunctionContext& functions) {
-  Asked asked{question.use, {}, statement.views_met};
-  for (const NamedType& column : query.header) asked.types.push_back(column.type);
-  if (question.value) asked.types.push_back(question.value->type);
-  const Context& context = statement.context;
-  const size_t ordinal = statement.subqueries_met++;
+ExpressionPtr answerSubquery(size_t ordinal, BoundQuery query, const Schema& columns, const SubqueryQuestion& question,
+                             const Context& context, const FunctionContext& functions) {
   std::vector<Answer>& known = context.subqueryAnswers().known;
-  if (ordinal < known.size() && known[ordinal].asked == asked) {
+  if (ordinal < known.size()) {
+    if (known[ordinal].use != question.use ||
+        !std::ranges::equal(known[ordinal].header, query.header, {}, &NamedType::type, &NamedType::type)) {
+      throw Error(ErrorCode::ABORTED, "A file that a subquery reads has changed its columns meanwhile. Try again");
+    }
     if (question.use != SubqueryUse::Set) return constantOf(known[ordinal], rowType(query.header));
     return findInAnswer(known[ordinal], query.header, question, context.maxThreads(), functions);
   }
-  if (context.subqueryAnswers().times_asked++ >= kMaxSubqueries) {
+  if (ordinal >= kMaxSubqueries) {
     throw Error(ErrorCode::TOO_BIG_AST, "The query has more than {} subqueries outside FROM", kMaxSubqueries);
   }
-  known.resize(ordinal);
-  ask({std::move(query.node), columns, std::move(query.header)}, std::move(asked), context);
+  ask({std::move(query.node), columns, std::move(query.header)}, question.use, context);
 }
 
 void checkWidth(const DataType& value, const Schema& header) {

@@ -2,7 +2,8 @@
 //
 // An answer is bound as a constant, so that it takes part in typing, folding and pruning. But a worker must not wait
 // for it, so binding gives up at the first subquery that has none and throws an UnansweredSubquery. Whoever prepares
-// the statement runs those pipelines and prepares it again, and each time binding gets one subquery further.
+// the statement runs those pipelines and prepares it again, and each time binding gets one subquery further. All
+// those bindings see one version of the catalog, so they meet the same subqueries in the same order.
 #pragma once
 #include <map>
 #include "engine/expressions/expression.h"
@@ -12,9 +13,7 @@ namespace stoa {
 class Context;
 class HashedSet;
 class Survey;
-class Table;
 struct BoundQuery;
-struct StatementState;
 
 /// Says what the answer is: the one row, whether a value is among the rows, or whether there are any.
 enum class SubqueryUse : UInt8 { Scalar, Set, Exists };
@@ -34,33 +33,23 @@ struct UnansweredSubquery {
 
 /// One query's answers, in the order in which binding asks for them. Used by one thread at a time.
 struct SubqueryAnswers {
-  /// A table or view may be replaced between two bindings, and then an answer must not go to another subquery.
-  struct Asked {
-    SubqueryUse use;
-    std::vector<DataType> types;  ///< Of its columns, and of the value on the left of IN.
-    size_t views_met;
-    bool operator==(const Asked&) const = default;
-  };
   struct Answer {
-    Asked asked;
+    SubqueryUse use;
+    Schema header;
     std::vector<Block> rows;  ///< Until they have become one of the next two.
     ExpressionPtr constant;
     std::shared_ptr<const HashedSet> set;
     MemoryCharge memory;
   };
   std::vector<Answer> known;
-  std::vector<std::shared_ptr<const Table>> views;  ///< In the order in which binding met them.
-  size_t times_asked = 0;
   /// Of the files whose columns are inferred, which is done in the same way.
   std::map<std::string, std::shared_ptr<Survey>> surveys;
 };
 
-/// Comes before a view's query is bound. Forgets the later answers if the last binding met another view here.
-void meetView(StatementState& statement, std::shared_ptr<const Table> view);
-/// The answer to the statement's next subquery, which was bound to a plan with these `columns`. Or throws
+/// The answer to the statement's subquery number `ordinal`, which was bound to a plan with these `columns`. Or throws
 /// UnansweredSubquery.
-ExpressionPtr answerSubquery(StatementState& statement, BoundQuery query, const Schema& columns,
-                             const SubqueryQuestion& question, const FunctionContext& functions);
+ExpressionPtr answerSubquery(size_t ordinal, BoundQuery query, const Schema& columns, const SubqueryQuestion& question,
+                             const Context& context, const FunctionContext& functions);
 
 /// Throws unless the value on the left of IN has as many fields as a row of its subquery.
 void checkWidth(const DataType& value, const Schema& header);

@@ -33,7 +33,8 @@ ExpressionPtr bindSubquery(const ast::Select& subquery, const SubqueryQuestion& 
   BoundQuery query = bindQuery(subquery, scope.plan, scope.around.inner(&scope.with, &outer));
   if (question.use == SubqueryUse::Set) checkWidth(question.value->type, query.header);
   if (outer.parameters().empty()) {
-    return answerSubquery(statement, std::move(query), scope.plan.columns, question, scope.functions);
+    return answerSubquery(statement.subqueries_met++, std::move(query), scope.plan.columns, question, statement.context,
+                          scope.functions);
   }
   statement.limits.chargeJoin(query.header.size());
   return correlated->add(subquery, std::move(query), question, outer, scope.plan, scope.functions);

@@ -13,6 +13,8 @@ namespace stoa {
 namespace {
 constexpr std::string_view kReservedDatabase = "system";
 
+thread_local const std::shared_ptr<const Catalog::Version>* frozen_version = nullptr;
+
 class DamagedTable final : public Table {
  public:
   DamagedTable(const TableState& state, Error cause)
@@ -79,11 +81,27 @@ void requireUserDatabase(std::string_view name) {
   throw Error(ErrorCode::DATABASE_ACCESS_DENIED, "The database {} and its tables cannot be changed", name);
 }
 
+struct Catalog::Version {
+  explicit Version(Databases all) : databases(std::move(all)) {
+    for (const auto& [database, tables] : databases) {
+      for (const auto& [name, table] : tables) {
+        if (!table->isDamaged() && table->definition().view.isMaterialized()) materialized_views.push_back(table);
+      }
+    }
+  }
+
+  Databases databases;
+  std::vector<TablePtr> materialized_views;
+};
+
+Catalog::Frozen::Frozen(const std::shared_ptr<const Version>& version) { frozen_version = &version; }
+
+Catalog::Frozen::~Frozen() { frozen_version = nullptr; }
+
 Catalog::Catalog(CatalogOptions options)
     : options_(std::move(options)),
       store_(std::make_unique<Store>(posixFileSystem(), storeOptions(options_))),
-      databases_(std::make_shared<const Databases>(load())),
-      materialized_views_(materializedViewsIn(*databases_)) {}
+      latest_(std::make_shared<const Version>(load())) {}
 
 Catalog::~Catalog() = default;
 
@@ -118,43 +136,35 @@ TablePtr Catalog::makeTable(std::shared_ptr<StoredTable> stored, const StoredNam
   return engine.make(*store_, std::move(stored), name, std::move(definition));
 }
 
-std::vector<TablePtr> Catalog::materializedViewsIn(const Databases& databases) {
-  std::vector<TablePtr> views;
-  for (const auto& [database, tables] : databases) {
-    for (const auto& [name, table] : tables) {
-      if (!table->isDamaged() && table->definition().view.isMaterialized()) views.push_back(table);
-    }
-  }
-  return views;
-}
-
-std::shared_ptr<const Catalog::Databases> Catalog::current() const {
+std::shared_ptr<const Catalog::Version> Catalog::latest() const {
   SharedLockGuard lock(mutex_);
-  return databases_;
+  return latest_;
 }
 
-bool Catalog::hasDatabase(std::string_view name) const { return current()->contains(name); }
+std::shared_ptr<const Catalog::Version> Catalog::current() const { return frozen_version ? *frozen_version : latest(); }
 
-void Catalog::requireDatabase(std::string_view name) const { tablesOf(*current(), name); }
+bool Catalog::hasDatabase(std::string_view name) const { return current()->databases.contains(name); }
 
-std::vector<std::string> Catalog::databaseNames() const { return namesIn(*current()); }
+void Catalog::requireDatabase(std::string_view name) const { tablesOf(current()->databases, name); }
+
+std::vector<std::string> Catalog::databaseNames() const { return namesIn(current()->databases); }
 
 TablePtr Catalog::findTable(std::string_view database, std::string_view name) const {
-  const auto databases = current();
-  const auto tables = databases->find(database);
-  if (tables == databases->end()) return nullptr;
+  const auto version = current();
+  const auto tables = version->databases.find(database);
+  if (tables == version->databases.end()) return nullptr;
   const auto found = tables->second.find(name);
   return found == tables->second.end() ? nullptr : found->second;
 }
 
 TablePtr Catalog::table(std::string_view database, std::string_view name) const {
-  return tableIn(*current(), database, name);
+  return tableIn(current()->databases, database, name);
 }
 
 std::vector<TablePtr> Catalog::tables() const {
-  const auto databases = current();
+  const auto version = current();
   std::vector<TablePtr> all;
-  for (const auto& [database, tables] : *databases) {
+  for (const auto& [database, tables] : version->databases) {
     for (const auto& [name, table] : tables) all.push_back(table);
   }
   return all;
@@ -162,12 +172,21 @@ std::vector<TablePtr> Catalog::tables() const {
 
 std::vector<TablePtr> Catalog::viewsFedBy(std::string_view database, std::string_view name) const {
   std::vector<TablePtr> views;
-  SharedLockGuard lock(mutex_);
-  for (const TablePtr& view : materialized_views_) {
+  const auto version = current();
+  for (const TablePtr& view : version->materialized_views) {
     const ast::TableName& source = view->definition().view.source;
     if (source.table == name && source.database == database) views.push_back(view);
   }
   return views;
+}
+
+std::vector<std::pair<TablePtr, PartsSnapshot>> Catalog::snapshotOf(std::string_view database) const {
+  std::vector<std::pair<TablePtr, PartsSnapshot>> all;
+  store_->betweenCommits([&] {
+    const auto version = latest();
+    for (const auto& [name, table] : tablesOf(version->databases, database)) all.emplace_back(table, table->parts());
+  });
+  return all;
 }
 
 std::string Catalog::temporaryDirectory() const { return options_.data_directory + "/tmp"; }
@@ -200,7 +219,7 @@ void Catalog::createDatabase(const std::string& name, bool if_not_exists) {
     if (if_not_exists) return;
     throw Error(ErrorCode::DATABASE_ALREADY_EXISTS, "Database {} already exists", quoteIdentifierIfNeeded(name));
   }
-  Databases next = *current();
+  Databases next = current()->databases;
   next.try_emplace(name);
   publish({.created_databases = {name}}, std::move(next));
 }
@@ -212,7 +231,7 @@ void Catalog::dropDatabase(const std::string& name, bool if_exists) {
   }
   LockGuard lock(change_mutex_);
   if (if_exists && !hasDatabase(name)) return;
-  Databases next = *current();
+  Databases next = current()->databases;
   Commit commit{.dropped_databases = {name}};
   for (const auto& [table_name, table] : tablesOf(next, name)) {
     commit.tables.push_back({.table = table->stored(), .drop = true});
@@ -232,7 +251,7 @@ void Catalog::addSystemTable(const TablePtr& draft) {
 }
 
 void Catalog::publishTable(const TablePtr& draft, std::vector<NewParts> parts) {
-  Databases next = *current();
+  Databases next = current()->databases;
   // Retention must be able to create its log on a full disk.
   Commit commit{.frees_space = draft->database() == kReservedDatabase};
   if (const TablePtr replaced = std::exchange(next[draft->database()][draft->name()], draft)) {
@@ -249,7 +268,7 @@ void Catalog::addTables(const std::string& database, std::vector<NewTable> table
   LockGuard lock(change_mutex_);
   Commit commit;
   if (!hasDatabase(database)) commit.created_databases.push_back(database);
-  Databases next = *current();
+  Databases next = current()->databases;
   Tables& members = next[database];
   for (NewTable& table : tables) {
     if (commit.created_databases.empty()) admitsTable(database, table.name, IfExists::Fail);
@@ -263,12 +282,16 @@ void Catalog::addTables(const std::string& database, std::vector<NewTable> table
   publish(std::move(commit), std::move(next));
 }
 
-void Catalog::dropTable(const std::string& database, const std::string& name, bool if_exists) {
+void Catalog::dropTable(const std::string& database, const std::string& name, bool if_exists, bool only_view) {
   requireUserDatabase(database);
   LockGuard lock(change_mutex_);
   if (if_exists && !findTable(database, name)) return;
-  Commit commit{.tables = {{.table = table(database, name)->stored(), .drop = true}}};
-  Databases next = *current();
+  const TablePtr dropped = table(database, name);
+  if (only_view && dropped->definition().view.query.empty()) {
+    throw Error(ErrorCode::INCORRECT_QUERY, "{} is not a view. Use DROP TABLE", dropped->fullName());
+  }
+  Commit commit{.tables = {{.table = dropped->stored(), .drop = true}}};
+  Databases next = current()->databases;
   next[database].erase(name);
   publish(std::move(commit), std::move(next));
 }
@@ -293,7 +316,7 @@ void Catalog::alterTable(const std::string& database, const std::string& name,
     };
     commit.before_visible = [&] { old->stored()->oldest_writable_schema = version; };
   }
-  Databases next = *current();
+  Databases next = current()->databases;
   next[database][name] = makeTable(old->stored(), {database, name}, std::move(alteration.definition));
   checkRetentionOf(next[database][name]);
   publish(std::move(commit), std::move(next), {&old, 1});
@@ -301,7 +324,7 @@ void Catalog::alterTable(const std::string& database, const std::string& name,
 
 void Catalog::renameTables(std::span<const TableMove> moves, bool exchange) {
   LockGuard lock(change_mutex_);
-  Databases next = *current();
+  Databases next = current()->databases;
   for (const TableMove& move : moves) {
     requireUserDatabase(move.from_database);
     requireUserDatabase(move.to_database);
@@ -329,16 +352,15 @@ void Catalog::renameTables(std::span<const TableMove> moves, bool exchange) {
 }
 
 void Catalog::publish(Commit commit, Databases next, std::span<const TablePtr> retired) {
-  std::vector<TablePtr> views = materializedViewsIn(next);
-  auto databases = std::make_shared<const Databases>(std::move(next));
+  STOA_CHECK(!frozen_version);
+  auto version = std::make_shared<const Version>(std::move(next));
   commit.before_visible = [retired, also = std::move(commit.before_visible)] {
     for (const TablePtr& table : retired) table->retire();
     if (also) also();
   };
   commit.after_visible = [&] {
     LockGuard lock(mutex_);
-    databases_.swap(databases);  // The old version is freed once no lock is held.
-    materialized_views_.swap(views);
+    latest_.swap(version);  // The old version is freed once no lock is held.
   };
   store_->commit(std::move(commit));
 }

@@ -60,11 +60,24 @@ class Catalog {
  public:
   enum class IfExists : UInt8 { Fail, Skip, Replace };
 
+  /// All databases and tables between two changes. It keeps the files of those that are dropped later.
+  struct Version;
+  /// While it lasts, this thread's look-ups see one version, and the thread may change nothing. A statement is prepared
+  /// so, since its rights, its columns and its views are each found by a look-up of their own.
+  class Frozen {
+   public:
+    explicit Frozen(const std::shared_ptr<const Version>& version);
+    ~Frozen();
+    Frozen(const Frozen&) = delete;
+    Frozen& operator=(const Frozen&) = delete;
+  };
+
   /// Opens the directory, or makes a new one, and owns it until destroyed. Throws if someone else does.
   explicit Catalog(CatalogOptions options);
   /// A clean stop: checkpoints. No query may be running.
   ~Catalog();
 
+  std::shared_ptr<const Version> latest() const STOA_EXCLUDES(mutex_);
   bool hasDatabase(std::string_view name) const;
   /// Throws UNKNOWN_DATABASE, with a suggestion.
   void requireDatabase(std::string_view name) const;
@@ -77,7 +90,9 @@ class Catalog {
   /// Of all databases, sorted by database and name.
   std::vector<TablePtr> tables() const;
   /// The materialized views that inserts under this name feed, sorted likewise.
-  std::vector<TablePtr> viewsFedBy(std::string_view database, std::string_view name) const STOA_EXCLUDES(mutex_);
+  std::vector<TablePtr> viewsFedBy(std::string_view database, std::string_view name) const;
+  /// The tables of a database, with the parts that they all have at one moment. Waits for a commit that is under way.
+  std::vector<std::pair<TablePtr, PartsSnapshot>> snapshotOf(std::string_view database) const;
 
   const std::string& dataDirectory() const { return options_.data_directory; }
   /// For temporary files. It may not exist yet.
@@ -99,7 +114,8 @@ class Catalog {
   void addSystemTable(const TablePtr& draft) STOA_EXCLUDES(change_mutex_);
   /// All or none, and their database too if it is missing. Throws TABLE_ALREADY_EXISTS.
   void addTables(const std::string& database, std::vector<NewTable> tables) STOA_EXCLUDES(change_mutex_);
-  void dropTable(const std::string& database, const std::string& name, bool if_exists) STOA_EXCLUDES(change_mutex_);
+  void dropTable(const std::string& database, const std::string& name, bool if_exists, bool only_view)
+      STOA_EXCLUDES(change_mutex_);
   /// Puts a new Table, with the same stored() and the next schema version, in the place of the present one, from
   /// which `alter` works out the change. No other definition changes meanwhile, so it should be quick.
   void alterTable(const std::string& database, const std::string& name,
@@ -111,7 +127,8 @@ class Catalog {
   using Tables = std::map<std::string, TablePtr, std::less<>>;
   using Databases = std::map<std::string, Tables, std::less<>>;
 
-  std::shared_ptr<const Databases> current() const STOA_EXCLUDES(mutex_);
+  /// What this thread sees.
+  std::shared_ptr<const Version> current() const;
   /// Makes `commit` durable, and then `next` visible, in which the `retired` tables have successors.
   void publish(Commit commit, Databases next, std::span<const TablePtr> retired = {}) STOA_REQUIRES(change_mutex_)
       STOA_EXCLUDES(mutex_);
@@ -119,15 +136,13 @@ class Catalog {
   Databases load() const;
   TablePtr loadTable(const TableState& state) const;
   TablePtr makeTable(std::shared_ptr<StoredTable> stored, const StoredName& name, TableDefinition definition) const;
-  static std::vector<TablePtr> materializedViewsIn(const Databases& databases);
 
   const CatalogOptions options_;
   const std::unique_ptr<Store> store_;
   /// Held through a whole change, disk included.
   Mutex change_mutex_;
   mutable SharedMutex mutex_;
-  std::shared_ptr<const Databases> databases_ STOA_GUARDED_BY(mutex_);
-  std::vector<TablePtr> materialized_views_ STOA_GUARDED_BY(mutex_);
+  std::shared_ptr<const Version> latest_ STOA_GUARDED_BY(mutex_);
 };
 
 /// Throws for `system`, in which nothing can be created, written or dropped.

@@ -23,7 +23,8 @@ std::string textOf(const ast::Setting& setting, const Settings& defaults) {
 
 void requireChangeable(const SettingRow<Settings>& row, const Settings& before, const Settings& after,
                        const User& user) {
-  if (isReadOnly(row, before) && row.get(before) != row.get(after)) {
+  const bool tightens = row.name == "readonly" && after.readonly == 1;
+  if (isReadOnly(row, before) && !tightens && row.get(before) != row.get(after)) {
     throw Error(ErrorCode::READONLY, "Cannot modify '{}' setting in readonly mode", row.name);
   }
   user.constraints.check(row, before, after);

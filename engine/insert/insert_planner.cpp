@@ -4,7 +4,6 @@
 #include "engine/access/authors.h"
 #include "engine/access/namespaces.h"
 #include "engine/access/visible_catalog.h"
-#include "engine/binder/subquery.h"
 #include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
 #include "engine/insert/async_insert.h"
@@ -90,7 +89,6 @@ void InsertPlanner::writeTo(const TablePtr& named, const GivenColumns& given) {
     path_.push_back(view.get());
     Schema header;
     try {
-      meetView(statement_, view);
       statement_.inserted = {view->definition().view.source, table, rows};
       header = addViewQuery(*view);
     } catch (const Error& error) {

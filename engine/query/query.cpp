@@ -223,8 +223,11 @@ void Query::run() {
   if (!running_) running_.emplace(Gauge::Query);
   PreparedStatement prepared;
   Step next = &Query::finishOrCommit;
+  // An import that has only inferred its columns looks again, since another may have created its table.
+  if (context_.subqueryAnswers().known.empty()) catalog_version_ = context_.catalog().latest();
   try {
     const EventTimer timer(ProfileEvent::QueryPlanBuildMicroseconds);
+    const Catalog::Frozen frozen(catalog_version_);
     StatementInput input{context_, request_.session.get(), [this] { return reader_.takeData(); }, request_.input};
     input.parameters = &request_.parameters;
     input.counts_rows_before_limit =
@@ -236,6 +239,7 @@ void Query::run() {
     prepared.pipelines = std::move(subquery.pipelines);
     next = &Query::runAgain;
   }
+  if (began_) catalog_version_.reset();
   commit_ = std::move(prepared.commit);
   if (const UInt64 max_rows = context_.settings()->max_rows_to_read) limitRowsRead(prepared.pipelines, max_rows);
   runPipelines(std::move(prepared.pipelines), context_.workers(), group_,
@@ -281,6 +285,7 @@ void Query::commit() {
 void Query::finish(const std::exception_ptr& failure) {
   const MemoryScope no_budget(nullptr);  // Nothing may refuse the memory that it takes to end a query.
   commit_ = nullptr;                     // Lets go of what an insert has written and not published.
+  catalog_version_.reset();
   group_->onCancel({});
   if (time_limit_) services_.deadlines.clear(*time_limit_);
   if (failure) {

@@ -6,6 +6,7 @@
 // Preparing starts over after each subquery that has to be answered first (see engine/binder/subquery.h).
 // Any step may fail and skip to the last. Only one runs at a time, and a small query takes them all in one task.
 #pragma once
+#include "engine/catalog/catalog.h"
 #include "engine/context/context.h"
 #include "engine/query/admission_queue.h"
 #include "engine/query/deadline_timer.h"
@@ -109,6 +110,7 @@ class Query : public std::enable_shared_from_this<Query> {
   // Only the step that is running touches these.
   StatementReader reader_;
   std::optional<ast::Statement> statement_;
+  std::shared_ptr<const Catalog::Version> catalog_version_;  ///< Until the statement has been prepared for good.
   std::function<void()> commit_;
   std::optional<DeadlineTimer::Alarm> time_limit_;
   std::optional<DeadlineTimer::Alarm> queue_limit_;

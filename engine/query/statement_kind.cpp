@@ -26,8 +26,9 @@ bool mayReadTables(const ast::Expr& expression) {
   const bool is_in = expression.name == "in" || expression.name.ends_with("In");
   if (is_in && !expression.arguments.empty() && expression.arguments.back()->kind == ast::Expr::Kind::Identifier)
     return true;
-  return expression.subquery ||
-         std::ranges::any_of(expression.arguments, [](const ast::ExprPtr& each) { return mayReadTables(*each); });
+  const auto reads = [](const ast::ExprPtr& each) { return mayReadTables(*each); };
+  return expression.subquery || std::ranges::any_of(expression.arguments, reads) ||
+         std::ranges::any_of(expression.parameters, reads);
 }
 }  // namespace
 

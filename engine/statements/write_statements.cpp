@@ -73,12 +73,8 @@ PreparedStatement prepare(const ast::CreateTable& statement, StatementInput& inp
 PreparedStatement prepare(const ast::DropTable& statement, StatementInput& input) {
   Catalog& catalog = input.context.catalog();
   const std::string database = databaseOf(statement.name, input.context);
-  const TablePtr table = catalog.findTable(database, statement.name.table);
-  if (statement.only_view && table && table->definition().view.query.empty()) {
-    throw Error(ErrorCode::INCORRECT_QUERY, "{} is not a view. Use DROP TABLE", table->fullName());
-  }
   return {.commit = [&catalog, database, &statement] {
-    catalog.dropTable(database, statement.name.table, statement.if_exists);
+    catalog.dropTable(database, statement.name.table, statement.if_exists, statement.only_view);
   }};
 }
 

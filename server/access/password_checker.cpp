@@ -14,6 +14,7 @@ struct PasswordChecker::Check {
 
 namespace {
 constexpr std::chrono::seconds kTimeToForgiveOne{1};
+constexpr std::chrono::minutes kTimeToForgiveAll{5};
 constexpr int kWithdrawalsAllowed = 20;
 
 /// The first entry whose key follows `last`, going round. That key becomes `last`.
@@ -39,16 +40,14 @@ PasswordChecker::~PasswordChecker() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-bool PasswordChecker::passesAtOnce(const std::string& address, const std::string& name, const PasswordHash& hash,
-                                   std::string_view password) const {
-  if (!hash.isSlow()) return hash.matches(password);
-  if (!isKnownRight(hash, password)) return false;
+bool PasswordChecker::isSuspect(const std::string& address, const std::string& name) const {
   const LockGuard lock(mutex_);
   const auto debt = forgiven_at_.find({address, name});
-  return debt == forgiven_at_.end() || debt->second < Clock::now() + kWithdrawalsAllowed * kTimeToForgiveOne;
+  return debt != forgiven_at_.end() && debt->second > Clock::now() + kWithdrawalsAllowed * kTimeToForgiveOne;
 }
 
 bool PasswordChecker::isKnownRight(const PasswordHash& hash, std::string_view password) const {
+  if (!hash.isSlow()) return hash.matches(password);
   const PasswordHash::Digest sealed = hash.seal(key_, password);
   const LockGuard lock(mutex_);
   return right_.contains(sealed);
@@ -71,8 +70,9 @@ void PasswordChecker::withdraw(Check& check) {
   const LockGuard lock(mutex_);
   if (check.verdict == Verdict::Waiting) {
     if (!check.attempt.is_hopeless) {
+      const Clock::time_point now = Clock::now();
       Clock::time_point& forgiven_at = forgiven_at_[{check.attempt.address, check.attempt.name}];
-      forgiven_at = std::max(forgiven_at, Clock::now()) + kTimeToForgiveOne;
+      forgiven_at = std::clamp(forgiven_at, now, now + kTimeToForgiveAll) + kTimeToForgiveOne;
     }
     unqueue(check);
   }

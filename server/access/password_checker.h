@@ -28,10 +28,11 @@ class PasswordChecker {
   explicit PasswordChecker(size_t threads);
   ~PasswordChecker();
 
-  /// Quick. False also for a right password that has not been through submit() yet. And for any, if too many checks of
-  /// that name from that address were withdrawn: else a guesser need only see which answer comes at once.
-  bool passesAtOnce(const std::string& address, const std::string& name, const PasswordHash& hash,
-                    std::string_view password) const STOA_EXCLUDES(mutex_);
+  /// Quick. False also for a right password that has not been through submit() yet.
+  bool isKnownRight(const PasswordHash& hash, std::string_view password) const STOA_EXCLUDES(mutex_);
+  /// Whether many checks of this name from this address were withdrawn of late. Then a right password must wait for its
+  /// turn too, or a guesser need only see which answer comes at once.
+  bool isSuspect(const std::string& address, const std::string& name) const STOA_EXCLUDES(mutex_);
   std::shared_ptr<Check> submit(Attempt attempt) STOA_EXCLUDES(mutex_);
   Verdict verdictOf(const Check& check) const STOA_EXCLUDES(mutex_);
   /// For when nobody waits for the verdict any more.
@@ -49,7 +50,6 @@ class PasswordChecker {
   /// Null when it is time to stop.
   std::shared_ptr<Check> takeNext() STOA_EXCLUDES(mutex_);
   void unqueue(Check& check) STOA_REQUIRES(mutex_);
-  bool isKnownRight(const PasswordHash& hash, std::string_view password) const STOA_EXCLUDES(mutex_);
   bool isRight(const Attempt& attempt) STOA_EXCLUDES(mutex_);
 
   const PasswordHash::Digest key_ = PasswordHash::randomDigest();

@@ -51,6 +51,11 @@ std::optional<PasswordHash> decoyFor(const Configuration& configuration) {
   return std::nullopt;
 }
 
+bool mustQueue(const HttpCall& call, const PasswordHash& hash) {
+  return hash.isSlow() && call.channel.proven_user != call.user->name &&
+         call.passwords.isSuspect(call.channel.peerAddress(), call.user->name);
+}
+
 /// Holds a request back while its password is hashed, and then passes all on to the exchange that serves it.
 class AwaitedLogin final : public Exchange {
  public:
@@ -99,6 +104,7 @@ class AwaitedLogin final : public Exchange {
       refuse(call_, credentials_);
     }
     if (verdict != Verdict::Right) return false;
+    call_.channel.proven_user = credentials_.user;
     served_ = serve_(call_);
     if (is_abandoned_) served_->abandon();
     return true;
@@ -130,8 +136,10 @@ std::unique_ptr<Exchange> serveUser(HttpCall call, Handler serve) {
     refuse(call, credentials);
   }
   std::optional<PasswordHash> hash = login ? login->password : std::nullopt;
-  if (hash && call.passwords.passesAtOnce(call.channel.peerAddress(), credentials.user, *hash, credentials.password))
+  if (hash && call.passwords.isKnownRight(*hash, credentials.password) && !mustQueue(call, *hash)) {
+    call.channel.proven_user = credentials.user;
     return serve(call);
+  }
   const bool needs_decoy = !hash || !hash->isSlow();
   if (needs_decoy) hash = decoyFor(*call.configuration);
   if (!hash) refuse(call, credentials);

@@ -35,6 +35,9 @@ class Channel {
   virtual bool isBroken() const = 0;
   /// Has Protocol::advance() called soon. Works from any thread, and after the channel has gone.
   virtual const Waker& waker() const = 0;
+
+  /// A note for those who serve its requests: the last user who gave a right password over it.
+  mutable std::string proven_user;
 };
 
 /// What is spoken over one channel.

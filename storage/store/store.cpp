@@ -84,6 +84,11 @@ void Store::commit(Commit commit) {
   if (waiter.failure) throw Error(*waiter.failure);
 }
 
+void Store::betweenCommits(const std::function<void()>& look) const {
+  LockGuard lock(log_mutex_);
+  look();
+}
+
 std::vector<Store::Waiter*> Store::waitForTurn(const Waiter& waiter) {
   LockGuard lock(queue_mutex_);
   while (writing_ && !waiter.done) turn_ended_.wait(queue_mutex_);

@@ -23,6 +23,9 @@ class Store {
   /// Commits that only add parts, and that arrive together, share one sync.
   void commit(Commit commit) STOA_EXCLUDES(queue_mutex_, log_mutex_);
 
+  /// Calls `look` while no commit is half visible.
+  void betweenCommits(const std::function<void()>& look) const STOA_EXCLUDES(log_mutex_);
+
   /// Writes the manifests of the tables that have changed, and cuts the log. Commits go on meanwhile.
   void checkpoint() STOA_EXCLUDES(checkpoint_mutex_, log_mutex_);
   /// For a store without a background thread.

@@ -178,6 +178,7 @@ def test_one_user_cannot_take_every_slot(start_server, tmp_path):
             cat.is_refused(202, "SELECT 1", "SELECT * FROM system.one")
             cat.is_refused(VIOLATION, "SELECT 1", max_concurrent_queries_for_user=0)
             cat.is_refused(202, "KILL QUERY WHERE (SELECT 1) TEST", "KILL QUERY WHERE 0 IN system.one TEST")
+            cat.is_refused(202, "KILL QUERY WHERE tuple(* REPLACE ((SELECT 1) AS query_id)).1 = 1 TEST")
             assert dan.query("SELECT 1") == "1\n"
         finally:
             cat.query("KILL QUERY WHERE query_id = 'q' SYNC")

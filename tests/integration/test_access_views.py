@@ -74,6 +74,8 @@ def test_a_missing_target_of_a_hidden_view_is_not_named(server):
 def test_a_read_only_user_reads_a_view_with_settings(server):
     server.query("CREATE VIEW shop.v AS SELECT getSetting('join_use_nulls') AS x SETTINGS join_use_nulls = 1")
     server.query("CREATE VIEW shop.w AS SELECT 1 SETTINGS readonly = 0")
+    server.query("CREATE VIEW shop.strict AS SELECT 1 SETTINGS readonly = 1")
     viewer = Login(server, "viewer")
     assert viewer.words("SELECT x FROM shop.v") == ["true"]
+    assert viewer.words("SELECT * FROM shop.strict") == ["1"]
     viewer.is_refused(164, "SELECT * FROM shop.w", "SELECT x FROM shop.v SETTINGS join_use_nulls = 1")

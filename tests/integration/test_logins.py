@@ -195,6 +195,15 @@ def test_guesses_that_do_not_wait_are_logged_and_lose_the_quick_answer(start_ser
         assert ask(server, headers=basic("ada", "pw"))[0] == 200
         assert int(server.query(failures, **ADMIN)) >= 103  # It has queued behind them.
 
+    server.query("SELECT 1", user="ada", password="pw")
+    before = hashes(server)
+    server.query("SELECT 1", user="ada", password="pw")
+    with contextlib.ExitStack() as connections:
+        for _ in range(50):
+            connections.enter_context(send(server, guess))
+        server.query("SELECT 1", user="ada", password="pw")
+        assert hashes(server) < before + 25  # A connection that has logged in has not.
+
 
 def test_an_upload_waits_for_its_first_login(start_server, tmp_path):
     server = start_server("--config", config_with_users(tmp_path, default=hashed(SECRET), ada=hashed("pw", REAL_COST)))
