@@ -241,7 +241,10 @@ void Query::run() {
   }
   if (began_) catalog_version_.reset();
   commit_ = std::move(prepared.commit);
-  if (const UInt64 max_rows = context_.settings()->max_rows_to_read) limitRowsRead(prepared.pipelines, max_rows);
+  if (const UInt64 max_rows = context_.settings()->max_rows_to_read) {
+    const auto* insert = std::get_if<ast::Insert>(&statement_->body);
+    limitRowsRead(prepared.pipelines, max_rows, began_ && insert && !insert->select);
+  }
   runPipelines(std::move(prepared.pipelines), context_.workers(), group_,
                [self = shared_from_this(), next](const std::exception_ptr& failure) {
                  failure ? self->finish(failure) : self->attempt(next);

@@ -183,3 +183,13 @@ def test_one_user_cannot_take_every_slot(start_server, tmp_path):
         finally:
             cat.query("KILL QUERY WHERE query_id = 'q' SYNC")
     assert cat.query("SELECT 1") == "1\n"
+
+
+def test_an_inserts_own_rows_are_not_rows_read(server):
+    server.query("CREATE TABLE loaded (n UInt32) ENGINE = Memory")
+    server.query("CREATE MATERIALIZED VIEW counted ENGINE = Memory AS SELECT count() AS n FROM loaded")
+    rows = b"1\n" * 5000
+    server.query("INSERT INTO loaded FORMAT TSV", rows, max_rows_to_read=10)
+    assert server.query("SELECT n FROM counted") == "5000\n"
+    server.query("CREATE MATERIALIZED VIEW heavy ENGINE = Memory AS SELECT sum(number) FROM loaded, numbers(1e6) x")
+    assert server.error("INSERT INTO loaded FORMAT TSV", rows, max_rows_to_read=10).code == 158
