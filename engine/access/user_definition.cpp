@@ -83,6 +83,7 @@ constexpr Element kElements[] = {
     {"default_database", [](Draft& draft, const std::string& text) { draft.user.default_database = text; }},
     {"readonly", [](Draft& draft, const std::string& text) { draft.readonly = text; }},
     {"quota", readQuota},
+    {"named_collection_control", [](Draft&, const std::string&) {}},  // ClickHouse's own file has it.
     {"admin", readAdmin},
     {"access_management", readAdmin},
     {"allow_databases", [](Draft& draft, const std::string&) { draft.grant(Rights::None, {}); }, true},

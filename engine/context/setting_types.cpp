@@ -61,7 +61,8 @@ UInt64 parseUInt64(std::string_view name, std::string_view text) {
   const UInt64 multiplier = takeMultiplier(digits);
   UInt64 value = 0;
   if (!parseNumber(digits, value) || __builtin_mul_overflow(value, multiplier, &value)) {
-    refuse(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED, name, text, "a whole number that is not negative");
+    refuse(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED, name, text,
+           "a whole number that is not negative, such as 500, 4G or 512Mi");
   }
   return value;
 }

@@ -47,6 +47,17 @@ void requireNoQuota(const XmlLeaf& leaf) {
   throw Error(ErrorCode::NOT_IMPLEMENTED, "Quotas are not implemented, so <{}> would limit nothing", leaf.name());
 }
 
+/// ClickHouse reads these too, so one may hold a password or a limit that the operator counts on.
+void warnOfOtherFormats(const path& folder, std::string_view stem = {}) {
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+    const path extension = entry.path().extension();
+    if (extension != ".yaml" && extension != ".yml" && extension != ".conf") continue;
+    if (!stem.empty() && entry.path().stem() != stem) continue;
+    writeLog(LogLevel::Warning, fmt::format("{} is ignored: Stoa reads only .xml files", entry.path().string()));
+  }
+}
+
 Configuration interpret(const XmlLeaves& leaves, const std::string& default_password) {
   Configuration configuration;
   XmlLeaves users;
@@ -59,6 +70,8 @@ Configuration interpret(const XmlLeaves& leaves, const std::string& default_pass
     } else if (leaf.path[0] == "profiles" && leaf.path.size() > 1) {
       std::vector<SettingChange>& profile = configuration.profiles[leaf.path[1]];
       if (leaf.path.size() > 2) profile.push_back({leaf.name(2), leaf.value});
+    } else if (leaf.path[0].starts_with("tcp_port")) {
+      throw Error(ErrorCode::UNKNOWN_SETTING, "Stoa serves only HTTP and HTTPS: remove <{}>", leaf.path[0]);
     } else if (!hasNoEffect(leaf)) {
       settings.push_back({settingNameOf(leaf), leaf.value});
     }
@@ -89,8 +102,9 @@ Configuration ConfigSource::load(WatchedFiles& watched) const {
   if (path_) {
     watched.add(*path_);
     readXmlLayer(*path_, leaves);
-    for (const std::string& file : watched.addFolder(path(*path_).replace_filename("config.d")))
-      readXmlLayer(file, leaves);
+    const path folder = path(*path_).replace_filename("config.d");
+    warnOfOtherFormats(folder);
+    for (const std::string& file : watched.addFolder(folder)) readXmlLayer(file, leaves);
   }
   readUsersFiles(watched, leaves);
   addLayer(overrides_, leaves);
@@ -114,7 +128,10 @@ void ConfigSource::readUsersFiles(WatchedFiles& watched, XmlLeaves& leaves) cons
   const path main = path(path_.value_or("")).parent_path() / named.value_or(ServerSettings().users_config);
   // ClickHouse's way to keep users in the configuration itself is to name that file, which has been read.
   if (path_ && main.lexically_normal() == path(*path_).lexically_normal()) return leaves.push_back({{"users"}});
-  std::vector<std::string> files = watched.addFolder(path(main).replace_extension(".d"));
+  const path folder = path(main).replace_extension(".d");
+  warnOfOtherFormats(folder);
+  warnOfOtherFormats(std::filesystem::absolute(main).parent_path(), main.stem().string());
+  std::vector<std::string> files = watched.addFolder(folder);
   if (watched.add(main) || named) files.insert(files.begin(), main);
   for (const std::string& file : files) readXmlLayer(file, leaves);
   // A file that has been emptied must not pass for none at all, which leaves the server open.

@@ -183,3 +183,13 @@ def test_every_user_that_can_be_reached_needs_a_password(tmp_path, guest, is_ref
     config = config_with_users(tmp_path, default=hashed("pw"), guest=guest)
     outcome = "'guest' has no password" if is_refused else PASSED
     assert outcome in failure_to_start(tmp_path, "--config", config, "--listen-host", "192.0.2.1")
+
+
+def test_files_that_only_clickhouse_would_read_are_named_in_the_log(start_server, tmp_path):
+    config = config_with_users(tmp_path, default="<named_collection_control>1</named_collection_control><no_password/>")
+    ignored = [tmp_path / name for name in ("users.yaml", "users.d/password.yml", "config.d/limits.conf")]
+    for path in ignored:
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+    log = start_server("--config", config).log_text()
+    assert [path for path in ignored if f"{path} is ignored" not in log] == []

@@ -124,7 +124,8 @@ Binding bindReverse(Call& call) {
 void appendRepeated(Text text, Int64 times, std::string& out) {
   constexpr Int64 kMaxTimes = 1'000'000;
   if (times > kMaxTimes) {
-    throw Error(ErrorCode::TOO_LARGE_STRING_SIZE, "Too many times to repeat ({}), maximum is {}", times, kMaxTimes);
+    throw Error(ErrorCode::TOO_LARGE_STRING_SIZE,
+                "Too many times to repeat a string or its padding ({}), maximum is {}", times, kMaxTimes);
   }
   checkStringSize(text.size() * std::max<Int64>(times, 0));
   for (; times > 0; --times) out += text;
