@@ -175,5 +175,4 @@ void BufferPool::setCapacity(size_t capacity_bytes) {
 
 size_t BufferPool::usedBytes() const { return state_->used_bytes; }
 UInt64 BufferPool::misses() const { return state_->misses; }
-const std::shared_ptr<MemoryBudget>& BufferPool::budget() const { return state_->budget; }
 }  // namespace stoa

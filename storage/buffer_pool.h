@@ -36,7 +36,6 @@ class BufferPool {
   size_t usedBytes() const;
   /// How many entries have had to be loaded so far.
   UInt64 misses() const;
-  const std::shared_ptr<MemoryBudget>& budget() const;
 
  private:
   struct State;

@@ -36,8 +36,8 @@ class DamagedTable final : public Table {
 
 void placeParts(const StoredTable& stored, const TableDefinition& definition, const CatalogOptions& options) {
   if (engineOf(definition).parts != TableEngine::Parts::InMemory || stored.folder->partMemory()) return;
-  STOA_CHECK(options.pool && options.pool->budget());
-  stored.folder->keepPartsIn(options.pool->budget());
+  STOA_CHECK(options.table_memory);
+  stored.folder->keepPartsIn(options.table_memory);
 }
 
 void checkRetentionOf(const TablePtr& table) {

@@ -24,8 +24,9 @@ struct CatalogOptions {
   /// Told of damage and repairs at start-up, and of failures in the background. Called from any thread.
   std::function<void(const std::string&)> warn;
   /// The pool that parts are read through, if it should let go of those that are deleted. It outlives the catalog.
-  /// Memory tables need it: their rows are charged to its budget.
   BufferPool* pool = nullptr;
+  /// What the rows of Memory tables are charged to.
+  std::shared_ptr<MemoryBudget> table_memory;
 };
 
 /// A table's next definition, and the parts that change with it.

@@ -54,6 +54,13 @@ std::shared_ptr<const Settings> defaultsOf(const std::shared_ptr<const Configura
   return user.settings ? user.settings : std::shared_ptr<const Settings>(configuration, &configuration->defaults);
 }
 
+/// A value stands both in the list and in the settings.
+size_t bytesOf(std::span<const SettingChange> changes) {
+  size_t bytes = 0;
+  for (const SettingChange& change : changes) bytes += sizeof change + change.name.size() + 2 * change.value.size();
+  return bytes;
+}
+
 /// Parameters may have any name, so only this bounds what a session keeps.
 void requireRoomForParameters(std::span<const SettingChange> kept, std::span<const SettingChange> added) {
   constexpr size_t kMaxBytes = 1 << 20;
@@ -129,11 +136,22 @@ void Context::changeSettings(std::span<const SettingChange> changes) {
     requireChangeable(row, *state_.settings, *next, *state_.user);
   }
   requireRoomForParameters(state_.changes, expanded);
-  state_.settings = std::move(next);
+  std::vector<SettingChange> kept = state_.changes;
   for (SettingChange& change : expanded) {
-    std::erase_if(state_.changes, [&](const SettingChange& earlier) { return earlier.name == change.name; });
-    state_.changes.push_back(std::move(change));
+    std::erase_if(kept, [&](const SettingChange& earlier) { return earlier.name == change.name; });
+    kept.push_back(std::move(change));
   }
+  if (settings_budget_) {
+    const MemoryScope scope(settings_budget_);
+    settings_memory_.resize(bytesOf(kept));
+  }
+  state_.settings = std::move(next);
+  state_.changes = std::move(kept);
+}
+
+void Context::chargeSettingsTo(std::shared_ptr<MemoryBudget> budget) {
+  const LockGuard lock(mutex_);
+  settings_budget_ = std::move(budget);
 }
 
 void Context::changeSettings(std::span<const ast::Setting> changes) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <vector>
+#include "common/memory/memory_budget.h"
 #include "engine/context/settings.h"
 #include "engine/functions/function_context.h"
 #include "metrics/shared_mutex.h"
@@ -32,6 +33,8 @@ class Context {
   Context(const Context& parent);
   Context& operator=(const Context&) = delete;
 
+  /// For a session: its changes of settings are charged to `budget` from now on. Copies are not.
+  void chargeSettingsTo(std::shared_ptr<MemoryBudget> budget) STOA_EXCLUDES(mutex_);
   /// A context for a subquery with SETTINGS.
   std::shared_ptr<Context> child(std::span<const ast::Setting> changes) const;
   /// A copy in which `user` has the say on what may be read and written. The settings stay, except that `readonly` 1
@@ -90,5 +93,7 @@ class Context {
   ContextSharedPart& shared_;
   mutable SharedMutex mutex_{LockKind::Context};
   State state_ STOA_GUARDED_BY(mutex_);
+  std::shared_ptr<MemoryBudget> settings_budget_ STOA_GUARDED_BY(mutex_);
+  MemoryCharge settings_memory_ STOA_GUARDED_BY(mutex_);
 };
 }  // namespace stoa

@@ -61,11 +61,15 @@ ContextSharedPart::ContextSharedPart(Configuration configuration, Hooks hooks)
       time_zone_(zoneOf(configuration.server)),
       open_file_limit_(raiseOpenFileLimit()),
       memory_(std::make_shared<MemoryBudget>("max_server_memory_usage", memoryLimit(configuration.server))),
+      head_memory_(std::make_shared<MemoryBudget>(
+          "max_server_memory_usage, of which unfinished request heads get an eighth", 0, memory_)),
+      table_memory_(std::make_shared<MemoryBudget>("max_server_memory_usage, of which Memory tables get three quarters",
+                                                   0, memory_)),
       buffer_pool_(std::make_unique<BufferPool>(bufferPoolSize(configuration.server), memory_)),
       condition_cache_(std::make_unique<ConditionCache>()),
       catalog_(std::make_unique<Catalog>(CatalogOptions{configuration.server.path, &time_zone_,
                                                         std::min(open_file_limit_ / 4, kMaxOpenPartFiles), hooks_.warn,
-                                                        buffer_pool_.get()})),
+                                                        buffer_pool_.get(), table_memory_})),
       spill_space_(std::make_unique<SpillSpace>(catalog_->temporaryDirectory(), memory_,
                                                 threadCount(configuration.server.max_thread_pool_size))),
       merges_(std::make_unique<MergeScheduler>(*catalog_, *buffer_pool_, memory_, hooks_.warn)),
@@ -91,6 +95,8 @@ std::shared_ptr<const Configuration> ContextSharedPart::configuration() const {
 void ContextSharedPart::reconfigure(Configuration configuration) {
   auto next = std::make_shared<const Configuration>(std::move(configuration));
   memory_->setLimit(memoryLimit(next->server));
+  head_memory_->setLimit(memoryLimit(next->server) / 8);
+  table_memory_->setLimit(memoryLimit(next->server) / 4 * 3);
   limitProcessMemory(residentCeiling(next->server), memory_);
   spill_space_->setLimit(next->server.max_temporary_data_on_disk_size);
   buffer_pool_->setCapacity(bufferPoolSize(next->server));

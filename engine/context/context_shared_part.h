@@ -44,6 +44,8 @@ class ContextSharedPart {
   /// The descriptors that are left for connections, once storage has its share.
   size_t spareDescriptors() const { return open_file_limit_ / 2; }
   const std::shared_ptr<MemoryBudget>& memory() const { return memory_; }
+  /// A share of that for requests whose heads are still arriving, and who may be anyone's.
+  const std::shared_ptr<MemoryBudget>& headMemory() const { return head_memory_; }
   BufferPool& bufferPool() const { return *buffer_pool_; }
   ConditionCache& conditionCache() const { return *condition_cache_; }
   Catalog& catalog() const { return *catalog_; }
@@ -68,6 +70,8 @@ class ContextSharedPart {
   const TimeZone& time_zone_;
   const size_t open_file_limit_;
   const std::shared_ptr<MemoryBudget> memory_;
+  const std::shared_ptr<MemoryBudget> head_memory_;
+  const std::shared_ptr<MemoryBudget> table_memory_;
   const std::unique_ptr<BufferPool> buffer_pool_;
   const std::unique_ptr<ConditionCache> condition_cache_;
   const std::unique_ptr<Catalog> catalog_;

@@ -56,6 +56,7 @@ std::shared_ptr<const ServerSettings> Routes::settings() const {
 }
 
 const std::shared_ptr<MemoryBudget>& Routes::memory() const { return shared_.memory(); }
+const std::shared_ptr<MemoryBudget>& Routes::headMemory() const { return shared_.headMemory(); }
 
 std::unique_ptr<Exchange> Routes::open(const RequestHead& head, const Channel& channel) {
   const std::string_view method = head.method == "HEAD" ? std::string_view("GET") : head.method;

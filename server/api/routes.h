@@ -34,6 +34,7 @@ class Routes : public HttpService {
 
   std::shared_ptr<const ServerSettings> settings() const override;
   const std::shared_ptr<MemoryBudget>& memory() const override;
+  const std::shared_ptr<MemoryBudget>& headMemory() const override;
   std::unique_ptr<Exchange> open(const RequestHead& head, const Channel& channel) override;
 
  private:

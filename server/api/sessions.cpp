@@ -3,6 +3,7 @@
 #include "common/text/escaping.h"
 #include "engine/access/user.h"
 #include "engine/context/context.h"
+#include "engine/context/context_shared_part.h"
 #include "metrics/gauges.h"
 
 namespace stoa {
@@ -51,7 +52,13 @@ std::shared_ptr<Context> Sessions::open(const Use& use, const Context& fresh, si
     throw Error(ErrorCode::BAD_ARGUMENTS, "session_id is longer than {} bytes", kMaxIdBytes);
   const UserPtr user = fresh.user();
   const LockGuard lock(mutex_);
-  ById& sessions = by_user_[user->name];
+  auto& [sessions, memory] = by_user_[user->name];
+  const std::shared_ptr<MemoryBudget>& server_memory = fresh.shared().memory();
+  if (!memory) {
+    memory = std::make_shared<MemoryBudget>("max_server_memory_usage, of which a user's sessions get a sixteenth", 0,
+                                            server_memory);
+  }
+  memory->setLimit(user->is_admin ? 0 : server_memory->effectiveLimit() / 16);
   auto found = sessions.find(use.id);
   if (found == sessions.end() || found->second->hasExpired(Clock::now())) {
     if (use.must_exist) throw Error(ErrorCode::SESSION_NOT_FOUND, "Session {} not found", quoteExcerpt(use.id));
@@ -61,6 +68,7 @@ std::shared_ptr<Context> Sessions::open(const Use& use, const Context& fresh, si
       requireRoom(sessions.size(), std::max<size_t>(max_sessions / 10, 1), "a user's tenth of max_sessions");
     }
     found = sessions.insert_or_assign(use.id, std::make_shared<Session>(fresh)).first;
+    found->second->context.chargeSettingsTo(memory);
     count_ += is_new;
   }
   std::shared_ptr<Context> context(std::make_shared<Lease>(found->second, use.timeout_seconds),
@@ -73,7 +81,7 @@ void Sessions::sweep() {
   const Clock::time_point now = Clock::now();
   const LockGuard lock(mutex_);
   for (auto& [user, sessions] : by_user_) {
-    count_ -= std::erase_if(sessions, [&](const auto& entry) { return entry.second->hasExpired(now); });
+    count_ -= std::erase_if(sessions.by_id, [&](const auto& entry) { return entry.second->hasExpired(now); });
   }
 }
 }  // namespace stoa

@@ -44,7 +44,6 @@ void HttpConnection::awaitRequest() {
 }
 
 bool HttpConnection::readHead() {
-  chargeInput();
   channel_.consume(std::min(channel_.received().find_first_not_of("\r\n"), channel_.received().size()));
   const size_t used = request_->parser.readHead(channel_.received());
   if (used == 0) {
@@ -53,10 +52,13 @@ bool HttpConnection::readHead() {
       throw HttpError(408, {ErrorCode::SOCKET_TIMEOUT, "The request's head took more than {} s (http_receive_timeout)",
                             settings_->http_receive_timeout});
     }
+    chargeInput(service_.headMemory());
     channel_.readAhead(request_->limits.maxHeadBytes());
     if (!channel_.received().empty()) wait(Wait::Head);
     return false;
   }
+  request_->memory.resize(0);
+  chargeInput(service_.memory());
   channel_.consume(used);
   const RequestHead& head = request_->parser.head();
   request_->exchange = service_.open(head, channel_);
@@ -67,12 +69,12 @@ bool HttpConnection::readHead() {
   return true;
 }
 
-void HttpConnection::chargeInput() {
+void HttpConnection::chargeInput(const std::shared_ptr<MemoryBudget>& budget) {
   // The channel's buffer grows fourfold. Later there are copies instead: the parsed head, or the body's queue.
   constexpr size_t kHeldPerByte = 4;
   const size_t bytes = channel_.received().size();
   if (bytes <= kSmallRequestBytes || bytes * kHeldPerByte <= request_->memory.bytes()) return;
-  const MemoryScope scope(service_.memory());
+  const MemoryScope scope(budget);
   request_->memory.resize(bytes * kHeldPerByte);
 }
 
@@ -103,7 +105,7 @@ bool HttpConnection::feedBody() {
     return taken > 0;
   }
   if (request.parser.isComplete()) return request.body_ended = request.exchange->endBody();
-  chargeInput();
+  chargeInput(service_.memory());
   std::string_view piece;
   const size_t used = request.parser.readBody(channel_.received(), piece);
   channel_.consume(used);  // First: if the exchange throws, these bytes must not pass for the next request.

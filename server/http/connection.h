@@ -12,6 +12,7 @@ class HttpService {
   virtual ~HttpService() = default;
   virtual std::shared_ptr<const ServerSettings> settings() const = 0;
   virtual const std::shared_ptr<MemoryBudget>& memory() const = 0;
+  virtual const std::shared_ptr<MemoryBudget>& headMemory() const = 0;
   /// Throws to refuse. `head` and `channel` outlive the exchange.
   virtual std::unique_ptr<Exchange> open(const RequestHead& head, const Channel& channel) = 0;
 };
@@ -33,7 +34,7 @@ class HttpConnection : public Protocol {
   bool close();
 
   /// Throws if the server has no memory for what has arrived.
-  void chargeInput();
+  void chargeInput(const std::shared_ptr<MemoryBudget>& budget);
   bool feedBody();
   void watchClient();
   void send(ResponsePiece piece);

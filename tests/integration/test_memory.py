@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.server import HOST
+from tests.harness.server import HOST, QueryError
+from tests.harness.users import Login, write_users
 
 MIB = 1 << 20
 LIMIT = 128 * MIB
@@ -54,6 +55,27 @@ def test_regular_expressions_count_toward_the_limit_of_a_query(server):
     assert "max_memory_usage" in error.message
 
 
+def test_memory_tables_leave_room_for_queries(limited):
+    limited.query("CREATE TABLE m (s String) ENGINE = Memory")
+    insert = "INSERT INTO m SELECT randomString(1000) FROM numbers(2000)"
+    with pytest.raises(QueryError, match="Memory tables get three quarters"):
+        for _ in range(100):
+            limited.query(insert)
+    assert int(limited.query("SELECT sum(length(s)) FROM m")) > LIMIT // 2
+
+
+def test_a_tenants_sessions_leave_room_for_others(start_server, tmp_path):
+    server = start_server("--config", write_users(tmp_path, {"ann": "", "bob": ""}), max_server_memory_usage=LIMIT)
+    ann, bob = Login(server, "ann"), Login(server, "bob")
+    change = f"SET log_comment = '{'x' * 200_000}'"
+    with pytest.raises(QueryError, match="a user's sessions get a sixteenth"):
+        for number in range(100):
+            ann.query(change, session_id=number)
+    bob.query(change, session_id=0)
+    ann.query("SELECT 1", session_id=0, close_session=1)
+    ann.query(change, session_id="next")
+
+
 def test_unfinished_requests_cannot_fill_the_memory(limited):
     idle = limited.memory()
     with contextlib.ExitStack() as connections:
@@ -62,5 +84,5 @@ def test_unfinished_requests_cannot_fill_the_memory(limited):
             with contextlib.suppress(ConnectionError):
                 connection.sendall(b"GET /?query=" + b"x" * (MIB - 100))
         time.sleep(0.3)
-        assert limited.request("GET", "/ping")[0] == 200
+        assert limited.query("SELECT uniqExact(number) FROM numbers(500000)") == "500000\n"
     assert limited.memory("VmHWM") < idle + LIMIT + MARGIN
