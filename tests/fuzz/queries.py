@@ -115,7 +115,7 @@ def main() -> None:
                     server.kill()
                     server.log.write_text("")
                     server.start()
-    print(f"queries: {faults} faults in {count} statements")
+    print(f"queries: {faults} faults in {count} statements, with seed {options.seed}")
     raise SystemExit(faults > 0)
 
 
