@@ -73,7 +73,7 @@ class Mutator:
 
 def fault_of(server: Server, sql: str) -> str | None:
     try:
-        server.query(sql, database=golden.DATABASE, **LIMITS)
+        server.query(sql, None, database=golden.DATABASE, **LIMITS)
     except QueryError as error:
         return error.message if error.code in BUG_CODES else None
     except TimeoutError:
