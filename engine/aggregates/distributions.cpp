@@ -195,6 +195,12 @@ TypedAggregate overPairs(const AggregateCall& call, Float64 (*measure)(const Vec
   return {castResult(floats, DataType::of(result.physical())).function, result};
 }
 
+/// The result is a plain number, also for dates.
+TypedAggregate bindRisesOverTime(const AggregateCall& call) {
+  const auto [function, result] = overPairs(call, risesOverTime, call.arguments[0]);
+  return {function, DataType::of(result.physical())};
+}
+
 TypedAggregate overIntervals(const AggregateCall& call, Float64 (*measure)(const Vector&, const Vector&),
                              const DataType& result) {
   call.require(call.arguments[1].id() == call.arguments[0].id(), 1, "a start and an end of one type");
@@ -211,8 +217,7 @@ void registerDistributions(AggregateRegistry& registry) {
   registry.add({"boundingRatio", "boundingRatio(x, y): the slope between the leftmost and the rightmost point.",
                 [](Call call) { return overPairs(call, boundingRatio, TypeId::Float64); }, 2, 2});
   registry.add({"deltaSumTimestamp", "deltaSumTimestamp(x, time): deltaSum of the values in the order of their times.",
-                [](Call call) { return overPairs(call, risesOverTime, DataType::of(call.arguments[0].physical())); }, 2,
-                2});
+                bindRisesOverTime, 2, 2});
   registry.add({"intervalLengthSum", "intervalLengthSum(start, end): the length of the union of the intervals.",
                 [](Call call) {
                   return overIntervals(call, coveredLength,
