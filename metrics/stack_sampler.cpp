@@ -190,7 +190,10 @@ int sampleDescriptor() {
   return timed_samples.ends[0];
 }
 
-bool takeSample(StackSample& sample) { return timed_samples.take(sample); }
+bool takeSample(StackSample& sample) {
+  install();
+  return timed_samples.take(sample);
+}
 
 std::vector<ThreadStack> captureAllStacks() {
   install();

@@ -45,7 +45,9 @@ TEST_CASE("a wait for a table's parts lock is counted, and shows in the Real sam
     }
   }
   planner.join();
+#if !__has_feature(thread_sanitizer)  // It holds signals back until the wait is over.
   REQUIRE(realSamplesIn(log, "stoa::ActiveParts::snapshot") >= 5);
+#endif
   REQUIRE(events[ProfileEvent::PartsLockWaitMicroseconds] > 0);
 }
 
