@@ -25,7 +25,8 @@ def server(start_server, tmp_path):
 def run_while_replacing(server, sql, replacement):
     with ThreadPoolExecutor() as pool:
         running = pool.submit(server.query, sql, query_id="slow")
-        wait_until(lambda: server.query("SELECT count() FROM system.processes WHERE query_id = 'slow'") == "1\n")
+        is_listed = "SELECT count() FROM system.processes WHERE query_id = 'slow'"
+        wait_until(lambda: running.done() or server.query(is_listed) == "1\n")
         Login(server, "owner").query(replacement)
         return running.result()
 

@@ -190,10 +190,10 @@ def test_guesses_that_do_not_wait_are_logged_and_lose_the_quick_answer(start_ser
     wait_until(lambda: server.query(failures, **ADMIN) == "100\n")
     assert "no wait for the check of the password for the user 'ada'" in server.log_text()
     with contextlib.ExitStack() as connections:
-        for _ in range(5):
+        for _ in range(24):
             connections.enter_context(send(server, guess))
         assert ask(server, headers=basic("ada", "pw"))[0] == 200
-        assert int(server.query(failures, **ADMIN)) >= 103  # It has queued behind them.
+        assert int(server.query(failures, **ADMIN)) >= 108  # It has queued behind them.
 
     server.query("SELECT 1", user="ada", password="pw")
     before = hashes(server)
