@@ -9,6 +9,7 @@ import pytest
 
 from tests.harness.server import HOST, QueryError
 from tests.harness.users import Login, write_users
+from tests.harness.waiting import wait_until
 
 MIB = 1 << 20
 LIMIT = 128 * MIB
@@ -57,6 +58,7 @@ def test_regular_expressions_count_toward_the_limit_of_a_query(server):
 
 def test_memory_tables_leave_room_for_queries(limited):
     limited.query("CREATE TABLE m (s String) ENGINE = Memory")
+    limited.query("SYSTEM STOP MERGES")  # One under way could bring the server to its own limit first.
     insert = "INSERT INTO m SELECT randomString(1000) FROM numbers(2000)"
     with pytest.raises(QueryError, match="Memory tables get three quarters"):
         for _ in range(100):
@@ -73,7 +75,8 @@ def test_a_tenants_sessions_leave_room_for_others(start_server, tmp_path):
             ann.query(change, session_id=number)
     bob.query(change, session_id=0)
     ann.query("SELECT 1", session_id=0, close_session=1)
-    ann.query(change, session_id="next")
+    path = "/?user=ann&password=ann-key&session_id=next"  # The session is freed just after its last answer.
+    wait_until(lambda: server.request("POST", path, change.encode())[0] == 200)
 
 
 def test_unfinished_requests_cannot_fill_the_memory(limited):
