@@ -36,22 +36,18 @@ Schema InsertPlanner::addQuery(const ast::Select& select, const Context& context
   return plan.header;
 }
 
-Schema InsertPlanner::addViewQuery(const Table& view) {
-  return addQuery(*parseViewQuery(view.definition().view), *contextForFeeding(view, context_));
-}
-
 std::shared_ptr<InsertSink> InsertPlanner::addSink(const MergeTreePtr& table, const GivenColumns& given) {
   const UserPtr user = context_.user();
   checkPartCount(*table, *user);
   if (sinks_.size() == kMaxTablesWritten) {
     throw Error(ErrorCode::TOO_MANY_MATERIALIZED_VIEWS, "The insert feeds more than {} views", kMaxTablesWritten);
   }
-  const auto context = path_.empty() ? context_.child({}) : contextForFeeding(*path_.back(), context_);
-  const auto settings = context->settings();
+  const Context& context = path_.empty() ? context_ : *path_.back().context;
+  const auto settings = context.settings();
   Pipeline& last = pipelines_.back();
   if (settings->max_insert_threads != 0)
     last.max_lanes = std::min<size_t>(last.max_lanes, settings->max_insert_threads);
-  last.transforms.push_back(makeColumnFiller(table->definition(), given, context->functionContext()));
+  last.transforms.push_back(makeColumnFiller(table->definition(), given, context.functionContext()));
   // A view may fill a table without namespaces, such as a sum over all tenants: its author chose that.
   if (hasOwnRows(*user, *table)) last.transforms.push_back(makeNamespaceGuard(user, table));
   last.sink = sinks_.emplace_back(std::make_shared<InsertSink>(
@@ -82,15 +78,15 @@ void InsertPlanner::writeTo(const TablePtr& named, const GivenColumns& given) {
   const size_t writing = pipelines_.size() - 1;
   const auto rows = std::make_shared<InsertedRows>(table, context_);
   for (const TablePtr& view : views) {
-    if (std::ranges::count(path_, view.get()) > 0) {
+    if (std::ranges::count(path_, view.get(), &FedView::view) > 0) {
       throw Error(ErrorCode::INFINITE_LOOP, "The materialized view {} feeds itself",
                   visibleName(*context_.user(), *view));
     }
-    path_.push_back(view.get());
     Schema header;
     try {
       statement_.inserted = {view->definition().view.source, table, rows};
-      header = addViewQuery(*view);
+      path_.push_back({view.get(), contextForFeeding(*view, context_)});
+      header = addQuery(*parseViewQuery(view->definition().view), *path_.back().context);
     } catch (const Error& error) {
       throw Error(error.code(), "{} (in the materialized view {})", error.message(),
                   visibleName(*context_.user(), *view));

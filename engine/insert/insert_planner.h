@@ -26,8 +26,12 @@ class InsertPlanner {
   InsertPlan finish();
 
  private:
+  struct FedView {
+    const Table* view;
+    std::shared_ptr<Context> context;  ///< For its query, and for the table that it fills.
+  };
+
   Schema addQuery(const ast::Select& select, const Context& context);
-  Schema addViewQuery(const Table& view);
   std::shared_ptr<InsertSink> addSink(const MergeTreePtr& table, const GivenColumns& given);
   std::vector<TablePtr> viewsFedBy(const Table& table) const;
 
@@ -36,6 +40,6 @@ class InsertPlanner {
   StatementState statement_;
   std::vector<Pipeline> pipelines_;
   std::vector<std::shared_ptr<InsertSink>> sinks_;
-  std::vector<const Table*> path_;  ///< The views that lead to the table that is being planned.
+  std::vector<FedView> path_;  ///< The views that lead to the table that is being planned.
 };
 }  // namespace stoa

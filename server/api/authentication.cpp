@@ -78,24 +78,19 @@ class AwaitedLogin final : public Exchange {
   void abandon() override {
     if (served_) return served_->abandon();
     if (call_.passwords.verdictOf(*check_) == Verdict::Waiting) {
-      logUnchecked();
       throw Error(ErrorCode::QUERY_WAS_CANCELLED, "The client has disconnected before its password was checked");
     }
     is_abandoned_ = true;
   }
   void abort(const Error& reason) override {
     if (served_) return served_->abort(reason);
-    logUnchecked();
+    if (!std::exchange(is_logged_, true) && call_.passwords.verdictOf(*check_) != Verdict::Right)
+      logFailure(call_, "no wait for the check of the password");
     call_.passwords.withdraw(*check_);
   }
   bool isBusy() const override { return served_ && served_->isBusy(); }
 
  private:
-  void logUnchecked() {
-    if (std::exchange(is_logged_, true) || call_.passwords.verdictOf(*check_) == Verdict::Right) return;
-    logFailure(call_, "no wait for the check of the password");
-  }
-
   bool isAdmitted() {
     if (served_) return true;
     const Verdict verdict = call_.passwords.verdictOf(*check_);
